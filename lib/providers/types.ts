@@ -1,0 +1,170 @@
+import type { ZodType } from "zod";
+import type { Outcome, OutputKind, UnrecognizedReason, VerificationReason } from "@/lib/common/words";
+
+/** Request headers by lower-case name. */
+export type HeaderMap = Record<string, string | undefined>;
+
+export interface WebhookRequest {
+  headers: HeaderMap;
+  body: Buffer;
+  /** The clock that the signature's timestamp is held against. */
+  receivedAt: Date;
+}
+
+/** A source's provider-specific settings, such as an account id or a field mapping. Never secret. */
+export type ProviderSettings = Record<string, unknown>;
+
+/** What a provider needs to know of a source. */
+export interface SourceConfig {
+  /** Live signing secrets, trimmed and not blank. */
+  secrets: readonly string[];
+  settings: ProviderSettings;
+  /** An origin. Null for a provider with no API. */
+  apiUrl: string | null;
+}
+
+export type Verification =
+  | {
+      ok: true /** Which of `secrets` matched; null where the provider has no shared secret. */;
+      secretIndex: number | null;
+    }
+  | { ok: false; reason: VerificationReason };
+
+export interface Output {
+  /** Absolute, and http or https. */
+  url: string;
+  kind: OutputKind;
+  /** ISO time. */
+  expiresAt: string | null;
+  needsKey: boolean;
+}
+
+export interface JobError {
+  message: string;
+  code?: string;
+}
+
+/** Every string here is already safe for Postgres: no NUL and no lone surrogate. */
+export interface JobDetails {
+  model: string | null;
+  outputs: Output[];
+  error: JobError | null;
+  costUsd: number | null;
+}
+
+/** One fact about a job, as a provider states it in a webhook or in answer to a poll. */
+export interface JobEvent extends JobDetails {
+  jobId: string;
+  /** One of the provider's `kinds`; it picks the API route for this job. */
+  kind: string;
+  dedupeKey: string;
+  rawEvent: string;
+  /** The source decides what `expired` means; `pending` is a progress event. */
+  outcome: Outcome | "expired";
+  occurredAt: Date | null;
+  degraded: boolean;
+  /** The provider left the result out of the body; it has to be fetched. */
+  overflow: boolean;
+}
+
+export type Reading =
+  | { ok: true; event: JobEvent }
+  | { ok: false; reason: UnrecognizedReason; rawEvent: string | null; jobId: string | null };
+
+export interface JobRef {
+  jobId: string;
+  /** Null when nobody said; the provider then infers it from the id. */
+  kind: string | null;
+  model: string | null;
+}
+
+export type PollResult =
+  | { finished: false; status: string; retryAfterSeconds: number | null }
+  | {
+      finished: true;
+      /** Has the dedupe key that the job's webhook has. */
+      event: JobEvent;
+      /** The provider's reply, byte for byte. */
+      body: Buffer;
+      /** False while the provider may still change the cost. */
+      costFinal: boolean;
+    };
+
+export interface ApiConnection {
+  apiUrl: string;
+  apiKey: string;
+  settings: ProviderSettings;
+}
+
+export interface ListedJob {
+  jobId: string;
+  kind: string;
+  model: string | null;
+  status: string;
+  finished: boolean;
+  /** It was submitted with a webhook URL, though not necessarily ours. */
+  wantedWebhook: boolean;
+  createdAt: Date | null;
+  finishedAt: Date | null;
+}
+
+/** Every call rejects with a `ProviderApiError`, whose message never holds the key. */
+export interface ProviderApi {
+  defaultUrl: string;
+  /** Requests a minute that the provider's smallest plan allows, or a polite figure where it states none. */
+  rateLimit: { reads: number; writes: number };
+  /** Why this job cannot be polled, as a sentence; null when it can. */
+  whyNotPollable(job: JobRef): string | null;
+  poll(connection: ApiConnection, job: JobRef): Promise<PollResult>;
+  /** Webhooks for this kind of job lack details that a poll supplies. */
+  hasMoreDetails(kind: string): boolean;
+  redeliver?(connection: ApiConnection, job: JobRef): Promise<void>;
+  /** One page of the account's jobs, newest first. */
+  listJobs?(
+    connection: ApiConnection,
+    cursor: string | null,
+  ): Promise<{ jobs: ListedJob[]; nextCursor: string | null }>;
+  /** The headers that open a `needsKey` output, or null if the key may not go to that URL. */
+  downloadHeaders?(connection: ApiConnection, url: URL): Record<string, string> | null;
+}
+
+/** What the pages show to someone who sets this provider up. Plain JSON. */
+export interface ProviderGuide {
+  steps: string[];
+  /** Where the webhook URL goes, with `{url}` standing for it. */
+  requestExample: string;
+  /** Null where the provider has no shared secret. */
+  secretHint: string | null;
+  apiKeyHint: string | null;
+  settingFields: { name: string; label: string; hint: string; type: "text" | "url" | "outcomes" }[];
+}
+
+export interface SampleOptions {
+  jobId: string;
+  outcome: Exclude<Outcome, "pending">;
+  at: Date;
+  settings: ProviderSettings;
+}
+
+export interface Provider {
+  label: string;
+  guide: ProviderGuide;
+  /** Kinds of job that the provider has; the first is the usual one. */
+  kinds: readonly string[];
+  /** Whether any of its events is `expired`. */
+  hasExpiry: boolean;
+  settingsSchema: ZodType<ProviderSettings>;
+  /** What is wrong with a trimmed secret's format, as a sentence that does not quote it; null when fine. */
+  checkSecret(secret: string): string | null;
+  /** Whether the request carries this provider's signature header at all. */
+  isSigned(headers: HeaderMap): boolean;
+  /** Never throws. A promise only where keys have to be fetched. */
+  verify(request: WebhookRequest, source: SourceConfig): Verification | Promise<Verification>;
+  /** Never throws. `json` is the parsed body, of any shape. */
+  read(json: unknown, headers: HeaderMap, source: SourceConfig): Reading;
+  /** A believable terminal event, for test events and the `send` command. */
+  sample(options: SampleOptions): Buffer;
+  /** The headers that the provider would send with this body. Absent where only the provider can sign. */
+  sign?(body: Buffer, secret: string, at: Date): Record<string, string>;
+  api?: ProviderApi;
+}
