@@ -1,0 +1,148 @@
+import { isIP, isIPv6 } from "node:net";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { z } from "zod";
+import { originSchema } from "./origin";
+import { processWide } from "./process-wide";
+
+const PORT_RULE = "must be a whole number from 0 to 65535";
+const port = z.string().regex(/^\d+$/, PORT_RULE).transform(Number).pipe(z.number().max(65535, PORT_RULE));
+
+const host = z
+  .string()
+  .transform((text) => text.replace(/^\[(.*)\]$/, "$1").toLowerCase())
+  .refine(
+    (text) => isIP(text) !== 0 || z.regexes.hostname.test(text),
+    "must be an address or a host name, such as 127.0.0.1 or 0.0.0.0, with no scheme or port",
+  );
+
+const longSecret = z.string().min(32, "must have 32 or more characters (try: openssl rand -hex 32)");
+
+const oneOf = <const Word extends string>(words: [Word, ...Word[]]) =>
+  z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(words, `must be one of: ${words.join(", ")}`));
+
+const databaseUrl = z
+  .string()
+  .regex(/^postgres(ql)?:\/\//i, { error: "must start with postgresql://", abort: true })
+  .refine(
+    // A socket URL has no host (postgresql://user@/name?host=/run), which the URL parser alone refuses.
+    (text) => !text.includes("#") && URL.canParse(text.replace("@/", "@localhost/")),
+    "is not a valid URL (percent-encode any #, / or ? in its password)",
+  );
+
+const folder = z.string().transform((text) => resolve(text.replace(/^~(?=$|\/)/, homedir())));
+
+const environmentSchema = z.object({
+  PORT: port.default(3000),
+  HOST: host.default("127.0.0.1"),
+  LANDFALL_WEBHOOK_PORT: port.optional(),
+  LANDFALL_WEBHOOK_HOST: host.optional(),
+  DATABASE_URL: databaseUrl.optional(),
+  LANDFALL_DATA_DIR: folder.optional(),
+  LANDFALL_SECRET_KEY: longSecret.optional(),
+  LANDFALL_PUBLIC_URL: originSchema.optional(),
+  LANDFALL_DASHBOARD_URL: originSchema.optional(),
+  LANDFALL_TRUST_PROXY: z.stringbool("must be true or false").default(false),
+  LANDFALL_ADMIN_EMAIL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.email("must be an email address, such as admin@example.test"))
+    .optional(),
+  LANDFALL_ADMIN_PASSWORD: z.string().optional(),
+  LANDFALL_API_TOKEN: longSecret.regex(/^[!-~]+$/, "must be ASCII with no spaces").optional(),
+  LANDFALL_ROLE: oneOf(["all", "web", "worker"]).default("all"),
+  LANDFALL_LOG_LEVEL: oneOf(["debug", "info", "warn", "error", "silent"]).default("info"),
+});
+
+/** Values are never repeated in a message, since several are secrets. */
+function readEnvironment<Schema extends z.ZodObject>(schema: Schema, prefix = ""): z.output<Schema> {
+  const values = Object.keys(schema.shape).map((name) => [
+    name,
+    process.env[prefix + name]?.trim() || undefined,
+  ]);
+  const parsed = schema.safeParse(Object.fromEntries(values));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => `${prefix}${String(issue.path[0])} ${issue.message}`);
+  throw new Error(`${[...new Set(problems)].join("; ")}.`);
+}
+
+function defaultDataDir(): string {
+  if (process.getuid?.() !== 0) return envPaths("landfall", { suffix: "" }).data;
+  return join(process.platform === "darwin" ? "/Library/Application Support" : "/var/lib", "landfall");
+}
+
+/** How a program on this machine reaches a listener. */
+export function listenerUrl(host: string, port: number): string {
+  const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+}
+
+function readSettings() {
+  const env = readEnvironment(environmentSchema);
+  return {
+    port: env.PORT,
+    host: env.HOST,
+    webhookPort: env.LANDFALL_WEBHOOK_PORT,
+    webhookHost: env.LANDFALL_WEBHOOK_HOST ?? env.HOST,
+    databaseUrl: env.DATABASE_URL,
+    dataDir: env.LANDFALL_DATA_DIR ?? defaultDataDir(),
+    secretKey: env.LANDFALL_SECRET_KEY,
+    publicUrl: env.LANDFALL_PUBLIC_URL,
+    dashboardUrl: env.LANDFALL_DASHBOARD_URL,
+    trustProxy: env.LANDFALL_TRUST_PROXY,
+    adminEmail: env.LANDFALL_ADMIN_EMAIL,
+    adminPassword: env.LANDFALL_ADMIN_PASSWORD,
+    apiToken: env.LANDFALL_API_TOKEN,
+    role: env.LANDFALL_ROLE,
+    logLevel: env.LANDFALL_LOG_LEVEL,
+    localUrl: listenerUrl(env.HOST, env.PORT),
+  };
+}
+
+export type Settings = ReturnType<typeof readSettings>;
+
+const cache = processWide("settings", (): { current?: Settings } => ({}));
+
+export function settings(): Settings {
+  cache.current ??= readSettings();
+  return cache.current;
+}
+
+/** Call after changing `process.env`. */
+export function resetSettings(): void {
+  cache.current = undefined;
+}
+
+const sourceSchema = z.object({
+  WEBHOOK_SECRET: z.string().default(""),
+  API_KEY: z
+    .string()
+    .regex(/^[!-~]+$/, "must be ASCII with no spaces")
+    .optional(),
+  API_URL: originSchema.optional(),
+});
+
+/** What the environment says about a built-in source; `prefix` is SUME, say. */
+export function sourceEnvironment(prefix: string): { secrets: string[]; apiKey?: string; apiUrl?: string } {
+  const env = readEnvironment(sourceSchema, `${prefix}_`);
+  const secrets = env.WEBHOOK_SECRET.split(",").map((secret) => secret.trim());
+  return { secrets: [...new Set(secrets.filter(Boolean))], apiKey: env.API_KEY, apiUrl: env.API_URL };
+}
+
+/** The URL to give a provider. */
+export function webhookUrl(slug: string): string {
+  const { publicUrl, webhookHost, webhookPort, localUrl } = settings();
+  const origin = publicUrl ?? (webhookPort ? listenerUrl(webhookHost, webhookPort) : localUrl);
+  return `${origin}/api/webhooks/${slug}`;
+}
+
+/** An absolute link to a page; `path` starts with a slash. */
+export function dashboardLink(path: string): string {
+  const { dashboardUrl, publicUrl, webhookPort, localUrl } = settings();
+  // With a webhook-only port, the public URL most likely leads there, where there are no pages.
+  return `${dashboardUrl ?? (webhookPort === undefined ? publicUrl : undefined) ?? localUrl}${path}`;
+}
