@@ -94,6 +94,8 @@ export interface ApiConnection {
   apiUrl: string;
   apiKey: string;
   settings: ProviderSettings;
+  /** For each request, reply included. Ten seconds unless given. */
+  timeoutMs?: number;
 }
 
 export interface ListedJob {
@@ -146,8 +148,41 @@ export interface SampleOptions {
   settings: ProviderSettings;
 }
 
+/** What a raw event name says of its job; `degraded` is completed, and marked. */
+export type EventMeaning = Outcome | "expired" | "degraded";
+
+/** A known way of getting a signature scheme wrong. */
+export interface SigningMistake {
+  code: "wrong_separator" | "wrong_key_encoding";
+  message: string;
+  fix: string;
+  /** Whether the request was signed this way with one of the secrets, at whatever time. */
+  matches(request: WebhookRequest, secrets: readonly string[]): boolean;
+}
+
+/** What diagnosis needs to know of a signature scheme. Providers that share a scheme share this object. */
+export interface SigningScheme {
+  /** Completes "signed the way ... signs". */
+  label: string;
+  header: string;
+  /** Completes "It should be ...". */
+  format: string;
+  /** The timestamp as the request spells it. */
+  timestampOf(headers: HeaderMap): string | undefined;
+  mistakes: readonly SigningMistake[];
+  /** The name of a form of this scheme that the request uses and Landfall cannot check. */
+  unsupportedForm?(headers: HeaderMap): string | null;
+  /** Where one set of keys signs for every customer: the setting that says whose events to accept. */
+  account?: { setting: string; label: string; claimedBy(headers: HeaderMap): string | undefined };
+}
+
 export interface Provider {
   label: string;
+  signing: SigningScheme;
+  /** Every raw event name that is read without any setting. */
+  events: ReadonlyMap<string, EventMeaning>;
+  /** Set where the provider itself is known to send unsigned requests. */
+  sendsUnsigned?: { when: string; fix: string };
   guide: ProviderGuide;
   /** Kinds of job that the provider has; the first is the usual one. */
   kinds: readonly string[];

@@ -1,0 +1,121 @@
+import { progressKey, terminalKey } from "../ids";
+import { jobEvent, meaningOf, readEvent } from "../shared/events";
+import { type Fields, fieldsOf, readError, readName, readTime } from "../shared/fields";
+import { callApi, requireStatus, segment } from "../shared/http";
+import { findOutputs } from "../shared/outputs";
+import { noSettings } from "../shared/settings";
+import { messageIdOf, standardWebhooks } from "../signing/standard-webhooks";
+import type { EventMeaning, Output, Provider, ProviderApi } from "../types";
+
+const LABEL = "Replicate";
+const FILE_LIFETIME_MS = 3_600_000;
+const FILE_HOST = /^https:\/\/([^/]+\.)?replicate\.delivery\//;
+
+const STATUSES = new Map<string, EventMeaning>([
+  ["starting", "pending"],
+  ["processing", "pending"],
+  ["succeeded", "completed"],
+  ["failed", "failed"],
+  ["canceled", "canceled"],
+  ["aborted", "canceled"],
+]);
+
+function kindOf(prediction: Fields): string {
+  const { get } = fieldsOf(prediction.urls);
+  return typeof get === "string" && get.includes("/v1/trainings/") ? "training" : "prediction";
+}
+
+/** Replicate deletes the files of a prediction made through its API an hour after it ends. */
+function readOutputs(prediction: Fields, finishedAt: Date | null): Output[] {
+  const outputs = findOutputs(prediction.output);
+  if (!finishedAt || prediction.source === "web" || kindOf(prediction) === "training") return outputs;
+  const expiresAt = readTime(finishedAt.getTime() + FILE_LIFETIME_MS)?.toISOString() ?? null;
+  return outputs.map((output) => (FILE_HOST.test(output.url) ? { ...output, expiresAt } : output));
+}
+
+function terminalFacts(prediction: Fields, jobId: string, status: string) {
+  const occurredAt = readTime(prediction.completed_at);
+  return {
+    dedupeKey: terminalKey(jobId, status),
+    occurredAt,
+    model: readName(prediction.model),
+    outputs: readOutputs(prediction, occurredAt),
+    error: readError(prediction.error),
+  };
+}
+
+const api: ProviderApi = {
+  defaultUrl: "https://api.replicate.com",
+  rateLimit: { reads: 3000, writes: 600 },
+  whyNotPollable: () => null,
+  hasMoreDetails: () => false,
+
+  async poll(connection, { jobId, kind }) {
+    const path = `/v1/${kind === "training" ? "trainings" : "predictions"}/${segment(jobId)}`;
+    const { json, body } = await callApi(LABEL, connection, path);
+    const prediction = fieldsOf(json);
+    const status = requireStatus(LABEL, prediction.status);
+    const meaning = STATUSES.get(status) ?? "pending";
+    if (meaning === "pending") return { finished: false, status, retryAfterSeconds: null };
+    const facts = {
+      jobId,
+      kind: kind ?? "prediction",
+      rawEvent: status,
+      ...terminalFacts(prediction, jobId, status),
+    };
+    return { finished: true, event: jobEvent(meaning, facts), body, costFinal: true };
+  },
+};
+
+export const replicate: Provider = {
+  label: LABEL,
+  kinds: ["prediction", "training"],
+  events: STATUSES,
+  hasExpiry: false,
+  settingsSchema: noSettings,
+  api,
+  ...standardWebhooks,
+
+  read(json, headers) {
+    const prediction = fieldsOf(json);
+    const meaning = meaningOf(STATUSES, prediction.status);
+    return readEvent({ name: prediction.status, id: prediction.id, meaning }, (jobId, status) => {
+      const kind = kindOf(prediction);
+      if (meaning !== "pending") return { kind, ...terminalFacts(prediction, jobId, status) };
+      // Partial output is left out, so that it cannot stand in for the result.
+      return {
+        kind,
+        dedupeKey: progressKey(jobId, messageIdOf(headers)),
+        occurredAt: readTime(prediction.started_at) ?? readTime(prediction.created_at),
+        model: readName(prediction.model),
+      };
+    });
+  },
+
+  sample({ jobId, outcome, at }) {
+    const prediction = {
+      id: jobId,
+      model: "example/image-1",
+      status: outcome === "completed" ? "succeeded" : outcome,
+      input: { prompt: "A kite over the sea" },
+      output: null,
+      error: outcome === "failed" ? "The input could not be read." : null,
+      created_at: at,
+      completed_at: at,
+    };
+    return Buffer.from(JSON.stringify(prediction));
+  },
+
+  guide: {
+    steps: [
+      "Get your signing secret: GET https://api.replicate.com/v1/webhooks/default/secret returns it as key.",
+      'Pass this source\'s URL as webhook in each prediction. With "start" in the filter, Landfall knows of the job before it ends.',
+      "Add an API token. Replicate retries for only about a minute, so a job seen in progress is polled when it is overdue.",
+    ],
+    requestExample:
+      '{\n  "input": { "prompt": "A kite over the sea" },\n  "webhook": "{url}",\n  "webhook_events_filter": ["start", "completed"]\n}',
+    secretHint: "Starts with whsec_. There is one for each user or organization.",
+    apiKeyHint: "An API token of the account that makes the predictions.",
+    settingFields: [],
+  },
+};

@@ -1,0 +1,103 @@
+import { isValidJobId } from "../ids";
+import { jobEvent, meaningOf } from "../shared/events";
+import { type Fields, fieldsOf, isObject, readName, readTime } from "../shared/fields";
+import { callApi, malformed, readDelay, requireStatus, segment } from "../shared/http";
+import type { ApiConnection, EventMeaning, JobRef, ListedJob, PollResult, ProviderApi } from "../types";
+import { RUN_OUTCOMES, readDetails } from "./read";
+
+const LABEL = "Sume";
+const PAGE_SIZE = 100;
+
+const TERMINAL_STATUSES = new Map<string, EventMeaning>([
+  ["completed", "completed"],
+  ["failed", "failed"],
+  ["canceled", "canceled"],
+]);
+
+const isRun = (job: JobRef) => (job.kind === null ? /^[a-z]*run_/.test(job.jobId) : job.kind === "run");
+const pathOf = (job: JobRef) => `/v1/${isRun(job) ? "format-runs" : "jobs"}/${segment(job.jobId)}`;
+const finishTime = (record: Fields) => readTime(record.completed_at) ?? readTime(record.canceled_at);
+
+async function getData(connection: ApiConnection, path: string) {
+  const { json, body } = await callApi(LABEL, connection, path);
+  return { data: fieldsOf(fieldsOf(json).data), body };
+}
+
+function resultOf(job: JobRef, record: Fields, body: Buffer): PollResult {
+  const status = requireStatus(LABEL, record.status ?? record.outcome);
+  const meaning = meaningOf(RUN_OUTCOMES, record.outcome) ?? TERMINAL_STATUSES.get(status);
+  if (!meaning) return { finished: false, status, retryAfterSeconds: null };
+  const event = jobEvent(meaning, {
+    jobId: job.jobId,
+    kind: isRun(job) ? "run" : "job",
+    dedupeKey: job.jobId,
+    rawEvent: status,
+    occurredAt: finishTime(record),
+    ...readDetails(record),
+  });
+  const usage = record.usage_summary;
+  return { finished: true, event, body, costFinal: !isObject(usage) || usage.final === true };
+}
+
+async function pollRun(connection: ApiConnection, run: JobRef): Promise<PollResult> {
+  const { data, body } = await getData(connection, pathOf(run));
+  return resultOf(run, isObject(data.run) ? data.run : data, body);
+}
+
+async function pollJob(connection: ApiConnection, job: JobRef): Promise<PollResult> {
+  const { data: progress } = await getData(connection, `${pathOf(job)}/status`);
+  const status = requireStatus(LABEL, progress.sume_status ?? progress.status);
+  if (progress.terminal !== true && !TERMINAL_STATUSES.has(status.toLowerCase())) {
+    const retryAfterSeconds =
+      readDelay(progress.next_poll_after_seconds) ?? readDelay(progress.retry_after_seconds);
+    return { finished: false, status, retryAfterSeconds };
+  }
+  // The status route may leave out the artifacts and the cost.
+  const { data, body } = await getData(connection, pathOf(job));
+  return resultOf(job, fieldsOf(data.job), body);
+}
+
+function readListed(value: unknown): ListedJob[] {
+  const job = fieldsOf(value);
+  const status = readName(job.status);
+  if (!isValidJobId(job.id) || status === null) return [];
+  const finished = TERMINAL_STATUSES.has(status);
+  return [
+    {
+      jobId: job.id,
+      kind: "job",
+      model: readName(job.model),
+      status,
+      finished,
+      wantedWebhook: job.communication_mode === "webhook" || isObject(job.webhook_delivery),
+      createdAt: readTime(job.created_at),
+      finishedAt: finished ? (finishTime(job) ?? readTime(job.updated_at)) : null,
+    },
+  ];
+}
+
+export const api: ProviderApi = {
+  defaultUrl: "https://api.sume.com",
+  rateLimit: { reads: 4800, writes: 120 },
+  whyNotPollable: () => null,
+  hasMoreDetails: (kind) => kind === "job",
+  poll: (connection, job) => (isRun(job) ? pollRun(connection, job) : pollJob(connection, job)),
+
+  async redeliver(connection, job) {
+    // The route for runs is inferred from the one for jobs; Sume does not document it.
+    await callApi(LABEL, connection, `${pathOf(job)}/webhook/redeliver`, { method: "POST" });
+  },
+
+  async listJobs(connection, cursor) {
+    const query = new URLSearchParams({
+      limit: String(PAGE_SIZE),
+      ...(cursor && { starting_after: cursor }),
+    });
+    const { data } = await getData(connection, `/v1/jobs?${query}`);
+    if (!Array.isArray(data.jobs)) throw malformed(LABEL, "it has no list of jobs");
+    const nextCursor = isValidJobId(data.next_cursor) ? data.next_cursor : null;
+    if (nextCursor !== null && nextCursor === cursor)
+      throw malformed(LABEL, "its list of jobs does not advance");
+    return { jobs: data.jobs.flatMap(readListed), nextCursor };
+  },
+};

@@ -1,0 +1,69 @@
+import { isValidJobId } from "../ids";
+import { meaningOf, readEvent } from "../shared/events";
+import { type Fields, fieldsOf, listOf, readCost, readError, readName, readTime } from "../shared/fields";
+import { MAX_OUTPUTS, publicOutput, readUrl } from "../shared/outputs";
+import type { EventMeaning, JobDetails, Output, Reading } from "../types";
+
+export const JOB_EVENTS = new Map<string, EventMeaning>([
+  ["job.completed", "completed"],
+  ["job.failed", "failed"],
+  ["job.canceled", "canceled"],
+]);
+
+export const RUN_OUTCOMES = new Map<string, EventMeaning>([
+  ["ok", "completed"],
+  ["degraded", "degraded"],
+  ["error", "failed"],
+]);
+
+function readArtifacts(artifacts: unknown): Output[] {
+  return listOf(artifacts)
+    .slice(0, MAX_OUTPUTS)
+    .flatMap((artifact) => {
+      const url = readUrl(fieldsOf(artifact).url);
+      return url ? [publicOutput(url, artifact)] : [];
+    });
+}
+
+/** The details in a job object, a run receipt or a webhook's payload. */
+export function readDetails(record: Fields): JobDetails {
+  const usage = fieldsOf(record.usage_summary);
+  return {
+    model: readName(record.model),
+    outputs: readArtifacts(record.artifacts ?? fieldsOf(record.result).artifacts),
+    error: readError(record.error),
+    // Until it is final, the captured amount is not the charge.
+    costUsd: usage.final === true ? readCost(usage.captured_usd_cents, 100) : null,
+  };
+}
+
+function readEnvelope(body: Fields, kind: string, dedupeKey: string) {
+  const details = readDetails(fieldsOf(body.payload));
+  return {
+    kind,
+    dedupeKey,
+    occurredAt: readTime(body.created_at),
+    model: details.model ?? readName(body.model),
+    outputs: details.outputs,
+    error: readError(body.error) ?? details.error,
+    costUsd: details.costUsd,
+    overflow: kind === "run" && body.payload === null,
+  };
+}
+
+export function read(json: unknown): Reading {
+  const body = fieldsOf(json);
+  const isRun = (body.job_id ?? null) === null && (body.run_id !== undefined || body.outcome !== undefined);
+  if (!isRun) {
+    const claim = { name: body.event, id: body.job_id, meaning: meaningOf(JOB_EVENTS, body.event) };
+    return readEvent(claim, (jobId) => readEnvelope(body, "job", jobId));
+  }
+  const claim = {
+    name: readName(body.event) ?? body.outcome,
+    id: body.run_id ?? body.request_id,
+    meaning: meaningOf(RUN_OUTCOMES, body.outcome),
+  };
+  return readEvent(claim, (runId) =>
+    readEnvelope(body, "run", isValidJobId(body.request_id) ? body.request_id : runId),
+  );
+}
