@@ -1,0 +1,95 @@
+import { createHash, randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Logger, runMigrations } from "graphile-worker";
+import pg from "pg";
+import { PACKAGE_ROOT } from "@/lib/common/package-root";
+
+const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma", "migrations");
+
+/** The number that Prisma's own command locks, so the two exclude each other. */
+const MIGRATION_LOCK = 72707369;
+
+const HISTORY_TABLE = `
+  CREATE TABLE IF NOT EXISTS _prisma_migrations (
+    id varchar(36) PRIMARY KEY,
+    checksum varchar(64) NOT NULL,
+    finished_at timestamptz,
+    migration_name varchar(255) NOT NULL,
+    logs text,
+    rolled_back_at timestamptz,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    applied_steps_count integer NOT NULL DEFAULT 0
+  )`;
+
+export function knownMigrations(): string[] {
+  return readdirSync(MIGRATIONS_DIR, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map((entry) => entry.name)
+    .sort();
+}
+
+export async function appliedMigrations(client: pg.ClientBase): Promise<string[]> {
+  const { rows } = await client.query<{ name: string }>(
+    "SELECT migration_name AS name FROM _prisma_migrations WHERE finished_at IS NOT NULL ORDER BY 1",
+  );
+  return rows.map((row) => row.name);
+}
+
+/** Call inside a transaction: the lock ends with it, which also holds behind a transaction pooler. */
+export async function lockMigrations(client: pg.ClientBase): Promise<void> {
+  await client.query("SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0");
+  await client.query("SELECT pg_advisory_xact_lock($1)", [MIGRATION_LOCK]);
+}
+
+/**
+ * Applies those of `names` that are missing, inside the caller's transaction. Prisma's own command takes
+ * seconds to load and is no part of an installed copy, so this keeps its history table instead.
+ */
+export async function applyMigrations(client: pg.ClientBase, names: string[]): Promise<void> {
+  await client.query(HISTORY_TABLE);
+  const applied = await appliedMigrations(client);
+  const unknown = applied.find((name) => !names.includes(name));
+  if (unknown) {
+    throw new Error(
+      `The database has a migration that this Landfall does not know (${unknown}): upgrade Landfall, or give it a database of its own.`,
+    );
+  }
+  for (const name of names.filter((name) => !applied.includes(name))) {
+    const sql = readFileSync(join(MIGRATIONS_DIR, name, "migration.sql"), "utf8");
+    await client.query(sql).catch((cause: Error) => {
+      throw new Error(`Migration ${name} failed and was rolled back: ${cause.message}`, { cause });
+    });
+    await client.query(
+      `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
+       VALUES ($1, $2, $3, clock_timestamp(), 1)`,
+      [randomUUID(), createHash("sha256").update(sql).digest("hex"), name],
+    );
+  }
+}
+
+export async function migrateWorkerSchema(databaseUrl: string): Promise<void> {
+  await runMigrations({
+    connectionString: databaseUrl,
+    noPreparedStatements: true,
+    logger: new Logger(() => () => {}),
+  });
+}
+
+/** Safe for any number of instances at once: one migrates while the others wait. */
+export async function migrate(databaseUrl: string): Promise<void> {
+  const client = new pg.Client(databaseUrl);
+  // A lost connection also fails the query in flight, which is where it is reported.
+  client.on("error", () => {});
+  await client.connect();
+  try {
+    // Before our lock: it is safe to run concurrently, and needs a connection of its own.
+    await migrateWorkerSchema(databaseUrl);
+    await client.query("BEGIN");
+    await lockMigrations(client);
+    await applyMigrations(client, knownMigrations());
+    await client.query("COMMIT");
+  } finally {
+    await client.end();
+  }
+}

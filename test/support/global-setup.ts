@@ -1,0 +1,28 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+import { migrate } from "@/lib/db/migrate";
+import { startPrivatePostgres } from "@/lib/runtime/postgres/cluster";
+
+/** One throwaway Postgres for the whole run, with a migrated template that each test file clones. */
+export default async function setUp() {
+  const dataDir = mkdtempSync(join(tmpdir(), "landfall-test-"));
+  const postgres = await startPrivatePostgres(dataDir);
+  const tearDown = async () => {
+    await postgres.stop();
+    rmSync(dataDir, { recursive: true, force: true });
+  };
+  try {
+    const client = new pg.Client(postgres.url);
+    await client.connect();
+    await client.query("CREATE DATABASE migrated");
+    await client.end();
+    await migrate(postgres.url.replace("/postgres?", "/migrated?"));
+  } catch (error) {
+    await tearDown();
+    throw error;
+  }
+  process.env.TEST_POSTGRES_URL = postgres.url;
+  return tearDown;
+}
