@@ -2,5 +2,13 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 30_000, hookTimeout: 60_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/global-setup.ts",
+    // The default keeps one core free, which on two cores means no overlap at all, though tests mostly wait.
+    maxWorkers: "100%",
+    testTimeout: 60_000,
+    // A hook that launches Landfall may first have to build it.
+    hookTimeout: 300_000,
+  },
 });

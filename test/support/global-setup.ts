@@ -4,9 +4,11 @@ import { join } from "node:path";
 import pg from "pg";
 import { migrate } from "@/lib/db/migrate";
 import { startPrivatePostgres } from "@/lib/runtime/postgres/cluster";
+import { build } from "@/scripts/build-steps.js";
 
 /** One throwaway Postgres for the whole run, with a migrated template that each test file clones. */
 export default async function setUp() {
+  await build(["client"]);
   const dataDir = mkdtempSync(join(tmpdir(), "landfall-test-"));
   const postgres = await startPrivatePostgres(dataDir);
   const tearDown = async () => {

@@ -1,0 +1,33 @@
+import type { RequestListener, Server } from "node:http";
+import compression from "compression";
+import { PACKAGE_ROOT } from "@/lib/common/package-root";
+import { settings } from "@/lib/common/settings";
+import { vouchForClient } from "./client-address";
+
+/** Strict, so that no path that Next would resolve to another route can match. */
+const WEBHOOK_PATH = /^\/api\/webhooks\/[\w-]+\/?(\?|$)/;
+
+type Middleware = (...args: [...Parameters<RequestListener>, next: () => void]) => void;
+
+export async function startDashboard(httpServer: Server, dev: boolean) {
+  Object.assign(process.env, {
+    NODE_ENV: dev ? "development" : "production",
+    NEXT_TELEMETRY_DISABLED: "1",
+    // The command has read .env. Next would read it again, and expand any $ in a secret.
+    __NEXT_PROCESSED_ENV: "true",
+  });
+  const { default: next } = await import("next");
+  const { localUrl, port, trustProxy } = settings();
+  const app = next({ dev, dir: PACKAGE_ROOT, hostname: new URL(localUrl).hostname, port, httpServer });
+  await app.prepare();
+  const handleInNext = app.getRequestHandler();
+  const compress = compression() as unknown as Middleware;
+
+  const handler: RequestListener = (request, response) => {
+    // A delivery keeps the headers that it came with, and its reply is too short to compress.
+    if (WEBHOOK_PATH.test(request.url ?? "")) return void handleInNext(request, response);
+    vouchForClient(request.headers, request.socket.remoteAddress, trustProxy);
+    compress(request, response, () => handleInNext(request, response));
+  };
+  return { handler, close: () => app.close() };
+}

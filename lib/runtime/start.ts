@@ -1,0 +1,85 @@
+import type { RequestListener } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { flushLog, log } from "@/lib/common/log";
+import { listenerUrl, resetSettings, settings, sourceEnvironment } from "@/lib/common/settings";
+import { closeDb } from "@/lib/db/client";
+import { migrate } from "@/lib/db/migrate";
+import { drainIngest } from "@/lib/ingest/drain";
+import { webhookListener } from "@/lib/ingest/webhook-listener";
+import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
+import { prepareSources } from "@/lib/sources/prepare";
+import { startDashboard } from "./dashboard";
+import { adoptDatabase, openDatabase, requireKeyForOutsideDatabase } from "./database";
+import { listen } from "./listener";
+import { startWorker } from "./worker";
+
+export type RunningLandfall = {
+  url: string;
+  webhookPortUrl: string | null;
+  /** Where the first account is made, while there is none. */
+  setupUrl: string | null;
+  stop(): Promise<void>;
+};
+
+type Cleanup = () => Promise<unknown>;
+
+/** A database that hangs must not keep the process from ending. */
+const within = (limitMs: number, cleanup: Cleanup) => () =>
+  Promise.race([cleanup(), sleep(limitMs, undefined, { ref: false })]);
+
+const healthOnly: RequestListener = (request, response) => {
+  if (/^\/api\/health(\/live)?\/?(\?|$)/.test(request.url ?? "")) return webhookListener(request, response);
+  response.writeHead(404, { "content-type": "application/json" });
+  response.end(JSON.stringify({ error: { code: "not_found", message: "This instance is a worker." } }));
+};
+
+/** Starts everything that the settings ask for, once per process. If it fails, nothing is left running. */
+export async function startLandfall({ dev = false } = {}): Promise<RunningLandfall> {
+  const { host, port, webhookHost, webhookPort, role } = settings();
+  for (const { envPrefix } of BUILT_IN_SOURCES) sourceEnvironment(envPrefix);
+  requireKeyForOutsideDatabase();
+
+  // Stopping goes from the outside in: first whatever takes on work, then whatever that work needs.
+  const intake: Cleanup[] = [];
+  const foundations: Cleanup[] = [];
+  const attempt = (cleanup: Cleanup) => cleanup().catch((err) => log().error({ err }, "Trouble while stopping"));
+  const stop = async () => {
+    await Promise.all(intake.splice(0).map(attempt));
+    for (const cleanup of foundations.splice(0).reverse()) await attempt(cleanup);
+    await flushLog();
+  };
+
+  try {
+    const main = await listen(host, port, "PORT");
+    intake.push(main.close);
+    process.env.PORT = String(main.port);
+    const webhooks =
+      webhookPort === undefined || role === "worker"
+        ? undefined
+        : await listen(webhookHost, webhookPort, "LANDFALL_WEBHOOK_PORT");
+    if (webhooks) {
+      intake.push(webhooks.close);
+      process.env.LANDFALL_WEBHOOK_PORT = String(webhooks.port);
+    }
+    resetSettings();
+
+    const database = await openDatabase((message) => log().error(message));
+    foundations.push(database.close, within(2000, closeDb), within(5000, drainIngest));
+    adoptDatabase(database);
+    await migrate(database.url);
+    await prepareSources();
+    const setupUrl = null;
+
+    const dashboard = role === "worker" ? undefined : await startDashboard(main.server, dev);
+    if (dashboard) foundations.push(within(2000, dashboard.close));
+    if (role !== "web") intake.push(within(20_000, await startWorker(database.url)));
+    main.serve(dashboard?.handler ?? healthOnly);
+    webhooks?.serve(webhookListener);
+
+    const webhookPortUrl = webhooks ? listenerUrl(webhookHost, webhooks.port) : null;
+    return { url: settings().localUrl, webhookPortUrl, setupUrl, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

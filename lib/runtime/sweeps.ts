@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { BackgroundWork } from "@/lib/background/types";
+import { log } from "@/lib/common/log";
+
+const REPEAT_COMPLAINT_MS = 60_000;
+
+/** Runs a sweep now and then again after each pause, so that runs never overlap, until `signal` aborts. */
+export async function keepSweeping(sweep: BackgroundWork["sweeps"][number], signal: AbortSignal) {
+  let complainedAt: number | undefined;
+  while (!signal.aborted) {
+    try {
+      await sweep.run();
+      if (complainedAt) log().info({ sweep: sweep.name }, "Sweep works again");
+      complainedAt = undefined;
+    } catch (error) {
+      if (!signal.aborted && Date.now() - (complainedAt ?? 0) > REPEAT_COMPLAINT_MS) {
+        log().error({ sweep: sweep.name, err: error }, "Sweep failed, and will keep trying");
+        complainedAt = Date.now();
+      }
+    }
+    await sleep(sweep.everyMs, undefined, { signal }).catch(() => {});
+  }
+}

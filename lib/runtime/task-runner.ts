@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Logger, run, type TaskList } from "graphile-worker";
+import { log } from "@/lib/common/log";
+
+/** Tasks mostly wait on HTTP, and reach our tables through their own pool, so many share few connections. */
+const CONCURRENCY = 24;
+const POOL_SIZE = 3;
+const POLL_INTERVAL_MS = 2000;
+const RESTART_DELAY_MS = 1000;
+const REPEAT_COMPLAINT_MS = 10_000;
+
+/** Only the first line is kept: the rest, and the metadata, hold stacks and whole payloads. */
+function quietLogger(): Logger {
+  let complainedAt = 0;
+  return new Logger(() => (level, text) => {
+    const message = text.split("\n", 1)[0];
+    const isTrouble = level === "error" || level === "warning";
+    if (!isTrouble || Date.now() - complainedAt < REPEAT_COMPLAINT_MS) return log().debug(`Worker: ${message}`);
+    complainedAt = Date.now();
+    log().warn(`Worker: ${message}`);
+  });
+}
+
+/** Runs graphile-worker until `signal` aborts. It gives up on some database failures, and is then started anew. */
+export async function keepRunningTasks(taskList: TaskList, databaseUrl: string, signal: AbortSignal) {
+  const logger = quietLogger();
+  const stopped = once(signal, "abort");
+  while (!signal.aborted) {
+    try {
+      const runner = await run({
+        connectionString: databaseUrl,
+        taskList,
+        parsedCronItems: [],
+        concurrency: CONCURRENCY,
+        maxPoolSize: POOL_SIZE,
+        pollInterval: POLL_INTERVAL_MS,
+        noPreparedStatements: true,
+        noHandleSignals: true,
+        logger,
+      });
+      await Promise.race([runner.promise, stopped.then(() => runner.stop()).catch(() => {})]);
+    } catch (error) {
+      logger.error(String(error));
+    }
+    await sleep(RESTART_DELAY_MS, undefined, { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,29 @@
+import { setMaxListeners } from "node:events";
+import { signalStop } from "@/lib/background/stop";
+import type { BackgroundWork } from "@/lib/background/types";
+import { keepSweeping } from "./sweeps";
+import { keepRunningTasks } from "./task-runner";
+
+const BACKGROUND_WORK: BackgroundWork[] = [
+  // One line for each feature.
+];
+
+/** Starts every feature's tasks and sweeps, and returns the way to stop them. */
+export async function startWorker(databaseUrl: string): Promise<() => Promise<void>> {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  for (const work of BACKGROUND_WORK) await work.onStart?.();
+
+  const tasks = Object.assign({}, ...BACKGROUND_WORK.map((work) => work.tasks));
+  const running = [
+    keepRunningTasks(tasks, databaseUrl, stopping.signal),
+    ...BACKGROUND_WORK.flatMap((work) => work.sweeps).map((sweep) => keepSweeping(sweep, stopping.signal)),
+  ];
+
+  return async () => {
+    signalStop();
+    stopping.abort();
+    await Promise.all(running);
+    await Promise.all(BACKGROUND_WORK.map((work) => work.onStop?.()));
+  };
+}

@@ -1,0 +1,21 @@
+import type { NextConfig } from "next";
+
+const config: NextConfig = {
+  // Providers do not follow redirects, and people paste webhook URLs with a final slash.
+  skipTrailingSlashRedirect: true,
+  // The server compresses instead, so that it can leave webhook replies out.
+  compress: false,
+  poweredByHeader: false,
+  agentRules: false,
+  devIndicators: false,
+  images: { unoptimized: true },
+  // `npm run typecheck` does this, and a first start should not wait for it.
+  typescript: { ignoreBuildErrors: true },
+  // Left external, these are reached through symbolic links in .next, which `npm pack` drops.
+  transpilePackages: ["pg", "@prisma/client", "pino"],
+  turbopack: { root: import.meta.dirname },
+  outputFileTracingRoot: import.meta.dirname,
+  experimental: { agentUpgrade: false },
+};
+
+export default config;
