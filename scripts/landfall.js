@@ -2,7 +2,8 @@
 import { build, exitWith } from "./build-steps.js";
 
 const [command, ...options] = process.argv.slice(2);
-const servesBuild = ["start", "demo"].includes(command) && !options.some((word) => /^--(dev|help)$/.test(word));
+const servesBuild =
+  ["start", "demo"].includes(command) && !options.some((word) => /^--(dev|help)$/.test(word));
 
 await build(servesBuild ? undefined : ["client", "command"]).catch(exitWith);
 await import("../dist/cli/main.js");

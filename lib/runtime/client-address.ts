@@ -12,7 +12,8 @@ export function vouchForClient(
 ): void {
   if (!trustProxy) {
     for (const name of Object.keys(headers)) {
-      if (name.startsWith("x-forwarded-") || name === "forwarded" || name === "x-real-ip") delete headers[name];
+      if (name.startsWith("x-forwarded-") || name === "forwarded" || name === "x-real-ip")
+        delete headers[name];
     }
   }
   const forwarded = String(headers["x-forwarded-for"]).split(",").at(-1)?.trim() ?? "";

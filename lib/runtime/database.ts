@@ -16,9 +16,12 @@ export async function connectTo(url: string): Promise<pg.Client> {
   client.on("error", () => {});
   await client.connect().catch((cause: NodeJS.ErrnoException) => {
     const where = `${client.host}:${client.port}/${client.database}`;
-    throw new Error(`Cannot connect to the database at ${where} (DATABASE_URL): ${cause.message || cause.code}`, {
-      cause,
-    });
+    throw new Error(
+      `Cannot connect to the database at ${where} (DATABASE_URL): ${cause.message || cause.code}`,
+      {
+        cause,
+      },
+    );
   });
   return client;
 }
@@ -57,7 +60,9 @@ export async function openDatabase(report?: (message: string) => void): Promise<
 export async function borrowDatabase(): Promise<OpenDatabase> {
   const { databaseUrl, dataDir } = settings();
   if (!databaseUrl && !hasCluster(dataDir)) {
-    throw new Error(`There is no Landfall data in ${dataDir}: set LANDFALL_DATA_DIR or DATABASE_URL as for the start.`);
+    throw new Error(
+      `There is no Landfall data in ${dataDir}: set LANDFALL_DATA_DIR or DATABASE_URL as for the start.`,
+    );
   }
   return openDatabase().catch((error) => {
     if (!(error instanceof FolderInUseError)) throw error;

@@ -36,13 +36,14 @@ const healthOnly: RequestListener = (request, response) => {
 /** Starts everything that the settings ask for, once per process. If it fails, nothing is left running. */
 export async function startLandfall({ dev = false } = {}): Promise<RunningLandfall> {
   const { host, port, webhookHost, webhookPort, role } = settings();
-  for (const { envPrefix } of BUILT_IN_SOURCES) sourceEnvironment(envPrefix);
+  for (const { environmentPrefix } of BUILT_IN_SOURCES) sourceEnvironment(environmentPrefix);
   requireKeyForOutsideDatabase();
 
   // Stopping goes from the outside in: first whatever takes on work, then whatever that work needs.
   const intake: Cleanup[] = [];
   const foundations: Cleanup[] = [];
-  const attempt = (cleanup: Cleanup) => cleanup().catch((err) => log().error({ err }, "Trouble while stopping"));
+  const attempt = (cleanup: Cleanup) =>
+    cleanup().catch((err) => log().error({ err }, "Trouble while stopping"));
   const stop = async () => {
     await Promise.all(intake.splice(0).map(attempt));
     for (const cleanup of foundations.splice(0).reverse()) await attempt(cleanup);

@@ -16,7 +16,8 @@ function quietLogger(): Logger {
   return new Logger(() => (level, text) => {
     const message = text.split("\n", 1)[0];
     const isTrouble = level === "error" || level === "warning";
-    if (!isTrouble || Date.now() - complainedAt < REPEAT_COMPLAINT_MS) return log().debug(`Worker: ${message}`);
+    if (!isTrouble || Date.now() - complainedAt < REPEAT_COMPLAINT_MS)
+      return log().debug(`Worker: ${message}`);
     complainedAt = Date.now();
     log().warn(`Worker: ${message}`);
   });

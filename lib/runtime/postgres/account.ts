@@ -42,7 +42,11 @@ export function spawnOnCluster(
       ...where.account,
       cwd: "/",
       // Neither our secrets nor the user's PG* variables are its business.
-      env: { PATH: process.env.PATH, LC_ALL: "C", TZ: "UTC" } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv,
+      env: {
+        PATH: process.env.PATH,
+        LC_ALL: "C",
+        TZ: "UTC",
+      } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv,
       stdio: ["ignore", output, output, home],
       // Ctrl-C goes to the whole process group, and Postgres must outlast the requests in flight.
       detached: true,

@@ -135,9 +135,15 @@ export async function startPrivatePostgres(
       : undefined;
     const programs = await requirePrograms(major, accountFor(home));
     // Looked up again, because installing Postgres may have added its user.
-    const place = { home, cluster: "cluster", logFile: join(dataDir, "postgres.log"), account: accountFor(home) };
+    const place = {
+      home,
+      cluster: "cluster",
+      logFile: join(dataDir, "postgres.log"),
+      account: accountFor(home),
+    };
     prepareHome(home, place.account);
-    if (!major) await withProgress(`Creating a private Postgres in ${dataDir}`, () => createCluster(programs, place));
+    if (!major)
+      await withProgress(`Creating a private Postgres in ${dataDir}`, () => createCluster(programs, place));
 
     const url = privateDatabaseUrl(dataDir);
     const relaunch = () => launch(programs, place, url);

@@ -64,7 +64,8 @@ export async function requirePrograms(major?: number, account?: Account): Promis
     ? `PostgreSQL ${major}, which made the data folder's cluster,`
     : `PostgreSQL ${OLDEST_MAJOR} or newer`;
   const { postgresBinDir } = settings();
-  if (postgresBinDir) throw new Error(`${wanted} cannot be run from LANDFALL_POSTGRES_BIN (${postgresBinDir}).`);
+  if (postgresBinDir)
+    throw new Error(`${wanted} cannot be run from LANDFALL_POSTGRES_BIN (${postgresBinDir}).`);
 
   const installers = availableInstallers(major);
   for (const { command, script = command } of installers) {
@@ -76,6 +77,8 @@ export async function requirePrograms(major?: number, account?: Account): Promis
     const installed = findPrograms(major, account);
     if (installed) return installed;
   }
-  const remedy = installers[0] ? `run: ${installers[0].command}` : "install it: https://www.postgresql.org/download/";
+  const remedy = installers[0]
+    ? `run: ${installers[0].command}`
+    : "install it: https://www.postgresql.org/download/";
   throw new Error(`${wanted} is not installed. Set DATABASE_URL, or ${remedy}`);
 }
