@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BackgroundWork } from "@/lib/background/types";
+import type { Sweep } from "@/lib/background/work";
 import { log } from "@/lib/common/log";
 
 const REPEAT_COMPLAINT_MS = 60_000;
 
 /** Runs a sweep now and then again after each pause, so that runs never overlap, until `signal` aborts. */
-export async function keepSweeping(sweep: BackgroundWork["sweeps"][number], signal: AbortSignal) {
+export async function keepSweeping(sweep: Sweep, signal: AbortSignal) {
   let complainedAt: number | undefined;
   while (!signal.aborted) {
     try {

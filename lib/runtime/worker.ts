@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { signalStop } from "@/lib/background/stop";
-import type { BackgroundWork } from "@/lib/background/types";
+import type { BackgroundWork } from "@/lib/background/work";
 import { keepSweeping } from "./sweeps";
 import { keepRunningTasks } from "./task-runner";
 
