@@ -1,0 +1,58 @@
+import type { z } from "zod";
+import type { Actor, Scope } from "@/lib/auth/actor";
+import { authorize } from "@/lib/auth/authorize";
+import { errorResponse } from "./error-response";
+import { parseInput, queryOf, readJson } from "./input";
+
+/** One API route, described once: for validating requests, for the audit trail and for OpenAPI. */
+export interface OperationSpec {
+  summary: string;
+  scope: Scope;
+  params?: z.ZodType;
+  query?: z.ZodType;
+  body?: z.ZodType;
+  /** The JSON reply, or the media types of a handler that makes its own `Response`. */
+  reply: z.ZodType | { mediaTypes: string[] };
+  status?: number;
+  /** What the audit trail calls it, such as `job.redeliver`. Every operation that changes something has one. */
+  audit?: string;
+}
+
+type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
+
+interface OperationInput<Spec extends OperationSpec> {
+  params: Parsed<Spec["params"]>;
+  query: Parsed<Spec["query"]>;
+  body: Parsed<Spec["body"]>;
+  actor: Actor;
+  request: Request;
+}
+
+type Reply<Spec extends OperationSpec> = Spec["reply"] extends z.ZodType
+  ? z.output<Spec["reply"]> | Response
+  : Response;
+
+/** Makes a route handler that authorizes, parses, calls `handle` and turns errors into replies. */
+export function operation<Spec extends OperationSpec>(
+  spec: Spec,
+  handle: (input: OperationInput<Spec>) => Promise<Reply<Spec>>,
+) {
+  async function handler(request: Request, context: { params: Promise<unknown> }): Promise<Response> {
+    try {
+      const actor = await authorize(request, spec.scope);
+      const input = {
+        params: spec.params && parseInput(spec.params, await context.params),
+        query: spec.query && parseInput(spec.query, queryOf(request)),
+        body: spec.body && parseInput(spec.body, await readJson(request)),
+        actor,
+        request,
+      } as OperationInput<Spec>;
+      const reply = await handle(input);
+      if (reply instanceof Response) return reply;
+      return Response.json(reply, { status: spec.status ?? 200, headers: { "cache-control": "no-store" } });
+    } catch (error) {
+      return errorResponse(error);
+    }
+  }
+  return Object.assign(handler, { spec });
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+
+/** Pieces that the API's schemas share. Safe to import in the browser. */
+
+export const isoTime = z.iso.datetime();
+
+/** One of `words`, in any letter case. */
+export function word<const Words extends readonly [string, ...string[]]>(words: Words) {
+  return z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(words, `must be one of: ${words.join(", ")}`));
+}
+
+/** A query value that lists several, with commas between. */
+export function commaList<Item extends z.ZodType<unknown, string>>(item: Item) {
+  return z
+    .string()
+    .transform((text) => text.split(",").flatMap((part) => part.trim() || []))
+    .pipe(z.array(item));
+}
+
+export const flag = z.stringbool("must be true or false");
+
+const TIME_RULE = "must be an ISO date or time, such as 2027-01-02 or 2027-01-02T08:00:00Z";
+
+/** An ISO date or time, read as UTC unless it has an offset. Spellings like 01/02/2027 are ambiguous. */
+export const timeInput = z
+  .string()
+  .trim()
+  .toUpperCase()
+  // In a query string, an offset's plus sign arrives as a space.
+  .transform((text) => text.replace(/^(\S{10}) /, "$1T").replace(/ (\d\d:?\d\d)$/, "+$1"))
+  .transform((text) => text.replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
+  .transform((text) => (/^.{10}$/.test(text) ? `${text}T00:00` : text))
+  .transform((text) => text.replace(/(T\d\d:\d\d)(?=$|[Z+-])/, "$1:00"))
+  .transform((text) => (/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`))
+  .pipe(z.iso.datetime({ offset: true, error: TIME_RULE }))
+  .transform((text) => new Date(text));
+
+const LIMIT_RULE = "must be a whole number from 1 to 200";
+
+export const pageQuery = z.object({
+  limit: z.coerce.number(LIMIT_RULE).int(LIMIT_RULE).min(1, LIMIT_RULE).max(200, LIMIT_RULE).default(50),
+  cursor: z.string().optional(),
+});
+
+export interface Page<Item> {
+  data: Item[];
+  nextCursor: string | null;
+}
+
+export function pageOf<Item extends z.ZodType>(item: Item) {
+  return z.object({ data: z.array(item), nextCursor: z.string().nullable() });
+}

@@ -1,0 +1,51 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import type { PoolConfig } from "pg";
+import { processWide } from "@/lib/common/process-wide";
+import { settings } from "@/lib/common/settings";
+import { Prisma, PrismaClient } from "./generated/client";
+
+export { Prisma };
+
+/** The client, or a transaction on it. */
+export type Queryable = Prisma.TransactionClient;
+
+const clients = processWide("database", (): { general?: PrismaClient; ingest?: PrismaClient } => ({}));
+
+function connect(pool: PoolConfig): PrismaClient {
+  const adapter = new PrismaPg({
+    connectionString: settings().databaseUrl,
+    application_name: "landfall",
+    keepAlive: true,
+    // The adapter writes and reads times with no offset, which is right only in UTC.
+    onConnect: (client) => client.query("SET TIME ZONE 'UTC'"),
+    ...pool,
+  });
+  return new PrismaClient({ adapter, transactionOptions: { maxWait: 5_000, timeout: 30_000 } });
+}
+
+export function db(): PrismaClient {
+  clients.general ??= connect({
+    max: 10,
+    connectionTimeoutMillis: 10_000,
+    query_timeout: 60_000,
+    idleTimeoutMillis: 60_000,
+  });
+  return clients.general;
+}
+
+/** Ingest has connections of its own, so that slow pages cannot starve it, and gives up sooner. */
+export function ingestDb(): PrismaClient {
+  clients.ingest ??= connect({
+    max: 4,
+    connectionTimeoutMillis: 3_000,
+    query_timeout: 5_000,
+    idleTimeoutMillis: 0,
+  });
+  return clients.ingest;
+}
+
+export async function closeDb(): Promise<void> {
+  const open = [clients.general, clients.ingest];
+  clients.general = clients.ingest = undefined;
+  await Promise.all(open.map((client) => client?.$disconnect()));
+}

@@ -1,0 +1,69 @@
+import type { Verdict } from "@/lib/common/words";
+import { defineRoutine } from "@/lib/db/routine";
+import { PACKED_BODY, PACKED_COLUMNS, PACKED_HEADERS } from "./delivery";
+import { MERGE_JOB } from "./merge-job";
+import { foldRetryClaims } from "./retry-claims";
+
+/**
+ * Stores a batch of arrivals with their events and jobs. A row `leads` if it is the batch's first for
+ * its job; only those reach `events` and `jobs`. Both are written in key order, or two instances would
+ * deadlock. An event is new only if its insert returns it, since a check for an existing row cannot see
+ * another instance's uncommitted one.
+ */
+export const storeStatement = defineRoutine<{ position: number; verdict: Verdict }>({
+  name: "store_arrivals",
+  parameters: "arrivals json, bytes bytea",
+  returns: `"position" int, verdict text`,
+  body: `
+    RETURN QUERY
+    WITH input AS (
+      SELECT * FROM json_to_recordset(arrivals) AS (
+        ${PACKED_COLUMNS}, "position" int, source_id int, received_at timestamptz, reason text,
+        first_verdict text, first_reason text, test boolean, job_id text COLLATE "C", raw_event text,
+        dedupe_key text COLLATE "C", leads boolean, counts int, copies int, kind text, outcome text,
+        expired boolean, occurred_at timestamptz, rank bigint, degraded boolean, overflow boolean,
+        model text, outputs jsonb, error jsonb, cost_usd numeric)
+    ), new_events AS (
+      INSERT INTO events
+        (source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, delivery_id, poll_body)
+      SELECT source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, id,
+        CASE WHEN id IS NULL THEN ${PACKED_BODY} END
+      FROM input WHERE leads ORDER BY source_id, dedupe_key
+      ON CONFLICT DO NOTHING
+      RETURNING source_id, dedupe_key
+    ), sorted AS (
+      SELECT *, leads AND (source_id, dedupe_key) IN (SELECT * FROM new_events) AS is_new FROM input
+    ), judged AS (
+      SELECT sorted.*,
+        CASE WHEN dedupe_key IS NULL THEN 'unrecognized' WHEN is_new THEN 'accepted' ELSE 'duplicate' END AS verdict,
+        -- A repeat belongs to the stored event's job, or to none if retention has removed that job.
+        CASE WHEN stored.found THEN stored.job_id ELSE sorted.job_id END AS owner_id
+      FROM sorted LEFT JOIN LATERAL (
+        SELECT true AS found, job_id FROM events
+        WHERE NOT is_new AND (source_id, dedupe_key) = (sorted.source_id, sorted.dedupe_key) LIMIT 1
+      ) AS stored ON true
+    ), new_deliveries AS (
+      INSERT INTO deliveries (id, source_id, received_at, verdict, reason, sent_to, job_id, dedupe_key,
+        raw_event, headers, body, body_size, test, first_verdict, first_reason, recovered_at)
+      SELECT id, source_id, received_at, verdict, reason, sent_to, coalesce(owner_id, job_id), dedupe_key,
+        raw_event, ${PACKED_HEADERS}, ${PACKED_BODY}, body_size, test IS TRUE, first_verdict, first_reason,
+        CASE WHEN first_verdict IS NOT NULL THEN now() END
+      FROM judged WHERE id IS NOT NULL
+    ), merged AS (
+      ${MERGE_JOB}
+      RETURNING source_id, job_id, outcome_key, outcome, overflow, test
+    ), outcome_changed AS (
+      SELECT source_id, job_id, outcome_key AS event_key, outcome, overflow FROM merged
+      WHERE NOT test AND (source_id, outcome_key) IN (SELECT * FROM new_events)
+    ), feed AS (
+      INSERT INTO outcome_changes (xid, source_id, job_id, event_key)
+      SELECT pg_current_xact_id()::text::bigint, source_id, job_id, event_key FROM outcome_changed
+    )
+    SELECT "position", verdict FROM judged;
+
+    IF EXISTS (SELECT FROM retry_claims) THEN
+      ${foldRetryClaims(
+        `SELECT * FROM json_to_recordset(arrivals) AS (source_id int, job_id text COLLATE "C", leads boolean) WHERE leads`,
+      )};
+    END IF;`,
+});

@@ -1,0 +1,59 @@
+import { AppError } from "@/lib/common/errors";
+import { processWide } from "@/lib/common/process-wide";
+import { singleFlight } from "@/lib/common/single-flight";
+import { ingestDb } from "@/lib/db/client";
+import { type Source, toSource } from "./source";
+
+/** Between these ages the sources are still served, while newer ones load. */
+const REFRESH_AFTER_MS = 1_000;
+const EXPIRE_AFTER_MS = 1_800;
+
+const changes = processWide("source-changes", () => ({ count: 0 }));
+let cached = { sources: [] as Source[], loadedAt: Number.NEGATIVE_INFINITY, changeCount: 0 };
+
+const load = singleFlight(async () => {
+  const asOf = { loadedAt: performance.now(), changeCount: changes.count };
+  const rows = await ingestDb().source.findMany({
+    include: { secrets: { orderBy: { id: "asc" } } },
+    orderBy: { id: "asc" },
+  });
+  cached = { sources: rows.map(toSource), ...asOf };
+});
+
+/** Every source. A change made on another instance shows within two seconds. */
+export async function allSources(): Promise<Source[]> {
+  const age = performance.now() - cached.loadedAt;
+  if (age > EXPIRE_AFTER_MS) await load();
+  // A failure here shows when the cache expires and the load is waited for.
+  else if (age > REFRESH_AFTER_MS) load().catch(() => {});
+  while (cached.changeCount !== changes.count) await load();
+  return cached.sources;
+}
+
+/** Call after committing a change to a source, so that this instance sees it at once. */
+export function sourcesChanged(): void {
+  changes.count += 1;
+}
+
+export function sourceNamed(sources: Source[], slug: string): Source | undefined {
+  const wanted = slug.trim().toLowerCase();
+  return sources.find((source) => source.slug === wanted);
+}
+
+/** Looks again before giving up, since another instance may have made the source a moment ago. */
+async function requireOne(find: (sources: Source[]) => Source | undefined, name: string): Promise<Source> {
+  const known = find(await allSources());
+  if (known) return known;
+  sourcesChanged();
+  const fresh = find(await allSources());
+  if (!fresh) throw new AppError("not_found", `There is no source ${name}.`);
+  return fresh;
+}
+
+export function requireSource(slug: string): Promise<Source> {
+  return requireOne((sources) => sourceNamed(sources, slug), `named ${JSON.stringify(slug)}`);
+}
+
+export function requireSourceById(id: number): Promise<Source> {
+  return requireOne((sources) => sources.find((source) => source.id === id), `with the id ${id}`);
+}
