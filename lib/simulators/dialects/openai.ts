@@ -1,0 +1,73 @@
+import { fileReply } from "../media";
+import type { Dialect, Ending, Reply, RouteCall, SimulatedJob } from "../types";
+import { randomHex, seconds, standardSigning, succeeded } from "./shared";
+
+const ID_PREFIXES: Record<string, string> = {
+  response: "resp_",
+  batch: "batch_",
+  "fine_tuning.job": "ftjob-",
+  "eval.run": "evalrun_",
+};
+
+function statusOf({ kind, ending }: SimulatedJob): string {
+  if (ending === null) return kind === "fine_tuning.job" ? "running" : "in_progress";
+  const success = kind === "response" || kind === "batch" ? "completed" : "succeeded";
+  const statuses: Record<Ending, string> = {
+    completed: success,
+    degraded: kind === "response" ? "incomplete" : success,
+    failed: "failed",
+    canceled: kind === "eval.run" ? "canceled" : "cancelled",
+    expired: kind === "batch" ? "expired" : "failed",
+  };
+  return statuses[ending];
+}
+
+function poll(job: SimulatedJob): Reply {
+  const status = statusOf(job);
+  const error = status === "failed" ? { code: "server_error", message: job.error } : null;
+  const ofKind =
+    job.kind === "batch"
+      ? { errors: error && { data: [error] }, output_file_id: succeeded(job) ? `file-${job.id}` : null }
+      : { error, incomplete_details: status === "incomplete" ? { reason: "max_output_tokens" } : null };
+  return {
+    json: {
+      id: job.id,
+      object: job.kind,
+      status,
+      model: job.model,
+      created_at: seconds(job.createdAt),
+      ...ofKind,
+    },
+  };
+}
+
+function download(job: SimulatedJob, { headers }: RouteCall): Reply {
+  const line = JSON.stringify({ custom_id: job.prompt, response: { status_code: 200 } });
+  return fileReply(Buffer.from(`${line}\n`), "application/octet-stream", headers.range);
+}
+
+export const openai: Dialect = {
+  defaults: { kind: "response", model: "gpt-5", media: "image" },
+  api: {
+    keyPrefix: "sk-proj-",
+    scheme: "Bearer",
+    errorBody: (_status, message) => ({ error: { message, type: "invalid_request_error", code: null } }),
+  },
+  newId: (kind) => `${ID_PREFIXES[kind]}${randomHex(32)}`,
+  ...standardSigning,
+
+  webhookBody: (job) => ({
+    id: `evt_${job.id.slice(-24)}`,
+    object: "event",
+    created_at: seconds(job.finishedAt ?? job.createdAt),
+    type: `${job.kind}.${statusOf(job)}`,
+    data: { id: job.id },
+  }),
+
+  routes: [
+    { jobPath: /^\/v1\/responses\/([^/]+)$/, kind: "response", reply: poll },
+    { jobPath: /^\/v1\/batches\/([^/]+)$/, kind: "batch", reply: poll },
+    { jobPath: /^\/v1\/fine_tuning\/jobs\/([^/]+)$/, kind: "fine_tuning.job", reply: poll },
+    { jobPath: /^\/v1\/files\/file-([^/]+)\/content$/, kind: "batch", reply: download },
+  ],
+};

@@ -1,0 +1,42 @@
+import type { Dialect, RouteCall, SimulatedJob, World } from "../types";
+import { randomHex, standardSigning, succeeded } from "./shared";
+
+const STATUSES = {
+  completed: "succeeded",
+  degraded: "succeeded",
+  failed: "failed",
+  canceled: "canceled",
+  expired: "aborted",
+};
+
+function predictionOf(job: SimulatedJob, world: World) {
+  return {
+    id: job.id,
+    model: job.model,
+    version: "hidden",
+    status: job.ending === null ? "processing" : STATUSES[job.ending],
+    input: { prompt: job.prompt },
+    output: succeeded(job) ? [world.mediaUrl(job)] : null,
+    error: job.ending === "failed" ? job.error : null,
+    logs: "",
+    data_removed: false,
+    created_at: job.createdAt,
+    started_at: job.ending === "expired" ? null : job.createdAt,
+    completed_at: job.finishedAt,
+    urls: { get: `${world.url}/v1/${job.kind}s/${job.id}` },
+  };
+}
+
+const poll = (job: SimulatedJob, { world }: RouteCall) => ({ json: predictionOf(job, world) });
+
+export const replicate: Dialect = {
+  defaults: { kind: "prediction", model: "black-forest-labs/flux-schnell", media: "image" },
+  api: { keyPrefix: "r8_", scheme: "Bearer", errorBody: (status, detail) => ({ status, detail }) },
+  newId: () => randomHex(26),
+  ...standardSigning,
+  webhookBody: predictionOf,
+  routes: [
+    { jobPath: /^\/v1\/predictions\/([^/]+)$/, kind: "prediction", reply: poll },
+    { jobPath: /^\/v1\/trainings\/([^/]+)$/, kind: "training", reply: poll },
+  ],
+};

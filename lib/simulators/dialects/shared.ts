@@ -1,0 +1,28 @@
+import { createHmac, randomBytes } from "node:crypto";
+import type { Dialect, SimulatedJob } from "../types";
+
+export const randomHex = (length: number) => randomBytes(length).toString("hex").slice(0, length);
+
+export const seconds = (time: Date) => Math.floor(time.getTime() / 1000);
+
+export const succeeded = (job: SimulatedJob) => job.ending === "completed" || job.ending === "degraded";
+
+export function hmacHex(secret: string, prefix: string, body: Buffer): string {
+  return createHmac("sha256", secret).update(prefix).update(body).digest("hex");
+}
+
+export const standardSigning = {
+  newSecret: () => `whsec_${randomBytes(24).toString("base64")}`,
+  sign(body, { secret, timestamp, messageId }) {
+    const key = Buffer.from(secret.replace("whsec_", ""), "base64");
+    const signature = createHmac("sha256", key)
+      .update(`${messageId}.${timestamp}.`)
+      .update(body)
+      .digest("base64");
+    return {
+      "webhook-id": messageId,
+      "webhook-timestamp": timestamp,
+      "webhook-signature": `v1,${signature}`,
+    };
+  },
+} satisfies Partial<Dialect>;
