@@ -30,7 +30,7 @@ const STEPS = {
   },
   dashboard: {
     label: "Building the dashboard (needed once, and after each change)",
-    inputs: ["app", "components", "lib", "prisma/schema", "proxy.ts", "next.config.ts", "postcss.config.mjs"],
+    inputs: ["app", "components", "lib", "prisma/schema", "proxy.ts", "next.config.js", "postcss.config.mjs"],
     except: /^lib\/(cli|runtime)\//,
     output: ".next/BUILD_ID",
     command: ["next", "build"],

@@ -1,9 +1,18 @@
 #!/usr/bin/env node
-import { Command, Option } from "commander";
+import { inspect } from "node:util";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { config as loadEnvFile } from "dotenv";
+import { errorMessage } from "@/lib/common/errors";
+import { tell } from "@/lib/runtime/progress";
 import packageJson from "@/package.json";
 
 loadEnvFile({ quiet: true });
+
+function httpUrl(text: string): string {
+  const url = text.trim();
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  throw new InvalidArgumentError("It must be a URL that starts with http:// or https://.");
+}
 
 const program = new Command("landfall")
   .description(packageJson.description)
@@ -18,11 +27,40 @@ program
   .addOption(new Option("--dev", "reload pages as they change").hideHelp())
   .action(async (options) => (await import("./start")).start(options));
 
+program
+  .command("send")
+  .description("send a signed sample event, as a provider would")
+  .argument("[url]", "where to send it (default: this Landfall's URL for the provider)", httpUrl)
+  .option(
+    "--provider <name>",
+    "whose dialect to speak (default: the URL's source if it names one, else sume)",
+  )
+  .option("--secret <secret>", "the signing secret (default: the built-in source's, from the environment)")
+  .addOption(
+    new Option("--outcome <outcome>").choices(["completed", "failed", "canceled"]).default("completed"),
+  )
+  .option("--job-id <id>", "the job's id (default: a new one that marks the event as a test)")
+  .action(async (url, options) => (await import("./send")).send(url, options));
+
+program
+  .command("backup")
+  .description("write the database and its key to one file, whether or not Landfall is running")
+  .argument("[file]", "the file to write (default: landfall-<time>.backup)")
+  .option("--force", "replace the file if it exists")
+  .action(async (file, options) => (await import("./backup")).backup(file, options));
+
+program
+  .command("restore")
+  .description("load a backup into the private Postgres, or into DATABASE_URL")
+  .argument("<file>", "a file written by `landfall backup`")
+  .option("--force", "replace the Landfall data that is there")
+  .option("--print-key", "only print the backup's LANDFALL_SECRET_KEY")
+  .action(async (file, options) => (await import("./restore")).restore(file, options));
+
 try {
   await program.parseAsync();
 } catch (error) {
-  const { message, code } = error as NodeJS.ErrnoException;
-  console.error(process.env.LANDFALL_LOG_LEVEL === "debug" ? error : `landfall: ${message || code}`);
+  tell(process.env.LANDFALL_LOG_LEVEL === "debug" ? inspect(error) : `landfall: ${errorMessage(error)}`);
   process.exitCode = 1;
 }
 // Libraries leave timers and idle sockets behind.

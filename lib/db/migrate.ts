@@ -29,6 +29,17 @@ export function knownMigrations(): string[] {
     .sort();
 }
 
+const readMigration = (name: string) => readFileSync(join(MIGRATIONS_DIR, name, "migration.sql"), "utf8");
+
+/** What the migrations create, so that backup and restore touch nothing else in a shared database. */
+export function ownObjects(): { kind: string; name: string }[] {
+  const creation =
+    /^CREATE (?:OR REPLACE |UNLOGGED )?(TABLE|VIEW|FUNCTION|TYPE|SEQUENCE) (?:IF NOT EXISTS )?"?(\w+)/gim;
+  return knownMigrations()
+    .flatMap((migration) => [...readMigration(migration).matchAll(creation)])
+    .map(([, kind = "", name = ""]) => ({ kind: kind.toUpperCase(), name }));
+}
+
 export async function appliedMigrations(client: pg.ClientBase): Promise<string[]> {
   const { rows } = await client.query<{ name: string }>(
     "SELECT migration_name AS name FROM _prisma_migrations WHERE finished_at IS NOT NULL ORDER BY 1",
@@ -56,7 +67,7 @@ export async function applyMigrations(client: pg.ClientBase, names: string[]): P
     );
   }
   for (const name of names.filter((name) => !applied.includes(name))) {
-    const sql = readFileSync(join(MIGRATIONS_DIR, name, "migration.sql"), "utf8");
+    const sql = readMigration(name);
     await client.query(sql).catch((cause: Error) => {
       throw new Error(`Migration ${name} failed and was rolled back: ${cause.message}`, { cause });
     });

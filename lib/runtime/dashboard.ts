@@ -1,5 +1,7 @@
 import type { RequestListener, Server } from "node:http";
+import { format } from "node:util";
 import compression from "compression";
+import { log } from "@/lib/common/log";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
 import { settings } from "@/lib/common/settings";
 import { vouchForClient } from "./client-address";
@@ -8,6 +10,17 @@ import { vouchForClient } from "./client-address";
 const WEBHOOK_PATH = /^\/api\/webhooks\/[\w-]+\/?(\?|$)/;
 
 type Middleware = (...args: [...Parameters<RequestListener>, next: () => void]) => void;
+
+/** Next prints its start-up notes and its errors straight to the console, which would break up JSON logs. */
+async function keepNextInTheLog(prepare: () => Promise<void>): Promise<void> {
+  console.warn = (...words) => log().warn({ detail: format(...words) }, "Warning from a library");
+  console.error = (...words) => log().error({ detail: format(...words) }, "Unexpected error");
+  const print = console.log;
+  console.log = (...words) => log().debug(format(...words));
+  await prepare().finally(() => {
+    console.log = print;
+  });
+}
 
 export async function startDashboard(httpServer: Server, dev: boolean) {
   Object.assign(process.env, {
@@ -19,7 +32,7 @@ export async function startDashboard(httpServer: Server, dev: boolean) {
   const { default: next } = await import("next");
   const { localUrl, port, trustProxy } = settings();
   const app = next({ dev, dir: PACKAGE_ROOT, hostname: new URL(localUrl).hostname, port, httpServer });
-  await app.prepare();
+  await (dev ? app.prepare() : keepNextInTheLog(() => app.prepare()));
   const handleInNext = app.getRequestHandler();
   const compress = compression() as unknown as Middleware;
 

@@ -1,9 +1,11 @@
 import pg from "pg";
 import { resetSettings, settings } from "@/lib/common/settings";
+import { db } from "@/lib/db/client";
+import { checkSecretKey } from "@/lib/sources/prepare";
 import { FolderInUseError } from "./data-folder";
 import { hasCluster, privateDatabaseUrl, startPrivatePostgres } from "./postgres/cluster";
 import { OLDEST_MAJOR } from "./postgres/programs";
-import { readKeyFile, writeKeyFile } from "./secret-key";
+import { keyFileIn, readKeyFile, writeKeyFile } from "./secret-key";
 
 const CONNECT_TIMEOUT_MS = 5000;
 
@@ -71,7 +73,7 @@ export async function borrowDatabase(): Promise<OpenDatabase> {
 }
 
 /** The key that the settings give, if any: an outside database is shared, so its key cannot come from a file here. */
-export function configuredKey(): string | undefined {
+function configuredKey(): string | undefined {
   const { secretKey, databaseUrl, dataDir } = settings();
   return secretKey ?? (databaseUrl ? undefined : readKeyFile(dataDir));
 }
@@ -84,10 +86,24 @@ export function requireKeyForOutsideDatabase(): void {
   }
 }
 
-/** Makes the database and its key known to the rest of the process, Next's bundle included. */
-export function adoptDatabase({ url }: OpenDatabase): void {
+async function createKey(dataDir: string): Promise<string> {
+  if (await db().installation.count()) {
+    throw new Error(
+      `${keyFileIn(dataDir)} is missing: set LANDFALL_SECRET_KEY to the key that this data was set up with.`,
+    );
+  }
+  return writeKeyFile(dataDir);
+}
+
+/** Makes a migrated database and its key known to the rest of the process, Next's bundle included. */
+export async function adoptDatabase({ url }: OpenDatabase): Promise<string> {
   requireKeyForOutsideDatabase();
-  process.env.LANDFALL_SECRET_KEY = configuredKey() ?? writeKeyFile(settings().dataDir);
+  const configured = configuredKey();
   process.env.DATABASE_URL = url;
   resetSettings();
+  const key = configured ?? (await createKey(settings().dataDir));
+  process.env.LANDFALL_SECRET_KEY = key;
+  resetSettings();
+  await checkSecretKey();
+  return key;
 }

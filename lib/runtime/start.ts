@@ -66,8 +66,8 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
 
     const database = await openDatabase((message) => log().error(message));
     foundations.push(database.close, within(2000, closeDb), within(5000, drainIngest));
-    adoptDatabase(database);
     await migrate(database.url);
+    await adoptDatabase(database);
     await prepareSources();
     const setupUrl = null;
 

@@ -10,12 +10,15 @@ const POLL_INTERVAL_MS = 2000;
 const RESTART_DELAY_MS = 1000;
 const REPEAT_COMPLAINT_MS = 10_000;
 
-/** Only the first line is kept: the rest, and the metadata, hold stacks and whole payloads. */
+/**
+ * Only the first line is kept: the rest, and the metadata, hold stacks and whole payloads. Its warnings are advice
+ * on options that are chosen here, which a user cannot act on.
+ */
 function quietLogger(): Logger {
   let complainedAt = 0;
   return new Logger(() => (level, text) => {
     const message = text.split("\n", 1)[0];
-    const isTrouble = level === "error" || level === "warning";
+    const isTrouble = level === "error";
     if (!isTrouble || Date.now() - complainedAt < REPEAT_COMPLAINT_MS)
       return log().debug(`Worker: ${message}`);
     complainedAt = Date.now();

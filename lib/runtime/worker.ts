@@ -1,12 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { signalStop } from "@/lib/background/stop";
 import type { BackgroundWork } from "@/lib/background/work";
+import { retryClaimSweep } from "@/lib/ingest/retry-claims";
 import { keepSweeping } from "./sweeps";
 import { keepRunningTasks } from "./task-runner";
 
-const BACKGROUND_WORK: BackgroundWork[] = [
-  // One line for each feature.
-];
+const BACKGROUND_WORK: BackgroundWork[] = [{ tasks: {}, sweeps: [retryClaimSweep] }];
 
 /** Starts every feature's tasks and sweeps, and returns the way to stop them. */
 export async function startWorker(databaseUrl: string): Promise<() => Promise<void>> {

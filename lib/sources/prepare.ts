@@ -5,7 +5,7 @@ import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
 import { sourcesChanged } from "./cache";
 import { environmentOf } from "./source";
 
-async function checkSecretKey(): Promise<void> {
+export async function checkSecretKey(): Promise<void> {
   await db().installation.createMany({
     data: { uid: randomUUID(), keyCheck: encrypt("landfall") },
     skipDuplicates: true,

@@ -1,6 +1,7 @@
-import type { NextConfig } from "next";
+// JavaScript, because Next reads this at every start, and would load its whole compiler to read TypeScript.
 
-const config: NextConfig = {
+/** @type {import("next").NextConfig} */
+const config = {
   // Providers do not follow redirects, and people paste webhook URLs with a final slash.
   skipTrailingSlashRedirect: true,
   // The server compresses instead, so that it can leave webhook replies out.
@@ -12,7 +13,7 @@ const config: NextConfig = {
   // `npm run typecheck` does this, and a first start should not wait for it.
   typescript: { ignoreBuildErrors: true },
   // Left external, these are reached through symbolic links in .next, which `npm pack` drops.
-  transpilePackages: ["pg", "@prisma/client", "pino"],
+  transpilePackages: ["pg", "@prisma/client", "pino", "pino-pretty", "thread-stream"],
   turbopack: { root: import.meta.dirname },
   outputFileTracingRoot: import.meta.dirname,
   experimental: { agentUpgrade: false },

@@ -1,0 +1,70 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { build } from "@/scripts/build-steps.js";
+import { runCommand } from "../support/command";
+import { createDatabase, TEST_SECRET_KEY, useDatabase } from "../support/database";
+
+const database = useDatabase();
+const folder = mkdtempSync(join(tmpdir(), "landfall-refusals-"));
+// Holds a port, and hangs up on whoever connects.
+const occupant = createServer((socket) => socket.destroy());
+const takenPort = () => String((occupant.address() as any).port);
+
+beforeAll(() =>
+  Promise.all([build(["client", "command"]), once(occupant.listen(0, "127.0.0.1"), "listening")]),
+);
+afterAll(() => {
+  occupant.close();
+  rmSync(folder, { recursive: true });
+});
+
+/** The one line that a failed start prints. */
+async function refusal(env: Record<string, string | undefined>, cwd?: string) {
+  const defaults = { PORT: "0", LANDFALL_DATA_DIR: folder, LANDFALL_SECRET_KEY: TEST_SECRET_KEY };
+  const { code, output } = await runCommand(["start"], { env: { ...defaults, ...env }, cwd });
+  expect([code, output]).toEqual([1, expect.stringMatching(/^landfall: .*\n$/)]);
+  return output;
+}
+
+test.each(["PORT", "LANDFALL_WEBHOOK_PORT"])("a taken %s", async (name) => {
+  expect(await refusal({ [name]: takenPort() })).toMatch(
+    new RegExp(`${takenPort()} is already in use.* ${name}\\.`),
+  );
+});
+
+test("an unreachable database, without its password", async () => {
+  const line = await refusal({ DATABASE_URL: `postgresql://me:hunter2@127.0.0.1:${takenPort()}/jobs` });
+  expect(line).toContain(`Cannot connect to the database at 127.0.0.1:${takenPort()}/jobs`);
+  expect(line).not.toContain("hunter2");
+});
+
+test("a database that is not UTF-8", async () => {
+  const DATABASE_URL = await createDatabase("TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE 'C'");
+  expect(await refusal({ DATABASE_URL })).toContain("has the encoding SQL_ASCII");
+});
+
+test("a database with no key, or the wrong one", async () => {
+  const DATABASE_URL = database.url;
+  expect(await refusal({ DATABASE_URL, LANDFALL_SECRET_KEY: "" })).toContain(
+    "LANDFALL_SECRET_KEY is required",
+  );
+  expect(await refusal({ DATABASE_URL, LANDFALL_SECRET_KEY: "x".repeat(32) })).toContain("does not fit");
+});
+
+test("no Postgres where it was said to be", async () => {
+  expect(await refusal({ LANDFALL_POSTGRES_BIN: folder })).toContain(
+    "cannot be run from LANDFALL_POSTGRES_BIN",
+  );
+});
+
+test("a bad value in a .env that was saved on Windows", async () => {
+  writeFileSync(
+    join(folder, ".env"),
+    '\uFEFFSUME_API_URL = "https://api.example.test/v1" # mine\r\nHOST=\r\n',
+  );
+  expect(await refusal({}, folder)).toMatch(/SUME_API_URL .*without \/v1\.$/m);
+});
