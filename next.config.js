@@ -13,7 +13,7 @@ const config = {
   // `npm run typecheck` does this, and a first start should not wait for it.
   typescript: { ignoreBuildErrors: true },
   // Left external, these are reached through symbolic links in .next, which `npm pack` drops.
-  transpilePackages: ["pg", "@prisma/client", "pino", "pino-pretty", "thread-stream"],
+  transpilePackages: ["pg", "@prisma/client", "pino", "pino-pretty"],
   turbopack: { root: import.meta.dirname },
   outputFileTracingRoot: import.meta.dirname,
   experimental: { agentUpgrade: false },
