@@ -1,0 +1,100 @@
+import { PROVIDER_NAMES } from "@/lib/providers/registry";
+import { Simulator } from "@/lib/simulators/simulator";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { startConventional, startDebianWebhook } from "./baselines";
+import { type Figure, milliseconds, rateFigure, timeFigure } from "./figure";
+import { compare, type Target } from "./target";
+import { newWebhook } from "./traffic";
+
+export function portTarget(landfall: Landfall, simulator: Simulator): Target {
+  return {
+    url: `${landfall.webhookPortUrl}/api/webhooks/${simulator.provider}`,
+    webhook: () => newWebhook(simulator),
+    databaseUrl: landfall.databaseUrl,
+  };
+}
+
+export async function benchIngest(): Promise<Figure[]> {
+  const sume = await Simulator.start("sume");
+  const conventional = await startConventional(sume);
+  const debian = await startDebianWebhook(sume);
+  const landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret } });
+  const port = portTarget(landfall, sume);
+  const route = { ...port, url: `${landfall.url}/api/webhooks/sume` };
+
+  const busy = await compare({
+    route,
+    port,
+    conventional: conventional.receiver,
+    nothing: conventional.nothing,
+    debian: debian.receiver,
+  });
+  const lone = await compare({
+    route: { ...route, connections: 1 },
+    conventional: { ...conventional.receiver, connections: 1 },
+  });
+  await Promise.all([landfall.stop(), conventional.stop(), debian.stop(), sume.close()]);
+
+  return [
+    rateFigure("Next route, against the conventional route", busy.route, busy.conventional, 2.5),
+    rateFigure("Next route, against a Next route that does nothing", busy.route, busy.nothing, 0.8),
+    rateFigure("Webhook-only port, against the conventional route", busy.port, busy.conventional, 10),
+    rateFigure("Webhook-only port, against Debian's `webhook`", busy.port, busy.debian, 3),
+    timeFigure("Webhook-only port, p99 against `webhook`", busy.port.p99Ms, busy.debian.p99Ms),
+    timeFigure(
+      "One request at a time, median against the conventional route",
+      lone.route.medianMs,
+      lone.conventional.medianMs,
+    ),
+  ];
+}
+
+/** Other kinds of traffic on the webhook-only port, each against new 1 KB Sume jobs. */
+export async function benchTraffic(): Promise<Figure[]> {
+  const simulators = await Promise.all(PROVIDER_NAMES.map((name) => Simulator.start(name)));
+  const landfall = await launchLandfall();
+  const byProvider: Record<string, Target> = {};
+  for (const simulator of simulators) {
+    const { provider, secrets, settings } = simulator.sourceInput();
+    const slug = `${provider}-bench`;
+    await landfall.api("POST", "/sources", { slug, provider, secrets, settings });
+    byProvider[provider] = {
+      ...portTarget(landfall, simulator),
+      url: `${landfall.webhookPortUrl}/api/webhooks/${slug}`,
+    };
+  }
+  const sume = simulators.find((simulator) => simulator.provider === "sume")!;
+  const repeated = Array.from({ length: 1000 }, () => newWebhook(sume));
+  const wrongly = { secret: sume.newSecret() };
+  let sent = 0;
+
+  const { sume: baseline, ...others } = await compare<string>({
+    ...byProvider,
+    "all duplicates": { ...byProvider.sume, webhook: () => repeated[sent++ % repeated.length] },
+    "all rejected": { ...byProvider.sume, webhook: () => newWebhook(sume, 1024, wrongly), status: 401 },
+  });
+  const sized = (size: number) => ({
+    ...byProvider.sume,
+    connections: 8,
+    webhook: () => newWebhook(sume, size),
+  });
+  const large = await compare({ 1: sized(1024), 100: sized(100 * 1024), 1024: sized(1024 * 1024) });
+  await Promise.all([landfall.stop(), ...simulators.map((simulator) => simulator.close())]);
+
+  const sizeFigure = (work: string, size: 100 | 1024, smaller: 1 | 100): Figure => {
+    const growth = large[smaller].perSecond / large[size].perSecond;
+    return {
+      work,
+      result: `${growth.toFixed(1)}x the time (${milliseconds(1000 / large[size].perSecond)} each)`,
+      goal: `${(size / smaller).toFixed(1)}x or less`,
+      met: growth <= size / smaller,
+    };
+  };
+  return [
+    ...Object.entries(others).map(([name, rate]) =>
+      rateFigure(`Ingest of ${name}, against Sume`, rate, baseline, 0.5),
+    ),
+    sizeFigure("100 KB bodies, against 1 KB", 100, 1),
+    sizeFigure("1 MiB bodies, against 100 KB", 1024, 100),
+  ];
+}
