@@ -1,0 +1,93 @@
+import { hash } from "node:crypto";
+import { validate as isUuid, v7 } from "uuid";
+import { z } from "zod";
+import { enqueue } from "@/lib/background/enqueue";
+import { AppError } from "@/lib/common/errors";
+import type { Page } from "@/lib/common/schemas";
+import { db, type Prisma } from "@/lib/db/client";
+import type { BulkRun } from "@/lib/db/generated/client";
+import { decodeCursor, toPage } from "@/lib/db/paging";
+import type { BulkKind } from "./kind";
+import type { BulkRunView, bulkQuery } from "./schemas";
+
+export const BULK_TASK = "bulk";
+
+/** Lists leave these out: a filter may hold thousands of ids. */
+const INTERNALS = { filter: true, cursor: true } as const;
+
+function toView(run: Omit<BulkRun, keyof typeof INTERNALS>): BulkRunView {
+  const tallies = run.tallies as Record<string, number>;
+  const isWaiting = run.state === "running" && run.wakeAt.getTime() > Date.now() + 1_000;
+  return {
+    id: run.id,
+    kind: run.kind,
+    label: run.label,
+    state: run.state as BulkRunView["state"],
+    total: run.total,
+    done: Object.values(tallies).reduce((sum, count) => sum + count, 0),
+    tallies,
+    waitingUntil: isWaiting ? run.wakeAt.toISOString() : null,
+    error: run.error,
+    requestedBy: run.requestedBy,
+    createdAt: run.createdAt.toISOString(),
+    finishedAt: run.finishedAt?.toISOString() ?? null,
+  };
+}
+
+export function wakeBulkRun(id: string, runAt?: Date): Promise<void> {
+  return enqueue(BULK_TASK, { id }, { key: `bulk:${id}`, runAt });
+}
+
+/** Starts a run, or returns the one that is already doing the same work. */
+export async function startBulkRun<Filter, Cursor>(
+  { name: kind }: BulkKind<Filter, Cursor>,
+  request: { filter: Filter; total: number; label: string; requestedBy: string },
+): Promise<BulkRunView> {
+  const runningKey = hash("sha256", JSON.stringify([kind, request.filter]));
+  const run = await db().bulkRun.upsert({
+    where: { runningKey },
+    create: { ...request, filter: request.filter as Prisma.InputJsonValue, id: v7(), kind, runningKey },
+    // Not empty, or Prisma would read and then insert, and two requests at once could collide.
+    update: { runningKey },
+  });
+  await wakeBulkRun(run.id);
+  return toView(run);
+}
+
+export async function getBulkRun(id: string): Promise<BulkRunView> {
+  const run = isUuid(id) && (await db().bulkRun.findUnique({ where: { id }, omit: INTERNALS }));
+  if (!run) throw new AppError("not_found", "There is no such bulk run.");
+  return toView(run);
+}
+
+export async function listBulkRuns({
+  state,
+  limit,
+  cursor,
+}: z.output<typeof bulkQuery>): Promise<Page<BulkRunView>> {
+  const runs = await db().bulkRun.findMany({
+    where: { state, id: cursor ? { lt: decodeCursor(cursor, z.uuid()) } : undefined },
+    orderBy: { id: "desc" },
+    take: limit + 1,
+    omit: INTERNALS,
+  });
+  return toPage(runs.map(toView), limit, ({ id }) => id);
+}
+
+export async function endBulkRun(
+  id: string,
+  state: "canceled" | "failed",
+  error: string | null,
+): Promise<void> {
+  await db().bulkRun.updateMany({
+    where: { id, state: "running" },
+    data: { state, error, runningKey: null, finishedAt: new Date() },
+  });
+}
+
+/** The step under way is finished and counted; what has been done stays done. */
+export async function cancelBulkRun(id: string): Promise<BulkRunView> {
+  await getBulkRun(id);
+  await endBulkRun(id, "canceled", null);
+  return getBulkRun(id);
+}

@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { isoTime, pageQuery, word } from "@/lib/common/schemas";
+
+const BULK_STATES = ["running", "done", "canceled", "failed"] as const;
+
+export const bulkRunSchema = z.object({
+  id: z.uuid(),
+  kind: z.string(),
+  label: z.string(),
+  state: z.enum(BULK_STATES),
+  total: z.int().describe("As counted beforehand."),
+  done: z.int(),
+  tallies: z.record(z.string(), z.int()).describe("How many rows had each result."),
+  waitingUntil: isoTime.nullable().describe("Set while it waits, as for a provider's rate limit."),
+  error: z.string().nullable(),
+  requestedBy: z.string(),
+  createdAt: isoTime,
+  finishedAt: isoTime.nullable(),
+});
+export type BulkRunView = z.output<typeof bulkRunSchema>;
+
+export const bulkParams = z.object({ id: z.string() });
+export const bulkQuery = pageQuery.extend({ state: word(BULK_STATES).optional() });

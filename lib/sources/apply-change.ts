@@ -1,0 +1,60 @@
+import { AppError } from "@/lib/common/errors";
+import type { Prisma, Queryable } from "@/lib/db/client";
+import { encrypt } from "@/lib/db/encryption";
+import type { ProviderSettings } from "@/lib/providers/types";
+import type { SourceChange } from "./schemas";
+import { refuseIfFromEnvironment, setLiveSecrets } from "./secrets";
+import type { Source } from "./source";
+
+/** The source's settings with `change` laid over them, as its provider reads them. */
+export function mergedSettings(source: Source, change: ProviderSettings): ProviderSettings {
+  const entries = Object.entries({ ...source.settings, ...change }).filter(([, value]) => value !== null);
+  const parsed = source.provider.settingsSchema.safeParse(Object.fromEntries(entries));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${["settings", ...path].join(".")}: ${message}`);
+  throw new AppError("invalid_request", problems.join("; "));
+}
+
+function apiColumns(source: Source, { apiKey, apiUrl }: SourceChange): Prisma.SourceUpdateInput {
+  const { api, label } = source.provider;
+  if (!api) {
+    if (apiKey || apiUrl)
+      throw new AppError("invalid_request", `${label} has no API, so it takes no apiKey or apiUrl.`);
+    return {};
+  }
+
+  const origin = apiUrl === undefined ? source.apiUrl : (apiUrl ?? api.defaultUrl);
+  const columns: Prisma.SourceUpdateInput = {};
+  if (origin !== source.apiUrl) {
+    refuseIfFromEnvironment(source, "apiUrl");
+    if (source.apiKey && apiKey === undefined) {
+      throw new AppError(
+        "invalid_request",
+        "Changing apiUrl needs apiKey again, because a key goes only to the origin that it was entered for.",
+      );
+    }
+    Object.assign(columns, { apiUrl, apiKeyEncrypted: null, apiKeyOrigin: null });
+  }
+  if (apiKey !== undefined) {
+    refuseIfFromEnvironment(source, "apiKey");
+    columns.apiKeyEncrypted = apiKey ? encrypt(apiKey) : null;
+    columns.apiKeyOrigin = apiKey ? origin : null;
+  }
+  return columns;
+}
+
+/** The source's row must be locked, and `source` read under that lock. */
+export async function applyChange(client: Queryable, source: Source, change: SourceChange): Promise<void> {
+  if (change.secrets) await setLiveSecrets(client, source, change.secrets);
+  await client.source.update({
+    where: { id: source.id },
+    data: {
+      ...apiColumns(source, change),
+      expiredAs: change.expiredAs,
+      overdueAfterSeconds: change.overdueAfterSeconds,
+      settings: change.settings && (mergedSettings(source, change.settings) as Prisma.InputJsonObject),
+    },
+  });
+}

@@ -1,0 +1,75 @@
+import { webhookUrl } from "@/lib/common/settings";
+import { db } from "@/lib/db/client";
+import { PROVIDER_NAMES, providers } from "@/lib/providers/registry";
+import type { ProviderView, SourceView } from "./schemas";
+import type { Source } from "./source";
+
+interface Activity {
+  createdAt: Date;
+  lastDeliveryAt: Date | null;
+  rejected: number;
+}
+
+async function activityOf(sourceId: number): Promise<Activity> {
+  // With ANY, only the index that starts with the source can give this order. The primary key could
+  // otherwise be chosen, and a quiet source would cost a walk over every other source's deliveries.
+  const [activity] = await db().$queryRaw<[Activity]>`
+    SELECT created_at AS "createdAt",
+      (SELECT max(latest.received_at)
+       FROM unnest(ARRAY['accepted', 'duplicate', 'unrecognized']) AS authentic (verdict), LATERAL (
+         SELECT received_at FROM deliveries
+         WHERE source_id = ANY (ARRAY[sources.id]) AND verdict = authentic.verdict AND NOT test
+         ORDER BY source_id DESC, id DESC LIMIT 1) AS latest) AS "lastDeliveryAt",
+      (SELECT coalesce(sum(count), 0)::int FROM rejection_groups WHERE source_id = sources.id) AS rejected
+    FROM sources WHERE id = ${sourceId}`;
+  return activity;
+}
+
+/** A source as the API shows it, with nothing of its secrets or key. */
+export async function sourceView(source: Source): Promise<SourceView> {
+  const { createdAt, lastDeliveryAt, rejected } = await activityOf(source.id);
+  const secrets = await db().sourceSecret.findMany({
+    where: { sourceId: source.id },
+    orderBy: { id: "desc" },
+  });
+  const { account } = source.provider.signing;
+  return {
+    slug: source.slug,
+    provider: source.providerName,
+    providerLabel: source.provider.label,
+    webhookUrl: webhookUrl(source.slug),
+    secrets: secrets.map((secret) => ({
+      id: secret.id,
+      live: source.secretIds.includes(secret.id),
+      fromEnvironment: secret.fromEnvironment,
+      createdAt: secret.createdAt.toISOString(),
+      lastMatchedAt: secret.lastMatchedAt?.toISOString() ?? null,
+      retiredAt: secret.retiredAt?.toISOString() ?? null,
+    })),
+    canVerify: account ? Boolean(source.settings[account.setting]) : source.secrets.length > 0,
+    hasApiKey: source.apiKey !== null,
+    apiUrl: source.apiUrl,
+    expiredAs: source.expiredAs,
+    overdueAfterSeconds: source.overdueAfterSeconds,
+    settings: source.settings,
+    environment: source.environment,
+    connected: lastDeliveryAt !== null,
+    lastDeliveryAt: lastDeliveryAt?.toISOString() ?? null,
+    rejected,
+    createdAt: createdAt.toISOString(),
+  };
+}
+
+export function providerViews(): ProviderView[] {
+  return PROVIDER_NAMES.map((name) => {
+    const { label, guide, api, hasExpiry, signing } = providers[name];
+    return {
+      name,
+      label,
+      ...guide,
+      defaultApiUrl: api?.defaultUrl ?? null,
+      hasExpiry,
+      accountSetting: signing.account?.setting ?? null,
+    };
+  });
+}
