@@ -14,7 +14,11 @@ const config = {
   typescript: { ignoreBuildErrors: true },
   // Left external, these are reached through symbolic links in .next, which `npm pack` drops.
   transpilePackages: ["pg", "@prisma/client", "pino", "pino-pretty"],
-  turbopack: { root: import.meta.dirname },
+  turbopack: {
+    root: import.meta.dirname,
+    // pino needs it only for transports, which are not used, and it can be neither bundled nor left external.
+    resolveAlias: { "thread-stream": "node:stream" },
+  },
   outputFileTracingRoot: import.meta.dirname,
   experimental: { agentUpgrade: false },
 };
