@@ -14,6 +14,7 @@ export const DIAGNOSIS_CODES = [
   "wrong_provider",
   "wrong_separator",
   "wrong_key_encoding",
+  "secret_whitespace",
   "wrong_account",
   "keys_unavailable",
   "body_reserialized",
