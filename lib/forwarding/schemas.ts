@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { isoTime, pageOf, pageQuery, word } from "@/lib/common/schemas";
+import { TERMINAL_OUTCOMES } from "@/lib/common/words";
+import { FORWARD_STATES } from "./words";
+
+const wholeNumber = (min: number, max: number) => {
+  const rule = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number(rule).int(rule).min(min, rule).max(max, rule);
+};
+
+export const jobForwardingSchema = z
+  .object({ state: z.enum(FORWARD_STATES), attempts: z.number() })
+  .nullable()
+  .describe("The worst state and the most attempts among the job's forwards; null if it has none.");
+export type JobForwarding = z.infer<typeof jobForwardingSchema>;
+
+export const forwardingFilterFields = {
+  forwarding: word(FORWARD_STATES).optional().describe("Jobs that have a forward in this state."),
+  minAttempts: wholeNumber(2, 10_000)
+    .optional()
+    .describe("Jobs with a forward that took this many attempts."),
+};
+
+const idRule = "is not an id";
+export const idParams = z.object({
+  id: z
+    .string()
+    .regex(/^\d{1,9}$/, idRule)
+    .transform(Number),
+});
+export const forwardParams = idParams.extend({ forwardId: z.string().regex(/^\d{1,18}$/, idRule) });
+
+export const nameInput = z.string().trim().min(1, "must not be blank").max(100);
+export const urlInput = z.string().trim().max(2000);
+
+const destinationFields = {
+  name: nameInput,
+  url: urlInput.describe("A user name, password or query in it is kept secret."),
+  sources: z.array(z.string()).max(1000).optional().describe("Slugs. Empty means every source."),
+  outcomes: z.array(word(TERMINAL_OUTCOMES)).optional().describe("Empty means every outcome."),
+  concurrency: z.int().min(1).max(100).optional().describe("Requests in flight at once; 10 by default."),
+  paused: z.boolean().optional(),
+};
+export const newDestinationSchema = z.strictObject(destinationFields);
+export type NewDestination = z.infer<typeof newDestinationSchema>;
+export const destinationChangeSchema = newDestinationSchema.partial();
+export type DestinationChange = z.infer<typeof destinationChangeSchema>;
+
+export const rotationSchema = z.strictObject({
+  overlapHours: z.number().min(0).max(720).default(24).describe("How long the old secret signs as well."),
+});
+
+export const destinationSchema = z.object({
+  id: z.number(),
+  name: z.string(),
+  url: z.string().describe("With *** for its credentials and query."),
+  sources: z.array(z.string()),
+  outcomes: z.array(z.enum(TERMINAL_OUTCOMES)),
+  concurrency: z.number(),
+  paused: z.boolean(),
+  createdAt: isoTime,
+  previousSecretUntil: isoTime.nullable(),
+  lastDeliveredAt: isoTime.nullable(),
+  failingSince: isoTime.nullable(),
+  lastError: z.string().nullable(),
+  probing: z.boolean().describe("It gets one forward at a time until it answers again."),
+  counts: z
+    .object({ pending: z.number(), retrying: z.number(), dead: z.number() })
+    .describe("Each stops at 10,000."),
+});
+export type Destination = z.infer<typeof destinationSchema>;
+export const destinationListSchema = pageOf(destinationSchema);
+export const destinationWithSecretSchema = destinationSchema.extend({ secret: z.string() });
+export type DestinationWithSecret = z.infer<typeof destinationWithSecretSchema>;
+
+export const answerSchema = z.object({
+  status: z.number().nullable().describe("Null when no answer came."),
+  durationMs: z.number(),
+  error: z.string().nullable().describe("Null for a success."),
+  reply: z.string().nullable().describe("The start of the answer's body."),
+});
+export type Answer = z.infer<typeof answerSchema>;
+
+const attemptSchema = answerSchema.extend({ number: z.number(), at: isoTime, resend: z.boolean() });
+export type Attempt = z.infer<typeof attemptSchema>;
+export const attemptListSchema = pageOf(attemptSchema);
+
+export const forwardSchema = z.object({
+  id: z.string(),
+  destination: z.object({ id: z.number(), name: z.string(), paused: z.boolean() }),
+  source: z.string(),
+  jobId: z.string(),
+  outcome: z.enum(TERMINAL_OUTCOMES),
+  webhookId: z.string(),
+  state: z.enum(FORWARD_STATES),
+  attempts: z.number(),
+  queuedAt: isoTime,
+  nextAttemptAt: isoTime.nullable().describe("At the earliest."),
+  lastAttempt: attemptSchema.nullable(),
+});
+export type Forward = z.infer<typeof forwardSchema>;
+export const forwardListSchema = pageOf(forwardSchema);
+export const forwardQuery = pageQuery.extend({ state: word(FORWARD_STATES).optional() });
+
+export const resendSchema = z.strictObject({
+  destinationId: z
+    .int()
+    .min(1)
+    .max(2 ** 31 - 1)
+    .optional()
+    .describe("Only to this destination, whatever its filters say. Needed for a test job."),
+});
+export const resentSchema = z.object({ queued: z.number().describe("How many forwards were queued.") });
+
+export const feedQuery = pageQuery;
+export const feedSchema = z.object({
+  data: z.array(z.object({ webhookId: z.string(), body: z.string().describe("A forward's exact text.") })),
+  nextCursor: z.string().describe("Always given: where to resume."),
+});
+export type Feed = z.infer<typeof feedSchema>;
