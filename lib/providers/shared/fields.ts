@@ -1,4 +1,5 @@
 /** Lenient readers for fields of a provider's JSON: an odd value loses that field and nothing else. */
+import { parseISO } from "date-fns/parseISO";
 import { cleanText } from "@/lib/common/text";
 import type { JobError } from "../types";
 
@@ -53,8 +54,7 @@ function readMilliseconds(value: unknown): number {
   if (!parts) return Number.NaN;
   // With no zone it is UTC: the zone of this machine says nothing about the sender's.
   const [, day, time, zone = "Z"] = parts;
-  const offset = /^[+-]/.test(zone) ? zone.padEnd(5, "0") : "Z";
-  return Date.parse(`${day}T${time}${offset}`);
+  return parseISO(`${day}T${time}${/^[+-]/.test(zone) ? zone : "Z"}`).getTime();
 }
 
 /** An ISO 8601 or Unix time. Other spellings are ambiguous, and are dropped. */
