@@ -1,0 +1,27 @@
+const LOCALE = "en-US";
+
+export const formatCount = (count: number) => count.toLocaleString(LOCALE);
+
+/** "1 job", "1,200 jobs". */
+export const plural = (count: number, one: string, many = `${one}s`) =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+/** Keeps the digits of amounts under a dollar, since many jobs cost a fraction of a cent. */
+export function formatUsd(amount: number): string {
+  const maximumFractionDigits = amount >= 1 ? 2 : amount >= 0.001 ? 4 : 8;
+  return amount.toLocaleString(LOCALE, { style: "currency", currency: "USD", maximumFractionDigits });
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return `${(bytes / 1024 ** power).toLocaleString(LOCALE, { maximumFractionDigits: 1 })} ${units[power]}`;
+}
+
+/** In its largest whole unit: "45s", "3m", "2h", "9d". */
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.floor(milliseconds / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}

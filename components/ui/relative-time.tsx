@@ -1,0 +1,50 @@
+"use client";
+
+import { useSyncExternalStore } from "react";
+import { formatDuration } from "./format";
+
+const listeners = new Set<() => void>();
+let timer: ReturnType<typeof setInterval> | undefined;
+
+function subscribe(listener: () => void) {
+  if (listeners.size === 0) {
+    timer = setInterval(() => {
+      for (const notify of listeners) notify();
+    }, 1_000);
+  }
+  listeners.add(listener);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size === 0) clearInterval(timer);
+  };
+}
+
+/** Follows the clock, and renders again only when what `read` returns has changed. */
+export function useClock<Value extends string | number | boolean>(read: (now: number) => Value): Value {
+  const snapshot = () => read(Math.floor(Date.now() / 1000) * 1000);
+  return useSyncExternalStore(subscribe, snapshot, snapshot);
+}
+
+function relative(elapsed: number): string {
+  if (Math.abs(elapsed) < 2_000) return "just now";
+  return elapsed > 0 ? `${formatDuration(elapsed)} ago` : `in ${formatDuration(-elapsed)}`;
+}
+
+const LOCAL = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+
+/** `time` is an ISO time, past or future. */
+export function RelativeTime({ time }: { time: string }) {
+  const date = new Date(time);
+  const text = useClock((now) => relative(now - date.getTime()));
+  const utc = date.toISOString().replace("T", " ").replace("Z", " UTC");
+  return (
+    <time
+      dateTime={time}
+      title={`${LOCAL.format(date)}\n${utc}`}
+      className="whitespace-nowrap tabular-nums"
+      suppressHydrationWarning
+    >
+      {text}
+    </time>
+  );
+}

@@ -1,0 +1,77 @@
+import { parseAsString, useQueryState } from "nuqs";
+import { type ComponentProps, useRef, useState } from "react";
+import { useKeys } from "./use-keys";
+import { usePaged } from "./use-paged";
+import { useSteadyRows } from "./use-steady-rows";
+
+const CONTROLS = "a, button, input, select, label, dialog, [popover]";
+
+interface ListOptions<Row> {
+  keyOf: (row: Row) => string;
+  /** The URL parameter that holds the selected row's key. */
+  param?: string;
+  /** Another reason to keep the rows still, such as ticked checkboxes. */
+  hold?: boolean;
+}
+
+export type List<Row> = ReturnType<typeof useList<Row>>;
+
+/** A live, paged list with its selected row in the URL and arrow keys. One to a page; show it with `ListView`. */
+export function useList<Row>(path: string, { keyOf, param = "selected", hold = false }: ListOptions<Row>) {
+  const paged = usePaged<Row>(path);
+  const [selectedKey, setSelectedKey] = useQueryState(param, parseAsString);
+  const [isPointedAt, setPointedAt] = useState(false);
+  const [hasFocus, setHasFocus] = useState(false);
+  const ref = useRef<HTMLDivElement>(null);
+  const steady = useSteadyRows(paged.query.data?.data, {
+    listId: `${paged.pagePath} ${paged.query.isPlaceholderData}`,
+    keyOf,
+    hold: hold || isPointedAt || hasFocus || selectedKey !== null,
+  });
+
+  const rowElements = () => [...(ref.current?.querySelectorAll<HTMLElement>("[data-row]") ?? [])];
+
+  function step(by: number) {
+    const elements = rowElements();
+    const at = elements.findIndex((element) =>
+      selectedKey === null ? element.contains(document.activeElement) : element.dataset.row === selectedKey,
+    );
+    const target = elements[at < 0 ? 0 : at + by];
+    target?.focus();
+    if (target && selectedKey !== null) setSelectedKey(target.dataset.row ?? null);
+  }
+  useKeys({ ArrowDown: () => step(1), ArrowUp: () => step(-1) });
+
+  return {
+    ...paged,
+    ...steady,
+    selectedKey,
+    /** For the side panel's `onClose`. */
+    close() {
+      rowElements()
+        .find((element) => element.dataset.row === selectedKey)
+        ?.focus();
+      setSelectedKey(null, { history: "push" });
+    },
+    containerProps: {
+      ref,
+      onPointerMove: (event) => setPointedAt(event.pointerType !== "touch"),
+      onPointerLeave: () => setPointedAt(false),
+      onFocus: (event) =>
+        setHasFocus(event.target.matches("[data-row]:focus-visible, [data-row] :focus-visible")),
+      onBlur: () => setHasFocus(false),
+    } satisfies ComponentProps<"div">,
+    /** Spread on each row's `Tr`. */
+    rowProps(row: Row): ComponentProps<"tr"> & { "data-row": string } {
+      const key = keyOf(row);
+      const select = () => setSelectedKey(key, { history: selectedKey === null ? "push" : "replace" });
+      return {
+        "data-row": key,
+        "aria-current": key === selectedKey,
+        tabIndex: 0,
+        onClick: (event) => (event.target as Element).closest(CONTROLS) ?? select(),
+        onKeyDown: (event) => event.key === "Enter" && event.target === event.currentTarget && select(),
+      };
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import { useState } from "react";
+import type { Page } from "@/lib/common/schemas";
+import { useApi, withQuery } from "./api";
+
+/** One page at a time of a list route. A new `path` starts again from the newest. */
+export function usePaged<Row>(path: string, { live = true }: { live?: boolean | number } = {}) {
+  const [trail, setTrail] = useState({ path, cursors: [] as string[] });
+  if (trail.path !== path) setTrail({ path, cursors: [] });
+  const cursors = trail.path === path ? trail.cursors : [];
+  const pagePath = withQuery(path, { cursor: cursors.at(-1) });
+  const query = useApi<Page<Row>>(pagePath, { live, keepPrevious: true });
+  const next = query.isPlaceholderData ? null : query.data?.nextCursor;
+
+  return {
+    query,
+    pagePath,
+    older: next ? () => setTrail({ path, cursors: [...cursors, next] }) : null,
+    newer: cursors.length > 0 ? () => setTrail({ path, cursors: cursors.slice(0, -1) }) : null,
+  };
+}

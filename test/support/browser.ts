@@ -1,0 +1,73 @@
+import { execFileSync } from "node:child_process";
+import axe from "axe-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { afterAll, afterEach, expect } from "vitest";
+import type { Landfall } from "./landfall";
+
+function findChromium(): string {
+  if (process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH;
+  const lookUp = "command -v chromium || command -v chromium-browser || command -v google-chrome || true";
+  const found = execFileSync("sh", ["-c", lookUp], { encoding: "utf8" }).trim();
+  if (!found) throw new Error("The browser tests need Chromium: put it on PATH, or set CHROMIUM_PATH.");
+  return found;
+}
+
+export const launchBrowser = () => chromium.launch({ executablePath: findChromium() });
+
+interface PageOptions extends BrowserContextOptions {
+  signedIn?: boolean;
+  /** Console errors that the test provokes, such as /status of 409/ for a refused request. */
+  allowErrors?: RegExp;
+}
+
+/**
+ * Call at the top of a test file. It returns a function that opens a page, signed in as the admin, on which
+ * `goto("/jobs")` works. Pages are closed after each test, and a console error fails the test.
+ */
+export function useBrowser() {
+  let browser: Promise<Browser> | undefined;
+  const errors: string[] = [];
+
+  afterEach(async () => {
+    const seen = errors.splice(0);
+    for (const context of (await browser)?.contexts() ?? []) await context.close();
+    errors.length = 0;
+    expect(seen, "console errors").toEqual([]);
+  });
+  afterAll(async () => (await browser)?.close());
+
+  return async function openPage(landfall: Landfall, options: PageOptions = {}): Promise<Page> {
+    const { signedIn = true, allowErrors, ...contextOptions } = options;
+    browser ??= launchBrowser();
+    const context = await (await browser).newContext({
+      baseURL: landfall.url,
+      viewport: { width: 1360, height: 900 },
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...contextOptions,
+    });
+    context.setDefaultTimeout(20_000);
+    if (signedIn) await context.setExtraHTTPHeaders({ authorization: `Bearer ${landfall.token}` });
+
+    const report = (text: string) => allowErrors?.test(text) || errors.push(text);
+    context.on(
+      "console",
+      (message) => message.type() === "error" && report(`${message.text()} (${message.location().url})`),
+    );
+    context.on("weberror", (error) => report(String(error.error())));
+    return context.newPage();
+  };
+}
+
+/** Fails on any serious or critical violation that axe finds on the page as it stands. */
+export async function expectAccessible(page: Page) {
+  await page.evaluate(axe.source);
+  const { violations }: axe.AxeResults = await page.evaluate(
+    "axe.run({ resultTypes: ['violations'], preload: false })",
+  );
+  const serious = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) =>
+      nodes.slice(0, 3).map((node) => `${id}: ${node.html}\n${node.failureSummary}`),
+    );
+  expect(serious, "accessibility violations").toEqual([]);
+}
