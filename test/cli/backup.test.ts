@@ -1,0 +1,97 @@
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { runCommand } from "../support/command";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { createDatabase, query, TEST_SECRET_KEY } from "../support/postgres";
+import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
+
+const folder = mkdtempSync(join(tmpdir(), "landfall-backup-"));
+const file = join(folder, "first.backup");
+const on = (DATABASE_URL: string, key = TEST_SECRET_KEY) => ({
+  env: { DATABASE_URL, LANDFALL_SECRET_KEY: key },
+});
+const EVERY_BYTE = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
+
+/** The rows that matter most, and the shape of the schema. */
+async function contents(url: string) {
+  const digest = (table: string) =>
+    `(SELECT md5(string_agg(r::text, '' ORDER BY r::text)) FROM ${table} r) AS ${table}`;
+  return query(
+    url,
+    `WITH shape AS (
+       SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
+       UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace
+       UNION ALL SELECT tgname || tgenabled::text FROM pg_trigger WHERE NOT tgisinternal)
+     SELECT ${["deliveries", "events", "jobs", "sources", "shape"].map(digest).join(", ")}`,
+  );
+}
+
+let landfall: Landfall, original: unknown;
+beforeAll(async () => {
+  landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: SUME_SECRET } });
+  await sendWebhook(landfall.url, "job_small");
+  await sendWebhook(landfall.url, "job_large", 2 ** 20);
+  await fetch(`${landfall.url}/api/webhooks/sume`, { method: "POST", body: EVERY_BYTE });
+  original = await contents(landfall.databaseUrl);
+  expect(await runCommand(["backup", file], on(landfall.databaseUrl))).toMatchObject({
+    code: 0,
+    stdout: `${file}\n`,
+  });
+  await landfall.stop();
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test("a backup is private, and is not overwritten by accident", async () => {
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  const again = await runCommand(["backup", file], on(landfall.databaseUrl));
+  expect(again).toMatchObject({ code: 1, stderr: expect.stringContaining("--force") });
+});
+
+test("a round trip through a private Postgres keeps the rows, the schema and the key", async () => {
+  const env = { LANDFALL_DATA_DIR: join(folder, "data") };
+  const second = join(folder, "second.backup");
+  expect(await runCommand(["restore", file], { env })).toMatchObject({ code: 0 });
+  expect(await runCommand(["backup", second], { env })).toMatchObject({ code: 0 });
+  const databaseUrl = await createDatabase("TEMPLATE template0");
+  expect(await runCommand(["restore", second], on(databaseUrl))).toMatchObject({ code: 0 });
+  expect(await contents(databaseUrl)).toEqual(original);
+
+  const restored = await launchLandfall({ env: { ...env, SUME_WEBHOOK_SECRET: SUME_SECRET } });
+  onTestFinished(restored.stop);
+  expect(await sendWebhook(restored.url, "job_small")).toMatchObject({ verdict: "duplicate" });
+  expect(await sendWebhook(restored.url, "job_new")).toMatchObject({ verdict: "accepted" });
+  expect(await runCommand(["backup", folder], { env })).toMatchObject({ code: 0 });
+  expect((await runCommand(["restore", "--force", file], { env })).stderr).toContain("is in use");
+});
+
+test("restore replaces data only when told to, with the right key and a whole file", async () => {
+  const url = await createDatabase();
+  await query(
+    url,
+    "INSERT INTO sources (slug, provider) VALUES ('theirs', 'sume'); CREATE TABLE unrelated ()",
+  );
+  const before = await contents(url);
+  const cut = join(folder, "cut.backup");
+  writeFileSync(cut, readFileSync(file).subarray(0, -4));
+
+  for (const [args, options, cause] of [
+    [[file], on(url), "Add --force"],
+    [["--force", file], on(url, "x".repeat(32)), "another key"],
+    [["--force", cut], on(url), "not a whole Landfall backup"],
+    [["--force", import.meta.filename], on(url), "not a whole Landfall backup"],
+  ] as const) {
+    const refusal = await runCommand(["restore", ...args], options);
+    expect(refusal).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+  }
+  expect(await contents(url)).toEqual(before);
+
+  expect(await runCommand(["restore", "--force", file], on(url))).toMatchObject({ code: 0 });
+  expect(await contents(url)).toEqual(original);
+  expect(await query(url, "SELECT FROM unrelated")).toEqual([]);
+});
+
+test("the key can be read from a backup", async () => {
+  expect((await runCommand(["restore", "--print-key", file])).stdout).toBe(`${TEST_SECRET_KEY}\n`);
+});

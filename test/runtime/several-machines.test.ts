@@ -1,0 +1,51 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { createDatabase, query } from "../support/postgres";
+import { startDocumentedNginx, startPgBouncer } from "../support/proxies";
+import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
+
+let pooler, databaseUrl: string, first: Landfall, second: Landfall, worker: Landfall;
+
+// Three instances start together on an empty database, through PgBouncer.
+beforeAll(async () => {
+  databaseUrl = await createDatabase("TEMPLATE template0");
+  pooler = await startPgBouncer(databaseUrl);
+  const launch = (LANDFALL_ROLE: string) =>
+    launchLandfall({ databaseUrl: pooler.url, env: { LANDFALL_ROLE, SUME_WEBHOOK_SECRET: SUME_SECRET } });
+  [first, second, worker] = await Promise.all([launch("web"), launch("web"), launch("worker")]);
+});
+afterAll(async () => {
+  await Promise.all([first, second, worker].map((instance) => instance?.stop()));
+  await pooler?.stop();
+});
+
+test("copies sent to both instances at once make one event", async () => {
+  const doors = [first.url, second.url, first.webhookPortUrl, second.webhookPortUrl];
+  const replies = await Promise.all(
+    Array.from({ length: 40 }, (_, n) => sendWebhook(doors[n % 4]!, "job_shared")),
+  );
+  expect(replies.map(({ verdict }) => verdict).sort()).toEqual(["accepted", ...Array(39).fill("duplicate")]);
+  expect(await query(databaseUrl, "SELECT duplicates FROM jobs")).toEqual([{ duplicates: 39 }]);
+});
+
+test("a worker answers health, and takes no webhooks", async () => {
+  expect((await fetch(`${worker.url}/api/health`)).status).toBe(200);
+  expect(await sendWebhook(worker.url, "job_astray")).toMatchObject({ status: 404 });
+  expect(worker.webhookPortUrl).toBeNull();
+});
+
+test("the documented nginx block passes large webhooks, and nothing but webhooks", async () => {
+  const nginx = await startDocumentedNginx(first.webhookPortUrl);
+  onTestFinished(nginx.stop);
+  expect(await sendWebhook(nginx.url, "job_large", 3 * 2 ** 20)).toMatchObject({ verdict: "accepted" });
+  for (const path of ["/", "/api/v1/jobs", "/api/health"]) {
+    expect((await fetch(nginx.url + path)).status).toBe(404);
+  }
+});
+
+test("all stop cleanly, having logged no trouble", async () => {
+  for (const instance of [first, second, worker]) {
+    expect(await instance.stop()).toBe(0);
+    expect(instance.output()).not.toMatch(/"level":"(warn|error)"/);
+  }
+});

@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { connect, createServer, type Server } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { vi } from "vitest";
+import { PACKAGE_ROOT } from "@/lib/common/package-root";
+
+async function portOf(server: Server): Promise<number> {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return (server.address() as any).port;
+}
+
+/** Runs a program from a configuration file, until it listens on the free port that it was given. */
+async function startProgram(command: string[], configure: (port: number, folder: string) => string) {
+  const placeholder = createServer();
+  const port = await portOf(placeholder);
+  await once(placeholder.close(), "close");
+  const folder = mkdtempSync(join(tmpdir(), "landfall-proxy-"));
+  chmodSync(folder, 0o755);
+  writeFileSync(join(folder, "config"), configure(port, folder));
+
+  const child = spawn(command[0]!, [...command.slice(1), join(folder, "config")], {
+    env: { PATH: `${process.env.PATH}:/usr/sbin` } as any,
+  });
+  let output = "";
+  child.stderr.on("data", (chunk) => (output += chunk));
+  await once(child, "spawn").catch(() => {
+    throw new Error(`This test needs ${command[0]}: install it, as .ci/run does.`);
+  });
+  const exited = once(child, "exit");
+  await vi.waitFor(async () => {
+    const socket = connect(port, "127.0.0.1");
+    await once(socket, "connect").catch(() =>
+      Promise.reject(new Error(`${command[0]} did not start: ${output}`)),
+    );
+    socket.destroy();
+  }, 20_000);
+
+  async function stop() {
+    child.kill("SIGKILL");
+    await exited;
+    rmSync(folder, { recursive: true });
+  }
+  return { port, stop };
+}
+
+/** PgBouncer in transaction mode, with fewer connections than its clients want, in front of a test database. */
+export async function startPgBouncer(databaseUrl: string) {
+  const { pathname, searchParams } = new URL(databaseUrl);
+  // PgBouncer will not run as root, and no other user may open the test cluster's socket.
+  const bridge = createServer((socket) =>
+    pipeline(socket, connect(`${searchParams.get("host")}/.s.PGSQL.5432`), socket, () => {}),
+  ).unref();
+  const bridgePort = await portOf(bridge);
+  const { port, stop } = await startProgram(
+    ["pgbouncer", ...(process.getuid?.() === 0 ? ["--user=nobody"] : [])],
+    (port) => `
+[databases]
+landfall = host=127.0.0.1 port=${bridgePort} dbname=${pathname.slice(1)} user=landfall
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = ${port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = 5
+`,
+  );
+  return {
+    url: `postgresql://landfall@127.0.0.1:${port}/landfall`,
+    stop: () => stop().then(() => bridge.close()),
+  };
+}
+
+/** nginx with the server block from the installation page, less its TLS. */
+export async function startDocumentedNginx(webhookPortUrl: string) {
+  const block = readFileSync(join(PACKAGE_ROOT, "docs/install.md"), "utf8").match(/```nginx\n(.*?)```/s)![1]!;
+  const { port, stop } = await startProgram(["nginx", "-e", "stderr", "-c"], (port, folder) => {
+    const server = block
+      .replace("443 ssl", `127.0.0.1:${port}`)
+      .replace(/^\s*ssl_.*$/gm, "")
+      .replace("http://127.0.0.1:3001", webhookPortUrl);
+    const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
+      (use) => `${use}_temp_path ${folder}/${use};`,
+    );
+    return `daemon off; master_process off; pid ${folder}/pid; events {}
+      http { access_log off; ${scratch.join(" ")} ${server} }`;
+  });
+  return { url: `http://127.0.0.1:${port}`, stop };
+}
