@@ -3,6 +3,7 @@ import { defineRoutine } from "@/lib/db/routine";
 import { PACKED_BODY, PACKED_COLUMNS, PACKED_HEADERS } from "./delivery";
 import { MERGE_JOB } from "./merge-job";
 import { foldRetryClaims } from "./retry-claims";
+import { SCHEDULE_POLLS } from "./schedule-polls";
 
 /**
  * Stores a batch of arrivals with their events and jobs. A row `leads` if it is the batch's first for
@@ -12,7 +13,7 @@ import { foldRetryClaims } from "./retry-claims";
  */
 export const storeStatement = defineRoutine<{ position: number; verdict: Verdict }>({
   name: "store_arrivals",
-  parameters: "arrivals json, bytes bytea",
+  parameters: "arrivals json, bytes bytea, follow_ups json",
   returns: `"position" int, verdict text`,
   body: `
     RETURN QUERY
@@ -22,7 +23,7 @@ export const storeStatement = defineRoutine<{ position: number; verdict: Verdict
         first_verdict text, first_reason text, test boolean, job_id text COLLATE "C", raw_event text,
         dedupe_key text COLLATE "C", leads boolean, counts int, copies int, kind text, outcome text,
         expired boolean, occurred_at timestamptz, rank bigint, degraded boolean, overflow boolean,
-        model text, outputs jsonb, error jsonb, cost_usd numeric)
+        model text, outputs jsonb, error jsonb, cost_usd numeric, has_key boolean)
     ), new_events AS (
       INSERT INTO events
         (source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, delivery_id, poll_body)
@@ -60,6 +61,8 @@ export const storeStatement = defineRoutine<{ position: number; verdict: Verdict
       SELECT pg_current_xact_id()::text::bigint, source_id, job_id, event_key FROM outcome_changed
     )
     SELECT "position", verdict FROM judged;
+
+    ${SCHEDULE_POLLS}
 
     IF EXISTS (SELECT FROM retry_claims) THEN
       ${foldRetryClaims(

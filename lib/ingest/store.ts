@@ -5,6 +5,7 @@ import type { Source } from "@/lib/sources/source";
 import { type Arrival, outcomeOf } from "./arrival";
 import { DeliveryPacker } from "./delivery";
 import { eventRank } from "./event-rank";
+import { followUpsOf } from "./schedule-polls";
 import { storeStatement } from "./store-statement";
 import { isTestJobId } from "./test-events";
 
@@ -19,6 +20,7 @@ function eventColumns(event: JobEvent, source: Source) {
     rank: eventRank(outcome, event.occurredAt),
     degraded: event.degraded || undefined,
     overflow: event.overflow || undefined,
+    has_key: (event.overflow && source.apiKey !== null) || undefined,
     model: event.model ?? undefined,
     outputs: event.outputs.length > 0 ? event.outputs : undefined,
     error: event.error ?? undefined,
@@ -77,7 +79,8 @@ export async function storeArrivals(arrivals: Arrival[], client: Queryable): Pro
   });
 
   const verdicts: Verdict[] = [];
-  for (const { position, verdict } of await storeStatement(client, JSON.stringify(rows), packer.bytes())) {
+  const stored = await storeStatement(client, JSON.stringify(rows), packer.bytes(), followUpsOf(arrivals));
+  for (const { position, verdict } of stored) {
     verdicts[position] = verdict;
   }
   return verdicts;

@@ -100,6 +100,8 @@ export interface ApiConnection {
 
 export interface ListedJob {
   jobId: string;
+  /** The one that its terminal event has. */
+  dedupeKey: string;
   kind: string;
   model: string | null;
   status: string;
@@ -115,6 +117,8 @@ export interface ProviderApi {
   defaultUrl: string;
   /** Requests a minute that the provider's smallest plan allows, or a polite figure where it states none. */
   rateLimit: { reads: number; writes: number };
+  /** The most requests that one poll makes, where that is more than one. */
+  requestsPerPoll?: number;
   /** Why this job cannot be polled, as a sentence; null when it can. */
   whyNotPollable(job: JobRef): string | null;
   poll(connection: ApiConnection, job: JobRef): Promise<PollResult>;

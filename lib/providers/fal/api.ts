@@ -28,6 +28,7 @@ function isJobsOwnFailure({ status, json }: Reply): boolean {
 export const api: ProviderApi = {
   defaultUrl: "https://queue.fal.run",
   rateLimit: { reads: 600, writes: 60 },
+  requestsPerPoll: 2,
   whyNotPollable: (job) => (appPath(job.model) ? null : NEEDS_MODEL),
   hasMoreDetails: () => false,
 

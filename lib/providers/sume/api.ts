@@ -65,6 +65,7 @@ function readListed(value: unknown): ListedJob[] {
   return [
     {
       jobId: job.id,
+      dedupeKey: job.id,
       kind: "job",
       model: readName(job.model),
       status,
@@ -79,6 +80,7 @@ function readListed(value: unknown): ListedJob[] {
 export const api: ProviderApi = {
   defaultUrl: "https://api.sume.com",
   rateLimit: { reads: 4800, writes: 120 },
+  requestsPerPoll: 2,
   whyNotPollable: () => null,
   hasMoreDetails: (kind) => kind === "job",
   poll: (connection, job) => (isRun(job) ? pollRun(connection, job) : pollJob(connection, job)),

@@ -6,7 +6,6 @@ CREATE TABLE "polls" (
     "due_at" TIMESTAMPTZ(3),
     "leased_until" TIMESTAMPTZ(3),
     "attempts" INTEGER NOT NULL DEFAULT 0,
-    "first_poll_at" TIMESTAMPTZ(3),
     "last_poll_at" TIMESTAMPTZ(3),
     "last_status" TEXT,
     "last_error" TEXT,
