@@ -1,6 +1,7 @@
 import { AppError, ERROR_STATUS, errorMessage } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
 import { readiness } from "@/lib/ingest/readiness";
+import { withApiHeaders } from "./security-headers";
 
 async function explain(error: unknown): Promise<AppError> {
   if (error instanceof AppError) return error;
@@ -12,6 +13,8 @@ async function explain(error: unknown): Promise<AppError> {
 
 export async function errorResponse(error: unknown): Promise<Response> {
   const { code, message, retryAfterSeconds } = await explain(error);
-  const headers = retryAfterSeconds === undefined ? undefined : { "retry-after": String(retryAfterSeconds) };
-  return Response.json({ error: { code, message } }, { status: ERROR_STATUS[code], headers });
+  const response = Response.json({ error: { code, message } }, { status: ERROR_STATUS[code] });
+  if (retryAfterSeconds !== undefined) response.headers.set("retry-after", String(retryAfterSeconds));
+  if (code === "unauthorized") response.headers.set("www-authenticate", "Bearer");
+  return withApiHeaders(response);
 }

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { AppError } from "@/lib/common/errors";
 
-const MAX_BODY_BYTES = 2 * 1024 * 1024;
+const MAX_BODY_KIB = 2048;
 const MAX_DEPTH = 32;
 
 /** Refuses what Postgres or a recursive schema would choke on, before either sees it. */
@@ -39,12 +39,12 @@ export function queryOf(request: Request): Record<string, string> {
 }
 
 /** No body reads as `{}`. */
-export async function readJson(request: Request): Promise<unknown> {
+export async function readJson(request: Request, maxKib = MAX_BODY_KIB): Promise<unknown> {
   const parts: Uint8Array[] = [];
   let size = 0;
   for await (const part of request.body ?? []) {
     size += part.length;
-    if (size > MAX_BODY_BYTES) throw new AppError("too_large", "The request's body is over 2 MiB.");
+    if (size > maxKib * 1024) throw new AppError("too_large", `The request's body is over ${maxKib} KiB.`);
     parts.push(part);
   }
   try {

@@ -1,5 +1,8 @@
 import type { z } from "zod";
-import type { Actor, Scope } from "@/lib/auth/actor";
+import type { Actor } from "@/lib/auth/actor";
+import type { Scope } from "@/lib/auth/roles";
+import { auditCall } from "./audit-entry";
+import { withApiHeaders } from "./security-headers";
 import { authorize } from "@/lib/auth/authorize";
 import { errorResponse } from "./error-response";
 import { parseInput, queryOf, readJson } from "./input";
@@ -40,16 +43,22 @@ export function operation<Spec extends OperationSpec>(
   async function handler(request: Request, context: { params: Promise<unknown> }): Promise<Response> {
     try {
       const actor = await authorize(request, spec.scope);
+      const sent = spec.body && (await readJson(request));
       const input = {
         params: spec.params && parseInput(spec.params, await context.params),
         query: spec.query && parseInput(spec.query, queryOf(request)),
-        body: spec.body && parseInput(spec.body, await readJson(request)),
+        body: spec.body && parseInput(spec.body, sent),
         actor,
         request,
       } as OperationInput<Spec>;
       const reply = await handle(input);
-      if (reply instanceof Response) return reply;
-      return Response.json(reply, { status: spec.status ?? 200, headers: { "cache-control": "no-store" } });
+      const response = reply instanceof Response ? reply : Response.json(reply, { status: spec.status ?? 200 });
+      // An app expects every job that it starts, which would bury what people did.
+      const isRoutine = spec.scope === "expect" && !actor.memberId;
+      if (spec.audit && response.ok && !isRoutine) {
+        await auditCall(spec.audit, { actor, request, params: input.params, sent, reply });
+      }
+      return withApiHeaders(response);
     } catch (error) {
       return errorResponse(error);
     }

@@ -1,8 +1,13 @@
-export type Scope = "read" | "expect" | "admin";
+import type { Scope } from "./roles";
 
 /** Who is making a request. */
 export interface Actor {
   /** An email address or a token's name, for the audit trail. */
   name: string;
+  /** Null for an API token. */
+  memberId: string | null;
   scopes: Scope[];
 }
+
+/** The request header in which proxy.ts tells the dashboard's layout whom it let in. */
+export const ACTOR_HEADER = "x-landfall-actor";

@@ -1,0 +1,9 @@
+import { z } from "zod";
+import { authRoute } from "@/lib/api/auth-route";
+import { requireMember } from "@/lib/auth/authorize";
+import { signOut } from "@/lib/auth/session";
+
+export const POST = authRoute(z.object({}), async (_body, headers) => {
+  await requireMember(headers);
+  return Response.json({}, { headers: await signOut(headers) });
+});

@@ -1,0 +1,14 @@
+import { operation } from "@/lib/api/operation";
+import { createApiToken, listApiTokens } from "@/lib/auth/api-tokens";
+import { apiTokenInput, apiTokenSchema, newApiTokenSchema } from "@/lib/auth/schemas";
+import { pageOf, pageQuery } from "@/lib/common/schemas";
+
+export const GET = operation(
+  { summary: "List API tokens", scope: "admin", query: pageQuery, reply: pageOf(apiTokenSchema) },
+  ({ query }) => listApiTokens(query),
+);
+
+export const POST = operation(
+  { summary: "Make an API token", scope: "admin", body: apiTokenInput, reply: newApiTokenSchema, status: 201, audit: "token.create" },
+  ({ body, actor }) => createApiToken(body, actor),
+);

@@ -1,0 +1,70 @@
+import { timingSafeEqual } from "node:crypto";
+import { AppError } from "@/lib/common/errors";
+import { log } from "@/lib/common/log";
+import type { Page } from "@/lib/common/schemas";
+import { settings } from "@/lib/common/settings";
+import { db, type Prisma } from "@/lib/db/client";
+import { toPage } from "@/lib/db/paging";
+import type { Actor } from "./actor";
+import { newestFirst, type PageQuery } from "./id-paging";
+import { SCOPES, type Scope } from "./roles";
+import type { ApiToken, NewApiToken } from "./schemas";
+import { hashToken, newSecretToken } from "./secret-token";
+
+const PREFIX = "lf_";
+const LAST_USE_PRECISION_MS = 60_000;
+
+function toApiToken(row: Prisma.ApiTokenModel): ApiToken {
+  return {
+    id: row.id,
+    name: row.name,
+    ending: row.ending,
+    scopes: row.scopes as Scope[],
+    createdBy: row.createdBy,
+    createdAt: row.createdAt.toISOString(),
+    lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
+    revokedAt: row.revokedAt?.toISOString() ?? null,
+  };
+}
+
+async function noteUse({ id, lastUsedAt }: Prisma.ApiTokenModel): Promise<void> {
+  if (lastUsedAt && Date.now() - lastUsedAt.getTime() < LAST_USE_PRECISION_MS) return;
+  // A database that refuses writes can still be read, and watched.
+  await db()
+    .apiToken.updateMany({ where: { id }, data: { lastUsedAt: new Date() } })
+    .catch(() => log().warn("The use of an API token was not recorded"));
+}
+
+export async function tokenActor(token: string): Promise<Actor | null> {
+  const tokenHash = hashToken(token);
+  const { apiToken } = settings();
+  if (apiToken && timingSafeEqual(Buffer.from(tokenHash), Buffer.from(hashToken(apiToken)))) {
+    return { name: "LANDFALL_API_TOKEN", memberId: null, scopes: [...SCOPES] };
+  }
+  if (!token.startsWith(PREFIX)) return null;
+  const row = await db().apiToken.findUnique({ where: { tokenHash, revokedAt: null } });
+  if (!row) return null;
+  await noteUse(row);
+  return { name: row.name, memberId: null, scopes: row.scopes as Scope[] };
+}
+
+export async function createApiToken(input: { name: string; scopes: Scope[] }, by: Actor): Promise<NewApiToken> {
+  const token = PREFIX + newSecretToken();
+  const scopes = SCOPES.filter((scope) => input.scopes.includes(scope) || input.scopes.includes("admin"));
+  const row = await db().apiToken.create({
+    data: { name: input.name, scopes, tokenHash: hashToken(token), ending: token.slice(-4), createdBy: by.name },
+  });
+  return { ...toApiToken(row), token };
+}
+
+export async function listApiTokens(query: PageQuery): Promise<Page<ApiToken>> {
+  const rows = await db().apiToken.findMany(newestFirst(query, {}));
+  return toPage(rows.map(toApiToken), query.limit, (token) => token.id);
+}
+
+export async function revokeApiToken(id: string): Promise<ApiToken> {
+  await db().apiToken.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
+  const row = await db().apiToken.findUnique({ where: { id } });
+  if (!row) throw new AppError("not_found", "There is no such token.");
+  return toApiToken(row);
+}

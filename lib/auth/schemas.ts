@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { isoTime, pageQuery, word } from "@/lib/common/schemas";
+import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, ROLES, SCOPES } from "./roles";
+
+export const emailInput = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254)
+  .pipe(z.email("must be an email address, such as admin@example.test"));
+
+const password = z.string().max(MAX_PASSWORD_LENGTH, `must have ${MAX_PASSWORD_LENGTH} characters at most`);
+export const newPassword = password.min(MIN_PASSWORD_LENGTH, `must have ${MIN_PASSWORD_LENGTH} or more characters`);
+
+export const idParams = z.object({ id: z.string().toLowerCase().pipe(z.uuid("is not an id of ours")) });
+
+export const signInInput = z.object({ email: emailInput, password });
+export const linkInput = z.object({ token: z.string().trim() });
+export const joinInput = z.strictObject({ ...linkInput.shape, email: emailInput, password: newPassword });
+export const passwordChange = z.strictObject({ currentPassword: password, newPassword });
+
+export const actorSchema = z.object({
+  name: z.string().describe("A member's email address, or a token's name."),
+  memberId: z.string().nullable().describe("Null for an API token."),
+  scopes: z.array(z.enum(SCOPES)),
+});
+
+export const memberSchema = z.object({
+  id: z.string(),
+  email: z.string(),
+  role: z.enum(ROLES),
+  createdAt: isoTime,
+});
+export type Member = z.infer<typeof memberSchema>;
+export const memberChange = z.strictObject({ role: word(ROLES) });
+
+export const invitationSchema = memberSchema.extend({ expiresAt: isoTime });
+export type Invitation = z.infer<typeof invitationSchema>;
+export const invitationInput = z.strictObject({ email: emailInput, role: word(ROLES).default("viewer") });
+export const newInvitationSchema = invitationSchema.extend({
+  url: z.string().describe("Shown this once. Whoever opens it first gets the account."),
+});
+export type NewInvitation = z.infer<typeof newInvitationSchema>;
+
+export const apiTokenSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  ending: z.string().describe("The token's last four characters."),
+  scopes: z.array(z.enum(SCOPES)),
+  createdBy: z.string(),
+  createdAt: isoTime,
+  lastUsedAt: isoTime.nullable().describe("Kept to the minute."),
+  revokedAt: isoTime.nullable(),
+});
+export type ApiToken = z.infer<typeof apiTokenSchema>;
+export const apiTokenInput = z.strictObject({
+  name: z.string().trim().min(1, "must not be blank").max(100),
+  scopes: z.array(word(SCOPES)).min(1, `must list one or more of: ${SCOPES.join(", ")}`),
+});
+export const newApiTokenSchema = apiTokenSchema.extend({ token: z.string().describe("Shown this once.") });
+export type NewApiToken = z.infer<typeof newApiTokenSchema>;
+
+export const auditEntrySchema = z.object({
+  id: z.string(),
+  at: isoTime,
+  actor: z.string(),
+  actorKind: z.enum(["member", "token", "command"]),
+  address: z.string().nullable(),
+  action: z.string().describe("Such as job.redeliver."),
+  target: z.string().nullable().describe("An id, a slug, or source/jobId."),
+  targetName: z.string().nullable(),
+  fields: z.array(z.string()).describe("The names of the fields that were sent, never their values."),
+});
+export type AuditEntry = z.infer<typeof auditEntrySchema>;
+export const auditQuery = pageQuery.extend({
+  actor: z.string().optional(),
+  action: z.string().toLowerCase().optional(),
+  target: z.string().optional(),
+});
