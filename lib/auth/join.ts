@@ -21,7 +21,7 @@ export async function findOffer(token: string, client: Queryable = db()): Promis
 
 async function readOffer(token: string, client?: Queryable): Promise<Offer> {
   const offer = await findOffer(token, client);
-  if (!offer) throw new AppError("unauthorized", "This link has been used, has expired, or is incomplete.");
+  if (!offer) throw new AppError("forbidden", "This link has been used, has expired, or is incomplete.");
   return offer;
 }
 

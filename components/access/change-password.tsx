@@ -1,0 +1,40 @@
+"use client";
+
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { DialogActions } from "@/components/ui/dialog";
+import { Field, Input } from "@/components/ui/form";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { FieldsForm } from "./fields-form";
+import { NewPasswordField } from "./new-password-field";
+
+export function ChangePassword({ email, onClose }: { email: string; onClose: () => void }) {
+  const change = useApiMutation<unknown, object>("POST", "/api/auth/change-password");
+  if (change.isSuccess) {
+    return (
+      <>
+        <Notice tone="good">Your password is changed, and your other browsers are signed out.</Notice>
+        <DialogActions>
+          <Button autoFocus onClick={onClose}>Done</Button>
+        </DialogActions>
+      </>
+    );
+  }
+  return (
+    <FieldsForm onSubmit={change.mutate}>
+      {/* Tells a password manager which entry to update. */}
+      <input hidden readOnly autoComplete="username" value={email} />
+      <Field label="Current password">
+        <Input name="currentPassword" type="password" autoComplete="current-password" required />
+      </Field>
+      <NewPasswordField label="New password" name="newPassword" />
+      <ErrorNotice error={change.error} />
+      <DialogActions>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={change.isPending}>
+          Change password
+        </Button>
+      </DialogActions>
+    </FieldsForm>
+  );
+}

@@ -1,0 +1,60 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useSearchParams } from "next/navigation";
+import { type ApiError, api, useApiMutation } from "@/components/ui/api";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Field, Input } from "@/components/ui/form";
+import { PageHeader } from "@/components/ui/layout";
+import { ErrorNotice } from "@/components/ui/notice";
+import { Loaded } from "@/components/ui/states";
+import type { Offer } from "@/lib/auth/join";
+import { FieldsForm } from "./fields-form";
+import { NewPasswordField } from "./new-password-field";
+import { ROLE_TEXT } from "./role-text";
+
+function OfferForm({ token, offer }: { token: string; offer: Offer }) {
+  const join = useApiMutation<unknown, object>("POST", "/api/auth/join", { onSuccess: () => location.replace("/") });
+  return (
+    <>
+      <PageHeader
+        title={offer.email ? "Join the team" : "Create your account"}
+        description={offer.email ? ROLE_TEXT[offer.role] : "This first account is an admin, and can invite others."}
+      />
+      <FieldsForm onSubmit={(fields) => join.mutate({ ...fields, token })}>
+        <Field label="Email" hint="Your name for signing in. Landfall sends no mail.">
+          <Input name="email" type="email" autoComplete="username" defaultValue={offer.email ?? ""} readOnly={offer.email !== null} required />
+        </Field>
+        <NewPasswordField label="Password" name="password" />
+        <ErrorNotice error={join.error} />
+        <Button type="submit" variant="primary" busy={join.isPending || join.isSuccess}>
+          Create account
+        </Button>
+      </FieldsForm>
+    </>
+  );
+}
+
+/** For a set-up link or an invitation. `remedy` says how to get a new one. */
+export function JoinForm({ remedy }: { remedy: string }) {
+  const token = useSearchParams().get("token") ?? "";
+  const query = useQuery<{ offer: Offer | null }, ApiError>({
+    queryKey: ["offer", token],
+    queryFn: () => api("POST", "/api/auth/offer", { token }),
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+  return (
+    <Loaded query={query}>
+      {({ offer }) =>
+        offer ? (
+          <OfferForm token={token} offer={offer} />
+        ) : (
+          <>
+            <PageHeader title="This link does not work" description={`It has been used, has expired, or was cut short. ${remedy}`} />
+            <ButtonLink href="/sign-in">Go to sign-in</ButtonLink>
+          </>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,42 @@
+"use client";
+
+import { useEffect, useState } from "react";
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Field, Input } from "@/components/ui/form";
+import { PageHeader } from "@/components/ui/layout";
+import { ErrorNotice } from "@/components/ui/notice";
+import { FieldsForm } from "./fields-form";
+
+export function SignInForm({ next }: { next: string }) {
+  const [isReady, setReady] = useState(false);
+  useEffect(() => setReady(true), []);
+  const signIn = useApiMutation<unknown, object>("POST", "/api/auth/sign-in/email", {
+    onSuccess: () => location.replace(next + location.hash),
+  });
+  return (
+    <>
+      <PageHeader title="Sign in" />
+      <FieldsForm onSubmit={signIn.mutate}>
+        <Field label="Email">
+          <Input name="email" type="email" autoComplete="username" required autoFocus />
+        </Field>
+        <Field label="Password">
+          <Input name="password" type="password" autoComplete="current-password" required />
+        </Field>
+        <ErrorNotice error={signIn.error} />
+        <Button type="submit" variant="primary" disabled={!isReady} busy={signIn.isPending || signIn.isSuccess}>
+          Sign in
+        </Button>
+      </FieldsForm>
+      <details className="text-muted text-xs/5">
+        <summary>No account, or locked out?</summary>
+        <p className="mt-1">
+          The first account comes from the link that Landfall prints when it starts, and the others by
+          invitation. To replace a forgotten password, run{" "}
+          <code className="whitespace-nowrap">landfall reset-password</code> on the server.
+        </p>
+      </details>
+    </>
+  );
+}
