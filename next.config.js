@@ -20,7 +20,10 @@ const config = {
     resolveAlias: { "thread-stream": "node:stream" },
   },
   outputFileTracingRoot: import.meta.dirname,
-  experimental: { agentUpgrade: false },
+  // Otherwise a redirect from 127.0.0.1 would lead to localhost, which has cookies of its own.
+  skipProxyUrlNormalize: true,
+  // No page takes a body, and anyone can send one.
+  experimental: { agentUpgrade: false, proxyClientMaxBodySize: "64kb" },
 };
 
 export default config;

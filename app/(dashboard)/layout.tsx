@@ -1,11 +1,15 @@
+import { headers } from "next/headers";
 import type { ReactNode } from "react";
+import { AccountMenu } from "@/components/access/account-menu";
 import { Shell } from "@/components/shell/shell";
 import { CanWriteProvider } from "@/components/ui/can-write";
+import { ACTOR_HEADER, type Actor } from "@/lib/auth/actor";
 
-export default function DashboardLayout({ children }: { children: ReactNode }) {
+export default async function DashboardLayout({ children }: { children: ReactNode }) {
+  const actor: Actor = JSON.parse(decodeURIComponent((await headers()).get(ACTOR_HEADER) ?? ""));
   return (
-    <CanWriteProvider canWrite>
-      <Shell>{children}</Shell>
+    <CanWriteProvider canWrite={actor.scopes.includes("admin")}>
+      <Shell account={<AccountMenu name={actor.name} />}>{children}</Shell>
     </CanWriteProvider>
   );
 }

@@ -15,7 +15,9 @@ export function ChangePassword({ email, onClose }: { email: string; onClose: () 
       <>
         <Notice tone="good">Your password is changed, and your other browsers are signed out.</Notice>
         <DialogActions>
-          <Button autoFocus onClick={onClose}>Done</Button>
+          <Button autoFocus onClick={onClose}>
+            Done
+          </Button>
         </DialogActions>
       </>
     );

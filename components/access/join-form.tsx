@@ -14,16 +14,27 @@ import { NewPasswordField } from "./new-password-field";
 import { ROLE_TEXT } from "./role-text";
 
 function OfferForm({ token, offer }: { token: string; offer: Offer }) {
-  const join = useApiMutation<unknown, object>("POST", "/api/auth/join", { onSuccess: () => location.replace("/") });
+  const join = useApiMutation<unknown, object>("POST", "/api/auth/join", {
+    onSuccess: () => location.replace("/"),
+  });
   return (
     <>
       <PageHeader
         title={offer.email ? "Join the team" : "Create your account"}
-        description={offer.email ? ROLE_TEXT[offer.role] : "This first account is an admin, and can invite others."}
+        description={
+          offer.email ? ROLE_TEXT[offer.role] : "This first account is an admin, and can invite others."
+        }
       />
       <FieldsForm onSubmit={(fields) => join.mutate({ ...fields, token })}>
         <Field label="Email" hint="Your name for signing in. Landfall sends no mail.">
-          <Input name="email" type="email" autoComplete="username" defaultValue={offer.email ?? ""} readOnly={offer.email !== null} required />
+          <Input
+            name="email"
+            type="email"
+            autoComplete="username"
+            defaultValue={offer.email ?? ""}
+            readOnly={offer.email !== null}
+            required
+          />
         </Field>
         <NewPasswordField label="Password" name="password" />
         <ErrorNotice error={join.error} />
@@ -50,7 +61,10 @@ export function JoinForm({ remedy }: { remedy: string }) {
           <OfferForm token={token} offer={offer} />
         ) : (
           <>
-            <PageHeader title="This link does not work" description={`It has been used, has expired, or was cut short. ${remedy}`} />
+            <PageHeader
+              title="This link does not work"
+              description={`It has been used, has expired, or was cut short. ${remedy}`}
+            />
             <ButtonLink href="/sign-in">Go to sign-in</ButtonLink>
           </>
         )

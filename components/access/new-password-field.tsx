@@ -9,9 +9,20 @@ export function NewPasswordField({ label, name }: { label: string; name: string 
   return (
     <div>
       <Field label={label} hint={`${MIN_PASSWORD_LENGTH} or more characters.`}>
-        <Input name={name} type={isShown ? "text" : "password"} autoComplete="new-password" minLength={MIN_PASSWORD_LENGTH} required />
+        <Input
+          name={name}
+          type={isShown ? "text" : "password"}
+          autoComplete="new-password"
+          minLength={MIN_PASSWORD_LENGTH}
+          required
+        />
       </Field>
-      <Checkbox label="Show what I type" className="mt-1 text-muted" checked={isShown} onChange={(event) => setShown(event.target.checked)} />
+      <Checkbox
+        label="Show what I type"
+        className="mt-1 text-muted"
+        checked={isShown}
+        onChange={(event) => setShown(event.target.checked)}
+      />
     </div>
   );
 }

@@ -25,7 +25,12 @@ export function SignInForm({ next }: { next: string }) {
           <Input name="password" type="password" autoComplete="current-password" required />
         </Field>
         <ErrorNotice error={signIn.error} />
-        <Button type="submit" variant="primary" disabled={!isReady} busy={signIn.isPending || signIn.isSuccess}>
+        <Button
+          type="submit"
+          variant="primary"
+          disabled={!isReady}
+          busy={signIn.isPending || signIn.isSuccess}
+        >
           Sign in
         </Button>
       </FieldsForm>

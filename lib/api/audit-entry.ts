@@ -18,7 +18,9 @@ const asRecord = (value: unknown): Record<string, unknown> =>
 
 function firstOf(reply: unknown, names: string[]): string | null {
   const record = asRecord(reply);
-  const found = names.map((name) => record[name]).find((value) => ["string", "number"].includes(typeof value));
+  const found = names
+    .map((name) => record[name])
+    .find((value) => ["string", "number"].includes(typeof value));
   return found === undefined ? null : String(found);
 }
 

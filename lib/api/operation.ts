@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import type { Actor } from "@/lib/auth/actor";
+import { authorize } from "@/lib/auth/authorize";
 import type { Scope } from "@/lib/auth/roles";
 import { auditCall } from "./audit-entry";
-import { withApiHeaders } from "./security-headers";
-import { authorize } from "@/lib/auth/authorize";
 import { errorResponse } from "./error-response";
 import { parseInput, queryOf, readJson } from "./input";
+import { withApiHeaders } from "./security-headers";
 
 /** One API route, described once: for validating requests, for the audit trail and for OpenAPI. */
 export interface OperationSpec {
@@ -52,7 +52,8 @@ export function operation<Spec extends OperationSpec>(
         request,
       } as OperationInput<Spec>;
       const reply = await handle(input);
-      const response = reply instanceof Response ? reply : Response.json(reply, { status: spec.status ?? 200 });
+      const response =
+        reply instanceof Response ? reply : Response.json(reply, { status: spec.status ?? 200 });
       // An app expects every job that it starts, which would bury what people did.
       const isRoutine = spec.scope === "expect" && !actor.memberId;
       if (spec.audit && response.ok && !isRoutine) {

@@ -11,7 +11,8 @@ const EVERYWHERE = {
 /** A reply that is opened in a tab, such as a delivery's body, can run nothing. */
 const API_HEADERS = {
   ...EVERYWHERE,
-  "content-security-policy": "default-src 'none'; img-src 'self'; media-src 'self'; frame-ancestors 'none'; sandbox",
+  "content-security-policy":
+    "default-src 'none'; img-src 'self'; media-src 'self'; frame-ancestors 'none'; sandbox",
 };
 
 /** Outputs come from providers over https, and from the demo's simulators over loopback. */

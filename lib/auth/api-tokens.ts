@@ -48,11 +48,20 @@ export async function tokenActor(token: string): Promise<Actor | null> {
   return { name: row.name, memberId: null, scopes: row.scopes as Scope[] };
 }
 
-export async function createApiToken(input: { name: string; scopes: Scope[] }, by: Actor): Promise<NewApiToken> {
+export async function createApiToken(
+  input: { name: string; scopes: Scope[] },
+  by: Actor,
+): Promise<NewApiToken> {
   const token = PREFIX + newSecretToken();
   const scopes = SCOPES.filter((scope) => input.scopes.includes(scope) || input.scopes.includes("admin"));
   const row = await db().apiToken.create({
-    data: { name: input.name, scopes, tokenHash: hashToken(token), ending: token.slice(-4), createdBy: by.name },
+    data: {
+      name: input.name,
+      scopes,
+      tokenHash: hashToken(token),
+      ending: token.slice(-4),
+      createdBy: by.name,
+    },
   });
   return { ...toApiToken(row), token };
 }

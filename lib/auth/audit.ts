@@ -20,9 +20,16 @@ export async function recordAudit(entry: NewEntry): Promise<void> {
   }
 }
 
-export async function listAudit({ limit, cursor, ...filters }: z.output<typeof auditQuery>): Promise<Page<AuditEntry>> {
+export async function listAudit({
+  limit,
+  cursor,
+  ...filters
+}: z.output<typeof auditQuery>): Promise<Page<AuditEntry>> {
   const rows = await db().auditEntry.findMany({
-    where: { ...filters, id: { lt: cursor === undefined ? undefined : BigInt(decodeCursor(cursor, position)) } },
+    where: {
+      ...filters,
+      id: { lt: cursor === undefined ? undefined : BigInt(decodeCursor(cursor, position)) },
+    },
     orderBy: { id: "desc" },
     take: limit + 1,
   });

@@ -16,7 +16,8 @@ async function identify({ headers, method }: Request): Promise<Actor> {
     return actor;
   }
   const member = await signedInMember(headers);
-  if (!member) throw new AppError("unauthorized", "Sign in, or send an API token as Authorization: Bearer <token>.");
+  if (!member)
+    throw new AppError("unauthorized", "Sign in, or send an API token as Authorization: Bearer <token>.");
   if (!SAFE_METHODS.includes(method)) checkOrigin(headers);
   return member;
 }
@@ -26,7 +27,9 @@ export async function authorize(request: Request, scope: Scope): Promise<Actor> 
   if (actor.scopes.includes(scope)) return actor;
   throw new AppError(
     "forbidden",
-    actor.memberId ? "Only an admin can do this, and you are a viewer." : `This needs a token with the ${scope} scope.`,
+    actor.memberId
+      ? "Only an admin can do this, and you are a viewer."
+      : `This needs a token with the ${scope} scope.`,
   );
 }
 

@@ -22,7 +22,8 @@ function toInvitation(link: Prisma.AccessLinkModel): Invitation {
 /** Replaces an earlier invitation to the same address, whose link then stops working. */
 export function invite({ email, role }: { email: string; role: Role }, by: Actor): Promise<NewInvitation> {
   return changeTeam(async (client) => {
-    if (await client.user.count({ where: { email } })) throw new AppError("conflict", `${email} is already a member.`);
+    if (await client.user.count({ where: { email } }))
+      throw new AppError("conflict", `${email} is already a member.`);
     await client.accessLink.deleteMany({ where: { email } });
     const { link, url } = await createLink(client, "invitation", { email, role, userId: by.memberId });
     return { ...toInvitation(link), url };

@@ -40,6 +40,13 @@ export async function join(
     return addMember(client, email, role, passwordHash);
   });
   await forgetAttempts(email);
-  await recordAudit({ actor: email, actorKind: "member", address, action: "member.join", target: member.id, targetName: email });
+  await recordAudit({
+    actor: email,
+    actorKind: "member",
+    address,
+    action: "member.join",
+    target: member.id,
+    targetName: email,
+  });
   return member;
 }

@@ -32,7 +32,8 @@ export async function listMembers(query: PageQuery): Promise<Page<Member>> {
 }
 
 async function requireExisting(client: Queryable, id: string): Promise<void> {
-  if (!(await client.user.count({ where: { id } }))) throw new AppError("not_found", "There is no such member.");
+  if (!(await client.user.count({ where: { id } })))
+    throw new AppError("not_found", "There is no such member.");
 }
 
 async function requireAnotherAdmin(client: Queryable, id: string): Promise<void> {

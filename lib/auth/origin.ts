@@ -14,7 +14,8 @@ const requestedHosts = (headers: Headers) => [headers.get("host"), headers.get("
 export function checkOrigin(headers: Headers): void {
   const origin = URL.parse(headers.get("origin") ?? "");
   const isOurs = origin
-    ? requestedHosts(headers).includes(origin.host) || knownOrigins().some((url) => url.origin === origin.origin)
+    ? requestedHosts(headers).includes(origin.host) ||
+      knownOrigins().some((url) => url.origin === origin.origin)
     : headers.get("sec-fetch-site") === "same-origin";
   if (isOurs) return;
   throw new AppError(

@@ -16,7 +16,10 @@ const queue = processWide("password-work", () => ({
  * Runs work that hashes a password. A hash takes a core and 32 MiB for a while and anyone can ask for one,
  * so they go one at a time, with a rest between them, and a long queue is refused.
  */
-export async function passwordWork<Result>(address: string | null, work: () => Promise<Result>): Promise<Result> {
+export async function passwordWork<Result>(
+  address: string | null,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const { inTurn, waiting } = queue;
   const ahead = waiting.get(address) ?? 0;
   if (ahead >= MAX_WAITING_PER_ADDRESS || inTurn.pendingCount >= MAX_WAITING) {

@@ -7,7 +7,8 @@ import { newPassword } from "./schemas";
 function adminFromEnvironment(): { email: string; password: string } | undefined {
   const { adminEmail: email, adminPassword: password } = settings();
   if (!email && !password) return;
-  if (!email || !password) throw new Error("Set both LANDFALL_ADMIN_EMAIL and LANDFALL_ADMIN_PASSWORD, or neither.");
+  if (!email || !password)
+    throw new Error("Set both LANDFALL_ADMIN_EMAIL and LANDFALL_ADMIN_PASSWORD, or neither.");
   const problem = newPassword.safeParse(password).error?.issues[0];
   if (problem) throw new Error(`LANDFALL_ADMIN_PASSWORD ${problem.message}.`);
   return { email, password };

@@ -22,7 +22,13 @@ export async function resetPassword(typedEmail: string, password: string): Promi
   if (!user) throw new AppError("not_found", `No member has the address ${email}.`);
   await replacePassword(user.id, password);
   await forgetAttempts(email);
-  await recordAudit({ actor: "landfall", actorKind: "command", action: "password.reset", target: user.id, targetName: email });
+  await recordAudit({
+    actor: "landfall",
+    actorKind: "command",
+    action: "password.reset",
+    target: user.id,
+    targetName: email,
+  });
 }
 
 /** Ends all of the member's sessions. A stolen session gets no more guesses than the sign-in page gives. */
@@ -38,5 +44,12 @@ export async function changePassword(
     }
     await replacePassword(memberId, change.newPassword);
   });
-  await recordAudit({ actor: email, actorKind: "member", address, action: "password.change", target: memberId, targetName: email });
+  await recordAudit({
+    actor: email,
+    actorKind: "member",
+    address,
+    action: "password.change",
+    target: memberId,
+    targetName: email,
+  });
 }

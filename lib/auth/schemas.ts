@@ -10,7 +10,10 @@ export const emailInput = z
   .pipe(z.email("must be an email address, such as admin@example.test"));
 
 const password = z.string().max(MAX_PASSWORD_LENGTH, `must have ${MAX_PASSWORD_LENGTH} characters at most`);
-export const newPassword = password.min(MIN_PASSWORD_LENGTH, `must have ${MIN_PASSWORD_LENGTH} or more characters`);
+export const newPassword = password.min(
+  MIN_PASSWORD_LENGTH,
+  `must have ${MIN_PASSWORD_LENGTH} or more characters`,
+);
 
 export const idParams = z.object({ id: z.string().toLowerCase().pipe(z.uuid("is not an id of ours")) });
 

@@ -30,7 +30,9 @@ export async function signIn(headers: Headers, body: { email: string; password: 
   const api = await auth();
   const reply = await attemptPassword(body.email, clientAddress(headers), () =>
     api.signInEmail({ body, headers, returnHeaders: true }).catch((error) => {
-      throw error.statusCode === 401 ? new AppError("unauthorized", "Wrong email address or password.") : error;
+      throw error.statusCode === 401
+        ? new AppError("unauthorized", "Wrong email address or password.")
+        : error;
     }),
   );
   await db().session.deleteMany({ where: { expiresAt: { lt: new Date() } } });
@@ -38,7 +40,10 @@ export async function signIn(headers: Headers, body: { email: string; password: 
 }
 
 export async function startSession(headers: Headers, userId: string): Promise<Headers> {
-  return cookiesFor(headers, await (await auth()).startSession({ body: { userId }, headers, returnHeaders: true }));
+  return cookiesFor(
+    headers,
+    await (await auth()).startSession({ body: { userId }, headers, returnHeaders: true }),
+  );
 }
 
 export async function signOut(headers: Headers): Promise<Headers> {

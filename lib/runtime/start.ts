@@ -1,5 +1,6 @@
 import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { prepareAccess } from "@/lib/auth/prepare";
 import { flushLog, log } from "@/lib/common/log";
 import { listenerUrl, resetSettings, settings, sourceEnvironment } from "@/lib/common/settings";
 import { closeDb } from "@/lib/db/client";
@@ -69,7 +70,7 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     await migrate(database.url);
     await adoptDatabase(database);
     await prepareSources();
-    const setupUrl = null;
+    const { setupUrl } = await prepareAccess();
 
     const dashboard = role === "worker" ? undefined : await startDashboard(main.server, dev);
     if (dashboard) foundations.push(within(2000, dashboard.close));

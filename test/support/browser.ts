@@ -46,7 +46,8 @@ export function useBrowser() {
       ...contextOptions,
     });
     context.setDefaultTimeout(20_000);
-    if (signedIn) await context.setExtraHTTPHeaders({ authorization: `Bearer ${landfall.token}` });
+    if (signedIn)
+      await context.request.post("/api/auth/sign-in/email", { data: landfall.admin, failOnStatusCode: true });
 
     const report = (text: string) => allowErrors?.test(text) || errors.push(text);
     context.on(

@@ -9,6 +9,13 @@ export const GET = operation(
 );
 
 export const POST = operation(
-  { summary: "Make an invitation link", scope: "admin", body: invitationInput, reply: newInvitationSchema, status: 201, audit: "invitation.create" },
+  {
+    summary: "Make an invitation link",
+    scope: "admin",
+    body: invitationInput,
+    reply: newInvitationSchema,
+    status: 201,
+    audit: "invitation.create",
+  },
   ({ body, actor }) => invite(body, actor),
 );

@@ -9,6 +9,13 @@ export const GET = operation(
 );
 
 export const POST = operation(
-  { summary: "Make an API token", scope: "admin", body: apiTokenInput, reply: newApiTokenSchema, status: 201, audit: "token.create" },
+  {
+    summary: "Make an API token",
+    scope: "admin",
+    body: apiTokenInput,
+    reply: newApiTokenSchema,
+    status: 201,
+    audit: "token.create",
+  },
   ({ body, actor }) => createApiToken(body, actor),
 );
