@@ -20,9 +20,10 @@ const UNDEFINED_FUNCTION = "42883";
  */
 export function defineRoutine<Row>({ name, parameters, returns, body }: RoutineDefinition) {
   // A cached plan outlives the table sizes it was made for: one made on empty tables would scan them for ever.
+  // The lock time-out ends the wait on the server too, where it would hold a connection after we have left.
   const definition = `(${parameters}) RETURNS TABLE (${returns}) LANGUAGE plpgsql
     SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
-    SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
+    SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off SET lock_timeout = '4s'
     AS $routine$ #variable_conflict use_column
     BEGIN
       IF current_setting('synchronous_commit') = 'off' THEN SET LOCAL synchronous_commit = on; END IF;
