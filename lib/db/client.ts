@@ -2,6 +2,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import type { PoolConfig } from "pg";
 import { processWide } from "@/lib/common/process-wide";
 import { settings } from "@/lib/common/settings";
+import { TicketRedeemingClient } from "./by-reference";
 import { Prisma, PrismaClient } from "./generated/client";
 
 export { Prisma };
@@ -16,6 +17,7 @@ function connect(pool: PoolConfig): PrismaClient {
     connectionString: settings().databaseUrl,
     application_name: "landfall",
     keepAlive: true,
+    Client: TicketRedeemingClient,
     // The adapter writes and reads times with no offset, which is right only in UTC.
     onConnect: (client) => client.query("SET TIME ZONE 'UTC'"),
     ...pool,

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { byReference } from "./by-reference";
 import { ingestDb, type Queryable } from "./client";
 
 interface RoutineDefinition {
@@ -45,7 +46,7 @@ export function defineRoutine<Row>({ name, parameters, returns, body }: RoutineD
     if (!installed) await ingestDb().$executeRawUnsafe(install);
     installed = true;
     try {
-      return await client.$queryRawUnsafe<Row[]>(call, ...values);
+      return await byReference(values, (tickets) => client.$queryRawUnsafe<Row[]>(call, ...tickets));
     } catch (error) {
       if (String(error).includes(UNDEFINED_FUNCTION)) installed = false;
       throw error;
