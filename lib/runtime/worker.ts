@@ -2,11 +2,15 @@ import { setMaxListeners } from "node:events";
 import { signalStop } from "@/lib/background/stop";
 import type { BackgroundWork } from "@/lib/background/work";
 import { bulkWork } from "@/lib/bulk/work";
+import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
 import { retryClaimSweep } from "@/lib/ingest/retry-claims";
 import { keepSweeping } from "./sweeps";
 import { keepRunningTasks } from "./task-runner";
 
-const BACKGROUND_WORK: BackgroundWork[] = [bulkWork([]), { tasks: {}, sweeps: [retryClaimSweep] }];
+const BACKGROUND_WORK: BackgroundWork[] = [
+  bulkWork([recoveryKind]),
+  { tasks: {}, sweeps: [retryClaimSweep] },
+];
 
 /** Starts every feature's tasks and sweeps, and returns the way to stop them. */
 export async function startWorker(databaseUrl: string): Promise<() => Promise<void>> {

@@ -35,6 +35,12 @@ export function sourcesChanged(): void {
   changes.count += 1;
 }
 
+/** Every source as it is this moment, for work that must see a change just made on another instance. */
+export function freshSources(): Promise<Source[]> {
+  sourcesChanged();
+  return allSources();
+}
+
 export function sourceNamed(sources: Source[], slug: string): Source | undefined {
   const wanted = slug.trim().toLowerCase();
   return sources.find((source) => source.slug === wanted);
@@ -44,8 +50,7 @@ export function sourceNamed(sources: Source[], slug: string): Source | undefined
 async function requireOne(find: (sources: Source[]) => Source | undefined, name: string): Promise<Source> {
   const known = find(await allSources());
   if (known) return known;
-  sourcesChanged();
-  const fresh = find(await allSources());
+  const fresh = find(await freshSources());
   if (!fresh) throw new AppError("not_found", `There is no source ${name}.`);
   return fresh;
 }

@@ -1,0 +1,14 @@
+import { operation } from "@/lib/api/operation";
+import { readDelivery } from "@/lib/deliveries/detail";
+import { deliveryParams, readingQuery, readingSchema } from "@/lib/deliveries/schemas";
+
+export const GET = operation(
+  {
+    summary: "Preview how a delivery's body reads, storing nothing",
+    scope: "read",
+    params: deliveryParams,
+    query: readingQuery,
+    reply: readingSchema,
+  },
+  ({ params, query }) => readDelivery(params.id, query.settings),
+);

@@ -1,0 +1,19 @@
+import { operation } from "@/lib/api/operation";
+import { recoverDelivery } from "@/lib/deliveries/recovery/recover-one";
+import { answerSchema, deliveryParams, recoverOneSchema } from "@/lib/deliveries/schemas";
+import { answerHeaders } from "@/lib/ingest/answer";
+
+export const POST = operation(
+  {
+    summary: "Judge a delivery again, as of its arrival; answers like a webhook",
+    scope: "admin",
+    params: deliveryParams,
+    body: recoverOneSchema,
+    reply: answerSchema,
+    audit: "delivery.recover",
+  },
+  async ({ params, body }) => {
+    const { status, body: answer } = await recoverDelivery(params.id, body.takeInAt);
+    return Response.json(answer, { status, headers: answerHeaders(status) });
+  },
+);

@@ -1,0 +1,73 @@
+import { AppError } from "@/lib/common/errors";
+import { webhookUrl } from "@/lib/common/settings";
+import type { RejectionReason } from "@/lib/common/words";
+import { outcomeOf } from "@/lib/ingest/arrival";
+import { diagnose } from "@/lib/ingest/diagnosis/diagnose";
+import { maskedHeadersJson } from "@/lib/ingest/mask-headers";
+import { readBody } from "@/lib/providers/read-body";
+import type { HeaderMap, ProviderSettings } from "@/lib/providers/types";
+import { mergedSettings } from "@/lib/sources/apply-change";
+import { allSources, freshSources } from "@/lib/sources/cache";
+import type { Source } from "@/lib/sources/source";
+import type { DeliveryDetail, ReadingView } from "./schemas";
+import { requestOf, requireDelivery, type StoredDelivery, sourceToday, toRow } from "./stored";
+
+function claimedAccount(headers: HeaderMap, source: Source | null): DeliveryDetail["claimedAccount"] {
+  const account = source?.provider.signing.account;
+  const value = account?.claimedBy(headers);
+  return account && value ? { setting: account.setting, label: account.label, value } : null;
+}
+
+export async function getDelivery(id: string): Promise<DeliveryDetail> {
+  const delivery = await requireDelivery(id, "if rejected");
+  const { headers, body: _, ...summary } = delivery;
+  const sources = await (delivery.verdict === "rejected" ? freshSources() : allSources());
+  const row = toRow(summary, sources);
+  const slug = row.sentTo ?? row.source ?? "";
+  const source = sourceToday(delivery, sources) ?? null;
+  const request = requestOf(delivery);
+  return {
+    ...row,
+    url: webhookUrl(encodeURIComponent(slug)),
+    // Again, because a header may hold a secret that was entered only after the request was stored.
+    headers: JSON.parse(maskedHeadersJson(JSON.parse(headers), sources)),
+    diagnosis:
+      request && (await diagnose({ request, reason: row.reason as RejectionReason, slug, source, sources })),
+    claimedAccount: request && claimedAccount(request.headers, source),
+  };
+}
+
+export function requireRequest(delivery: StoredDelivery) {
+  const request = requestOf(delivery);
+  if (!request) throw new AppError("not_found", "This delivery's body has been removed.");
+  return request;
+}
+
+/** How a delivery's body reads today, with `settings` laid over its source's. Nothing is stored. */
+export async function readDelivery(id: string, settings: ProviderSettings = {}): Promise<ReadingView> {
+  const delivery = await requireDelivery(id);
+  const { body, headers } = requireRequest(delivery);
+  const source = sourceToday(delivery, await allSources());
+  if (!source) throw new AppError("conflict", "This delivery has no source that could read it.");
+
+  const reading = readBody(source.provider, body, headers, {
+    ...source,
+    settings: mergedSettings(source, settings),
+  });
+  if (!reading.ok)
+    return { reason: reading.reason, jobId: reading.jobId, rawEvent: reading.rawEvent, event: null };
+  const { jobId, rawEvent, occurredAt, model, outputs, error, costUsd } = reading.event;
+  return {
+    reason: null,
+    jobId,
+    rawEvent,
+    event: {
+      outcome: outcomeOf(reading.event, source),
+      occurredAt: occurredAt?.toISOString() ?? null,
+      model,
+      outputs: outputs.length,
+      error: error?.message ?? null,
+      costUsd,
+    },
+  };
+}

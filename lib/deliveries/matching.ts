@@ -1,0 +1,75 @@
+import { MAX, NIL } from "uuid";
+import { type Reason, UNRECOGNIZED_REASONS, VERDICTS, type Verdict } from "@/lib/common/words";
+import { Prisma } from "@/lib/db/client";
+import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
+import { type Source, UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
+import type { DeliveryFilter } from "./schemas";
+
+export interface Walk {
+  order: "newest" | "oldest";
+  /** Start beyond this id. */
+  after?: string | null;
+  limit: number;
+}
+
+export function verdictOf(reason: Reason): "rejected" | "unrecognized" {
+  return UNRECOGNIZED_REASONS.some((unrecognized) => unrecognized === reason) ? "unrecognized" : "rejected";
+}
+
+/** The indexed column that narrows the filter most, its values, and what is left to check on each row. */
+function narrowest(jobId: string | undefined, reasons: Reason[] | undefined, verdicts: Verdict[]) {
+  const byReason = reasons ? Prisma.sql`AND reason = ANY (${reasons}::text[])` : Prisma.empty;
+  if (jobId !== undefined) {
+    return {
+      column: "job_id",
+      keys: [jobId],
+      rest: Prisma.sql`AND verdict = ANY (${verdicts}::text[]) ${byReason}`,
+    };
+  }
+  return { column: reasons ? "reason" : "verdict", keys: reasons ?? verdicts, rest: Prisma.empty };
+}
+
+/**
+ * A query for the ids of the next deliveries that match. It merges one short index scan for each source
+ * and verdict (or reason), so its cost depends on `limit` and not on the size of the table.
+ */
+export function matchingIds(
+  filter: DeliveryFilter,
+  sources: Source[],
+  { order, after, limit }: Walk,
+): Prisma.Sql {
+  const verdicts = VERDICTS.filter((verdict) => filter.verdict?.includes(verdict) ?? true);
+  const reasons =
+    filter.reason && [...new Set(filter.reason)].filter((reason) => verdicts.includes(verdictOf(reason)));
+  const { column, keys, rest } = narrowest(filter.jobId, reasons, verdicts);
+
+  const slugs = filter.source && [...new Set(filter.source)];
+  const sourceIds = slugs
+    ? sources.filter(({ slug }) => slugs.includes(slug)).map(({ id }) => id)
+    : [UNKNOWN_SOURCE_ID, ...sources.map(({ id }) => id)];
+  const wantsUnknown =
+    filter.jobId === undefined &&
+    verdicts.includes("rejected") &&
+    (reasons?.includes("unknown_source") ?? true);
+
+  const direction = Prisma.raw(order === "newest" ? "DESC" : "ASC");
+  const inRange = Prisma.sql`
+    id >= ${filter.from ? firstDeliveryIdAt(filter.from) : NIL}::uuid
+    AND id < ${filter.to ? firstDeliveryIdAt(filter.to) : MAX}::uuid
+    ${after ? Prisma.sql`AND id ${Prisma.raw(order === "newest" ? "<" : ">")} ${after}::uuid` : Prisma.empty}`;
+
+  // With ANY in place of =, only the intended index gives the order. The planner could otherwise walk
+  // the primary key, which reads the whole table when the matches are few.
+  return Prisma.sql`
+    SELECT id FROM unnest(${sourceIds}::int[]) AS wanted_source, unnest(${keys}::text[]) AS wanted_key, LATERAL (
+      SELECT id FROM deliveries
+      WHERE source_id = ANY (ARRAY[wanted_source]) AND ${Prisma.raw(column)} = wanted_key AND ${inRange} ${rest}
+      ORDER BY source_id ${direction}, id ${direction} LIMIT ${limit}) AS scan
+    UNION ALL
+    SELECT id FROM unnest(${(wantsUnknown && slugs) || []}::text[]) AS wanted_slug, LATERAL (
+      SELECT id FROM deliveries
+      WHERE source_id = ${Prisma.raw(String(UNKNOWN_SOURCE_ID))}
+        AND lower(btrim(sent_to)) = ANY (ARRAY[wanted_slug]) AND ${inRange}
+      ORDER BY lower(btrim(sent_to)) ${direction}, id ${direction} LIMIT ${limit}) AS scan
+    ORDER BY id ${direction} LIMIT ${limit}`;
+}
