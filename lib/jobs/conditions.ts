@@ -1,0 +1,103 @@
+import { OUTCOMES, type Outcome } from "@/lib/common/words";
+import { Prisma } from "@/lib/db/client";
+import { allSources } from "@/lib/sources/cache";
+import type { JobFilter } from "./filter-schema";
+
+/** A filter as SQL about the row `job`. Each expression is spelled exactly as its index is. */
+
+const { sql, raw, join } = Prisma;
+
+export const MODEL = raw("coalesce(job.model, '')");
+const SEARCH_TEXT = raw("job_search_text(job.job_id, job.model, job.error, job.metadata)");
+
+const FLAGS = {
+  degraded: ["job.degraded", "NOT job.degraded"],
+  overflow: ["job.overflow", "NOT job.overflow"],
+  conflicting: ["job.conflicting", "NOT job.conflicting"],
+  test: ["job.test", "NOT job.test"],
+  hasDuplicates: ["job.duplicates > 0", "job.duplicates = 0"],
+  hasRetries: ["job.retries > 0", "job.retries = 0"],
+  hasModel: [`${MODEL.sql} > ''`, `${MODEL.sql} = ''`],
+  hasCost: ["job.cost_usd IS NOT NULL", "job.cost_usd IS NULL"],
+} as const;
+
+const WATCH = {
+  overdue: "poll.overdue_at <= now() AND poll.given_up_at IS NULL",
+  given_up: "poll.given_up_at IS NOT NULL",
+};
+
+export const WATCH_STATE = raw(`(
+  SELECT CASE WHEN ${WATCH.given_up} THEN 'given_up' WHEN ${WATCH.overdue} THEN 'overdue' END
+  FROM polls AS poll WHERE (poll.source_id, poll.job_id) = (job.source_id, job.job_id))`);
+
+type Condition = Prisma.Sql | false | "" | null | undefined;
+
+const given = (conditions: Condition[]) => conditions.filter((condition) => !!condition);
+
+export const allOf = (...conditions: Condition[]) => join([raw("true"), ...given(conditions)], " AND ");
+
+/** The sources and outcomes that a filter leaves. Each pair is one ordered lane of an index. */
+export interface Lanes {
+  sourceIds: number[];
+  outcomes: Outcome[];
+}
+
+export async function lanesOf({ source, outcome, watch }: JobFilter): Promise<Lanes> {
+  const allows = <Value>(list: Value[] | undefined, value: Value) => !list?.length || list.includes(value);
+  return {
+    sourceIds: (await allSources()).filter(({ slug }) => allows(source, slug)).map(({ id }) => id),
+    outcomes: OUTCOMES.filter((one) => allows(outcome, one) && (!watch || one === "pending")),
+  };
+}
+
+export function inLanes({ sourceIds, outcomes }: Lanes, alias = "job"): Prisma.Sql {
+  return sql`${raw(alias)}.source_id = ANY(${sourceIds}::int[]) AND ${raw(alias)}.outcome = ANY(${outcomes}::text[])`;
+}
+
+/** The conditions that an index can serve within a lane, in the list's order. */
+export function laneConditions(filter: JobFilter): Prisma.Sql[] {
+  const flags = Object.entries(FLAGS).map(([name, [yes, no]]) => {
+    const wanted = filter[name as keyof typeof FLAGS];
+    return wanted !== undefined && raw(wanted ? yes : no);
+  });
+  return given([
+    filter.rawEvent && sql`job.raw_event = ${filter.rawEvent}`,
+    filter.model && sql`${MODEL} = ${filter.model}`,
+    filter.error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${filter.error}`,
+    filter.watch &&
+      raw(`EXISTS (SELECT FROM polls AS poll
+        WHERE (poll.source_id, poll.job_id) = (job.source_id, job.job_id) AND ${WATCH[filter.watch]})`),
+    ...flags,
+  ]);
+}
+
+/** Someone who types 42 means the number as much as the text. */
+function hasMetadata(key: string, value: string): Prisma.Sql {
+  const isLiteral = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value);
+  const spellings = [JSON.stringify(value), ...(isLiteral ? [value] : [])];
+  const matches = spellings.map((json) => sql`job.metadata @> ${`{${JSON.stringify(key)}:${json}}`}::jsonb`);
+  return sql`(${join(matches, " OR ")})`;
+}
+
+/** The conditions whose indexes know nothing of the list's order. */
+export function textConditions({ q, metadataKey, metadataValue }: JobFilter): Prisma.Sql[] {
+  return given([
+    q && sql`${SEARCH_TEXT} LIKE lower(${`%${q.replace(/[\\%_]/g, "\\$&")}%`})`,
+    metadataKey && metadataValue && hasMetadata(metadataKey, metadataValue),
+  ]);
+}
+
+/** The search index holds runs of three letters or digits, so it cannot find a text that has none. */
+export function hasTextIndex({ q = "", metadataKey }: JobFilter): boolean {
+  return Boolean(metadataKey) || /[\p{L}\p{Nd}]{3}/u.test(q);
+}
+
+export function hasForward({ forwarding, minAttempts }: JobFilter): Prisma.Sql | undefined {
+  if (!forwarding && !minAttempts) return undefined;
+  const isWanted = allOf(
+    forwarding && sql`forward.state = ${forwarding}`,
+    minAttempts !== undefined && sql`forward.attempts > 1 AND forward.attempts >= ${minAttempts}`,
+  );
+  return sql`EXISTS (SELECT FROM forwards AS forward
+    WHERE (forward.source_id, forward.job_id) = (job.source_id, job.job_id) AND ${isWanted})`;
+}

@@ -1,0 +1,66 @@
+import { stringify } from "csv-stringify/sync";
+import type { JobFilter } from "./filter-schema";
+import { listJobs } from "./list";
+import type { Job } from "./schemas";
+
+const PAGE = { limit: 1000, enough: 50 };
+
+const CSV_COLUMNS = [
+  ...["source", "provider", "jobId", "outcome", "rawEvent", "model", "costUsd", "error", "errorCode"],
+  ...["duplicates", "retries", "degraded", "overflow", "conflicting", "test", "via", "forwarding"],
+  ...["forwardAttempts", "createdAt", "occurredAt", "outputs", "metadata"],
+];
+
+function csvRecord(job: Job) {
+  return {
+    ...job,
+    error: job.error?.message,
+    errorCode: job.error?.code,
+    forwarding: job.forwarding?.state,
+    forwardAttempts: job.forwarding?.attempts,
+    outputs: job.outputs.map((output) => output.url).join(" "),
+  };
+}
+
+/** Spreadsheets run a cell that starts like a formula, some of them even after spaces. */
+const asText = (cell: string) => (/^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(cell) ? `'${cell}` : cell);
+
+const FORMATS = {
+  csv: {
+    mediaType: "text/csv; charset=utf-8",
+    write: (jobs: Job[], isFirst: boolean) =>
+      stringify(jobs.map(csvRecord), {
+        columns: CSV_COLUMNS,
+        header: isFirst,
+        // Where the separator is a semicolon or a tab, a formula could otherwise start inside a cell.
+        quoted_match: /[;\t\r]/,
+        cast: { boolean: String, string: asText },
+      }),
+  },
+  jsonl: {
+    mediaType: "application/x-ndjson",
+    write: (jobs: Job[]) => jobs.map((job) => `${JSON.stringify(job)}\n`).join(""),
+  },
+};
+
+/** Reads a page only when the client has taken the last, and holds no connection in between. */
+export async function exportJobs(filter: JobFilter, format: keyof typeof FORMATS): Promise<Response> {
+  const { mediaType, write } = FORMATS[format];
+  // Read before answering, so that a failure is an error reply and not a broken download.
+  let page = await listJobs(filter, PAGE);
+  const body = new ReadableStream<Uint8Array>({
+    start: (stream) => stream.enqueue(Buffer.from(write(page.data, true))),
+    async pull(stream) {
+      if (!page.nextCursor) return stream.close();
+      page = await listJobs(filter, { ...PAGE, cursor: page.nextCursor });
+      stream.enqueue(Buffer.from(write(page.data, false)));
+    },
+  });
+  return new Response(body, {
+    headers: {
+      "content-type": mediaType,
+      "content-disposition": `attachment; filename="landfall-jobs.${format}"`,
+      "cache-control": "no-store",
+    },
+  });
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { commaList, flag, pageQuery, timeInput, word } from "@/lib/common/schemas";
+import { OUTCOMES } from "@/lib/common/words";
+import { forwardingFilterFields } from "@/lib/forwarding/schemas";
+
+const LATEST_TIME = Date.UTC(9000, 0);
+
+/** Postgres and JavaScript disagree about the years at either end, where there are no jobs anyway. */
+const boundary = timeInput.transform((time) => new Date(Math.min(Math.max(time.getTime(), 0), LATEST_TIME)));
+
+const text = (description: string) => z.string().trim().min(1).max(1000).optional().describe(description);
+
+export const timeRangeFields = {
+  from: boundary.optional().describe("Jobs that Landfall first heard of at or after this time."),
+  to: boundary.optional().describe("Jobs that Landfall first heard of before this time."),
+};
+
+/** Strict, since a misspelt filter would otherwise match every job. Its values are a query string's. */
+export const jobFilterSchema = z
+  .strictObject({
+    source: commaList(z.string().toLowerCase()).optional().describe("Slugs, with commas between."),
+    outcome: commaList(word(OUTCOMES)).optional().describe("Outcomes, with commas between."),
+    q: text("Part of an id, model, error or metadata value, in any letter case."),
+    rawEvent: text("The provider's event name, exactly."),
+    model: text("The model, exactly."),
+    error: text("One of the overview's commonest errors, exactly."),
+    ...timeRangeFields,
+    degraded: flag.optional(),
+    overflow: flag.optional(),
+    conflicting: flag.optional(),
+    test: flag.optional(),
+    hasDuplicates: flag.optional(),
+    hasRetries: flag.optional(),
+    hasModel: flag.optional(),
+    hasCost: flag.optional(),
+    watch: word(["overdue", "given_up"]).optional().describe("Pending jobs that are late."),
+    metadataKey: text("A top-level key of the job's metadata. Needs metadataValue."),
+    metadataValue: text("The text, number or boolean under metadataKey."),
+    ...forwardingFilterFields,
+  })
+  .refine(({ metadataKey, metadataValue }) => !metadataKey === !metadataValue, "Give metadataKey and metadataValue together.")
+  .refine(({ from, to }) => !(from instanceof Date && to instanceof Date) || from <= to, "from must not be later than to.");
+
+export type JobFilter = z.output<typeof jobFilterSchema>;
+
+export const jobListQuery = jobFilterSchema.safeExtend(pageQuery.shape);
+
+export const exportQuery = jobFilterSchema.safeExtend({ format: word(["csv", "jsonl"]).default("csv") });
+
+function isTimeZone(name: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone: name }));
+  } catch {
+    return false;
+  }
+}
+
+export const histogramQuery = jobFilterSchema.safeExtend({
+  timeZone: z.string().refine(isTimeZone, "must be a time zone's name, such as Europe/Paris").default("UTC"),
+});

@@ -1,0 +1,150 @@
+import { z } from "zod";
+import type { Page } from "@/lib/common/schemas";
+import type { Outcome } from "@/lib/common/words";
+import { db, Prisma } from "@/lib/db/client";
+import { decodeCursor, encodeCursor } from "@/lib/db/paging";
+import { forwardedJobs } from "@/lib/forwarding/job-list";
+import { allOf, hasForward, hasTextIndex, inLanes, type Lanes, laneConditions, lanesOf, textConditions } from "./conditions";
+import type { JobFilter } from "./filter-schema";
+
+const { sql, raw } = Prisma;
+
+/** Where fewer than one job in this many matches, an unordered index beats reading the list in order. */
+const SPARSE = 100;
+const USUAL_PAGE = 50;
+
+interface Place {
+  createdAt: Date;
+  seq: bigint;
+}
+
+export interface Match extends Place {
+  sourceId: number;
+  jobId: string;
+  outcome: Outcome;
+  test: boolean;
+}
+
+interface Search {
+  filter: JobFilter;
+  lanes: Lanes;
+  after: Place | undefined;
+  limit: number;
+}
+
+const COLUMNS = raw(`job.source_id AS "sourceId", job.job_id AS "jobId", job.created_at AS "createdAt",
+  job.seq, job.outcome, job.test`);
+
+const newestFirst = (alias: string) => raw(`ORDER BY ${alias}.created_at DESC, ${alias}.seq DESC`);
+
+function inRange({ filter: { from, to }, after }: Search, alias = "job"): Prisma.Sql {
+  const row = raw(alias);
+  // An index scan starts from only one upper bound, so the other is left out.
+  const isAfterTighter = after && (!to || after.createdAt < to);
+  return allOf(
+    from && sql`${row}.created_at >= ${from}::timestamptz`,
+    isAfterTighter
+      ? sql`(${row}.created_at, ${row}.seq) < (${after.createdAt}::timestamptz, ${after.seq}::bigint)`
+      : to && sql`${row}.created_at < ${to}::timestamptz`,
+  );
+}
+
+const rowConditions = ({ filter, lanes }: Search) => allOf(inLanes(lanes), ...laneConditions(filter), ...textConditions(filter));
+
+/** Merges the newest rows of every lane, so a rare combination costs no more than a common one. */
+function byLanes(search: Search) {
+  const { filter, lanes, limit } = search;
+  const lane = sql`FROM jobs AS job
+    WHERE job.source_id = source.id AND job.outcome = wanted.outcome AND ${inRange(search)}`;
+  const conditions = laneConditions(filter);
+  const first = (condition: Prisma.Sql) => sql`(SELECT true ${lane} AND ${condition} ${newestFirst("job")} LIMIT 1)`;
+  // Two conditions that are each common may never meet. Asking each index first skips most such lanes.
+  const isWorthReading = allOf(...(conditions.length > 1 ? conditions.map(first) : []));
+  return db().$queryRaw<Match[]>`
+    SELECT found.* FROM unnest(${lanes.sourceIds}::int[]) AS source (id)
+    CROSS JOIN unnest(${lanes.outcomes}::text[]) AS wanted (outcome)
+    CROSS JOIN LATERAL (
+      SELECT ${COLUMNS} ${lane} AND ${isWorthReading} AND ${allOf(...conditions, hasForward(filter))} ${newestFirst("job")} LIMIT ${limit}
+    ) AS found
+    ORDER BY "createdAt" DESC, seq DESC LIMIT ${limit}`;
+}
+
+/** The list's rows in order: all of them, or those with a matching forward. */
+function places(search: Search): Prisma.Sql {
+  const rows = forwardedJobs(search.filter) ?? raw("jobs");
+  return sql`FROM ${rows} AS place WHERE ${inRange(search, "place")} ${newestFirst("place")}`;
+}
+
+/** Tests the next `size` rows one by one, and stops as soon as it has its fill. */
+function byReading(search: Search, size: number) {
+  const rows = forwardedJobs(search.filter)
+    ? sql`(SELECT * ${places(search)} LIMIT ${size}) AS place CROSS JOIN LATERAL (
+        SELECT * FROM jobs WHERE (source_id, job_id) = (place.source_id, place.job_id) OFFSET 0) AS job`
+    : sql`(SELECT * ${places(search)} LIMIT ${size}) AS job`;
+  return db().$queryRaw<Match[]>`
+    SELECT ${COLUMNS} FROM ${rows} WHERE ${rowConditions(search)}
+    ${newestFirst(forwardedJobs(search.filter) ? "place" : "job")} LIMIT ${search.limit}`;
+}
+
+/** Where `byReading` stopped; undefined if the list ends there. */
+async function endOfReading(search: Search, size: number): Promise<Place | undefined> {
+  const [last, next] = await db().$queryRaw<Place[]>`
+    SELECT place.created_at AS "createdAt", place.seq ${places(search)} OFFSET ${size - 1} LIMIT 2`;
+  return next && last;
+}
+
+/** Collects every match and sorts them. `OFFSET 0` keeps the planner from reading the list in order instead. */
+function byTextIndex(search: Search) {
+  return db().$queryRaw<Match[]>`
+    SELECT * FROM (
+      SELECT ${COLUMNS} FROM jobs AS job
+      WHERE ${inRange(search)} AND ${rowConditions(search)} AND ${allOf(hasForward(search.filter))} OFFSET 0
+    ) AS found ORDER BY "createdAt" DESC, seq DESC LIMIT ${search.limit}`;
+}
+
+async function findMatches(search: Search, enough: number): Promise<{ rows: Match[]; stoppedAt?: Place }> {
+  const { filter, limit } = search;
+  const hasText = textConditions(filter).length > 0;
+  const mayStopShort = enough < limit - 1;
+  if (!hasText && !forwardedJobs(filter) && !mayStopShort) return { rows: await byLanes(search) };
+
+  const isIndexed = !hasText || hasTextIndex(filter);
+  const size = Math.max(enough, USUAL_PAGE) * SPARSE * (isIndexed ? 1 : 2);
+  const rows = await byReading(search, size);
+  const stoppedAt = rows.length < limit ? await endOfReading(search, size) : undefined;
+  if (!stoppedAt || rows.length >= enough || !isIndexed) return { rows, stoppedAt };
+
+  const rest = { ...search, after: stoppedAt, limit: limit - rows.length };
+  return { rows: [...rows, ...(await (hasText ? byTextIndex(rest) : byLanes(rest)))] };
+}
+
+const cursorSchema = z
+  .tuple([z.int().min(0).max(Date.UTC(9000, 0)), z.string().regex(/^\d{1,18}$/)])
+  .transform(([time, seq]): Place => ({ createdAt: new Date(time), seq: BigInt(seq) }));
+
+interface PageOptions {
+  cursor?: string | null;
+  limit: number;
+  /** A page with this many rows may end early, where filling it would take long. */
+  enough?: number;
+}
+
+/** The next matching jobs, newest first. Only a null `nextCursor` means the end: a page can be short or empty. */
+export async function matchingJobKeys(filter: JobFilter, { cursor, limit, enough = limit }: PageOptions): Promise<Page<Match>> {
+  const after = cursor ? decodeCursor(cursor, cursorSchema) : undefined;
+  const { rows, stoppedAt } = await findMatches({ filter, lanes: await lanesOf(filter), after, limit: limit + 1 }, enough);
+  const last = rows.length > limit ? rows[limit - 1] : stoppedAt;
+  return {
+    data: rows.slice(0, limit),
+    nextCursor: last ? encodeCursor([last.createdAt.getTime(), String(last.seq)]) : null,
+  };
+}
+
+/** Exact, test jobs included. It reads every match, so it is for the start of bulk work and not for pages. */
+export async function countJobs(filter: JobFilter): Promise<number> {
+  const search = { filter, lanes: await lanesOf(filter), after: undefined, limit: 0 };
+  const [row] = await db().$queryRaw<{ count: number }[]>`
+    SELECT count(*)::int AS count FROM jobs AS job
+    WHERE ${inRange(search)} AND ${rowConditions(search)} AND ${allOf(hasForward(filter))}`;
+  return row?.count ?? 0;
+}

@@ -1,0 +1,28 @@
+import type { JobFilter } from "../filter-schema";
+
+/** The lengths of the periods that are summarized, in minutes. Every time zone's offset is a multiple of the last. */
+export const GRAINS = [1440, 240, 60, 15];
+
+/** Each facet's value for a row of `job_changes`. A row counts under the facets where it is not NULL. */
+export const FACETS = {
+  all: "''",
+  model: "coalesce(model, '')",
+  rawEvent: "raw_event",
+  error: "error_group",
+  degraded: "CASE WHEN degraded THEN '' END",
+  hasDuplicates: "CASE WHEN has_duplicates THEN '' END",
+  hasRetries: "CASE WHEN has_retries THEN '' END",
+};
+export type Facet = keyof typeof FACETS;
+
+/** The facet and value that answer a filter; null if it asks for more than one, or for something else. */
+export function facetOf(filter: JobFilter): { facet: Facet; value: string } | null {
+  const { source, outcome, from, to, test, ...rest } = filter;
+  const [first, second] = Object.entries(rest).filter(([, value]) => value !== undefined);
+  if (second || test) return null;
+  if (!first) return { facet: "all", value: "" };
+  const [name, value] = first;
+  if (name === "hasModel" && value === false) return { facet: "model", value: "" };
+  if (!(name in FACETS) || value === false) return null;
+  return { facet: name as Facet, value: value === true ? "" : String(value) };
+}

@@ -1,0 +1,45 @@
+import { stopSignal } from "@/lib/background/stop";
+import { db } from "@/lib/db/client";
+import { FACETS, GRAINS } from "./facets";
+
+const CHANGES_AT_A_TIME = 10_000;
+
+const FOLD = `
+  WITH taken AS (
+    DELETE FROM job_changes
+    WHERE id = ANY(ARRAY(SELECT id FROM job_changes ORDER BY id LIMIT ${CHANGES_AT_A_TIME})) RETURNING *
+  ), quarters AS (
+    SELECT facet, value, start, source_id, outcome, sum(jobs) AS jobs, sum(costed) AS costed, sum(cost_usd) AS cost_usd
+    FROM taken, LATERAL (VALUES ${Object.entries(FACETS).map(([name, value]) => `('${name}', ${value})`)})
+      AS facets (facet, value)
+    WHERE value IS NOT NULL GROUP BY 1, 2, 3, 4, 5
+  ), folded AS (
+    INSERT INTO job_summaries AS summary (facet, minutes, start, value, source_id, outcome, jobs, costed, cost_usd)
+    SELECT facet, minutes, date_bin(make_interval(mins => minutes), start, 'epoch'), value, source_id, outcome,
+      sum(jobs), sum(costed), sum(cost_usd)
+    FROM quarters, unnest(ARRAY[${GRAINS}]) AS minutes GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1, 2, 3
+    ON CONFLICT (facet, minutes, start, value, source_id, outcome) DO UPDATE SET jobs = summary.jobs + EXCLUDED.jobs,
+      costed = summary.costed + EXCLUDED.costed, cost_usd = summary.cost_usd + EXCLUDED.cost_usd
+    RETURNING ctid, jobs = 0 AND costed = 0 AND cost_usd = 0 AS is_empty
+  )
+  SELECT (SELECT count(*)::int FROM taken) AS taken, ARRAY(SELECT ctid::text FROM folded WHERE is_empty) AS emptied`;
+
+function foldOnce(): Promise<number> {
+  return db().$transaction(async (transaction) => {
+    const [lock] = await transaction.$queryRaw<{ held: boolean }[]>`
+      SELECT pg_try_advisory_xact_lock(hashtext('job_summaries')) AS held`;
+    if (!lock?.held) return 0;
+    const [result] = await transaction.$queryRawUnsafe<{ taken: number; emptied: string[] }[]>(FOLD);
+    // An emptied row would keep the text of an error that has been erased.
+    if (result?.emptied.length) {
+      await transaction.$executeRaw`DELETE FROM job_summaries WHERE ctid = ANY(${result.emptied}::text[]::tid[])`;
+    }
+    return result?.taken ?? 0;
+  });
+}
+
+/** Moves the recorded changes into the summaries. Readers add both, so the numbers are the same before and after. */
+export async function foldChanges(): Promise<void> {
+  if (!(await db().jobChange.findFirst({ select: { id: true } }))) return;
+  while ((await foldOnce()) === CHANGES_AT_A_TIME && !stopSignal().aborted);
+}
