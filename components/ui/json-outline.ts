@@ -39,7 +39,8 @@ function endOfString(text: string, start: number): number {
 export const isContainer = (text: string, at: number) => text[at] === "{" || text[at] === "[";
 const isClosing = (text: string, at: number) => text[at] === "}" || text[at] === "]";
 
-const endOfScalar = (text: string, start: number) => (text[start] === '"' ? endOfString(text, start) : find(text, AFTER_LITERAL, start));
+const endOfScalar = (text: string, start: number) =>
+  text[start] === '"' ? endOfString(text, start) : find(text, AFTER_LITERAL, start);
 
 function endOfValue(text: string, start: number): number {
   if (!isContainer(text, start)) return endOfScalar(text, start);
@@ -58,7 +59,11 @@ export function rootOf(text: string): Span {
 }
 
 /** The first `limit` members of the object or array that begins at `start`. */
-export function membersOf(text: string, start: number, limit: number): { members: Member[]; hasMore: boolean } {
+export function membersOf(
+  text: string,
+  start: number,
+  limit: number,
+): { members: Member[]; hasMore: boolean } {
   const members: Member[] = [];
   let at = find(text, NOT_SEPARATOR, start + 1);
   while (!isClosing(text, at) && members.length < limit) {

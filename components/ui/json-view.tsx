@@ -22,7 +22,11 @@ function Clipped({ text, className }: { text: string; className?: string }) {
     <span className={className}>
       {text.slice(0, shown)}
       {text.length > shown && (
-        <button type="button" className="link ml-1 font-sans" onClick={() => setShown(shown + MORE_CHARACTERS)}>
+        <button
+          type="button"
+          className="link ml-1 font-sans"
+          onClick={() => setShown(shown + MORE_CHARACTERS)}
+        >
           {formatCount(text.length - shown)} more characters
         </button>
       )}
@@ -39,7 +43,10 @@ interface NodeProps {
 
 function Members({ text, member, depth }: Omit<NodeProps, "startsOpen">) {
   const [limit, setLimit] = useState(MEMBERS_AT_A_TIME);
-  const { members, hasMore } = useMemo(() => membersOf(text, member.start, limit), [text, member.start, limit]);
+  const { members, hasMore } = useMemo(
+    () => membersOf(text, member.start, limit),
+    [text, member.start, limit],
+  );
   const startsOpen = depth < OPEN_DEPTH && member.end - member.start <= OPEN_LENGTH;
   return (
     <div className="ml-1.5 border-l pl-2">
@@ -47,7 +54,11 @@ function Members({ text, member, depth }: Omit<NodeProps, "startsOpen">) {
         <Node key={child.start} text={text} member={child} depth={depth + 1} startsOpen={startsOpen} />
       ))}
       {hasMore && (
-        <button type="button" className="link ml-4 min-h-6 font-sans" onClick={() => setLimit(limit + 5 * MEMBERS_AT_A_TIME)}>
+        <button
+          type="button"
+          className="link ml-4 min-h-6 font-sans"
+          onClick={() => setLimit(limit + 5 * MEMBERS_AT_A_TIME)}
+        >
           Show more
         </button>
       )}
@@ -62,14 +73,22 @@ function Node({ text, member, depth, startsOpen }: NodeProps) {
     return (
       <div className="wrap-anywhere whitespace-pre-wrap pl-4">
         {key && <Clipped text={`${key}: `} />}
-        <Clipped text={text.slice(start, end)} className={text[start] === '"' ? "text-good" : "text-accent"} />
+        <Clipped
+          text={text.slice(start, end)}
+          className={text[start] === '"' ? "text-good" : "text-accent"}
+        />
       </div>
     );
   }
   const opening = `${key ? `${key.slice(0, FIRST_CHARACTERS)}: ` : ""}${text[start]}`;
   return (
     <div className="min-w-48">
-      <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} className="wrap-anywhere flex w-full items-center gap-1 rounded text-left hover:bg-surface">
+      <button
+        type="button"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+        className="wrap-anywhere flex w-full items-center gap-1 rounded text-left hover:bg-surface"
+      >
         <ChevronRight className={clsx("size-3 text-muted", isOpen && "rotate-90")} />
         {isOpen ? opening : `${opening} … ${text[end - 1]}`}
       </button>
@@ -94,8 +113,10 @@ export function JsonView({ text }: { text: string }) {
       {showsText ? (
         <CodeBlock code={text} copy={false} />
       ) : (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        <div tabIndex={0} data-own-keys className="max-h-128 overflow-auto rounded-md border bg-subtle p-2 font-mono text-xs/5">
+        <div
+          data-own-keys
+          className="max-h-128 overflow-auto rounded-md border bg-subtle p-2 font-mono text-xs/5"
+        >
           <Node text={json} member={{ key: null, ...rootOf(json) }} depth={0} startsOpen />
         </div>
       )}

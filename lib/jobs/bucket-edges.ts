@@ -25,7 +25,8 @@ function instantAt(clockTime: number, offsetAt: (time: number) => number): numbe
 
 /** Boundaries on the zone's own hours and midnights, from one at or before `from` to one at or after `to`. */
 export function bucketEdges({ from, to, timeZone, finestMinutes }: EdgeOptions): number[] {
-  const fits = (minutes: number) => minutes >= finestMinutes && (to - from) / (minutes * MINUTE) <= MAX_BUCKETS;
+  const fits = (minutes: number) =>
+    minutes >= finestMinutes && (to - from) / (minutes * MINUTE) <= MAX_BUCKETS;
   const step = (STEPS.find(fits) ?? Math.ceil((to - from) / MINUTE / DAY / MAX_BUCKETS) * DAY) * MINUTE;
   const offsetAt = (time: number) => Math.round(tzOffset(timeZone, new Date(time)) * MINUTE);
 

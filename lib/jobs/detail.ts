@@ -16,7 +16,9 @@ interface JobKey {
 }
 
 /** A row as Postgres gives it, with dates where the API has ISO text. */
-type Dated<Item> = { [Name in keyof Item]: Name extends `${string}At` ? Date | Extract<Item[Name], null> : Item[Name] };
+type Dated<Item> = {
+  [Name in keyof Item]: Name extends `${string}At` ? Date | Extract<Item[Name], null> : Item[Name];
+};
 
 export async function requireJob(slug: string, jobId: string) {
   const source = await requireSource(slug);
@@ -65,7 +67,8 @@ async function redeliveriesOf({ sourceId, jobId }: JobKey) {
     FROM redelivery_states AS redelivery WHERE source_id = ${sourceId} AND job_id = ${jobId}
     ORDER BY redelivery.id DESC`;
   return {
-    requestedDuplicates: new Set(rows.filter((row) => row.broughtDuplicate).map((row) => row.deliveryId)).size,
+    requestedDuplicates: new Set(rows.filter((row) => row.broughtDuplicate).map((row) => row.deliveryId))
+      .size,
     redeliveries: rows
       .slice(0, MAX_REDELIVERIES)
       .map(({ broughtDuplicate, ...row }) => ({ ...row, requestedAt: row.requestedAt.toISOString() })),
@@ -75,7 +78,11 @@ async function redeliveriesOf({ sourceId, jobId }: JobKey) {
 export async function jobDetail(slug: string, jobId: string, deliveryCursor?: string): Promise<JobDetail> {
   const { source, job } = await requireJob(slug, jobId);
   const key = { sourceId: source.id, jobId };
-  const [events, deliveries, redeliveries] = await Promise.all([eventsOf(key), deliveriesOf(key, deliveryCursor), redeliveriesOf(key)]);
+  const [events, deliveries, redeliveries] = await Promise.all([
+    eventsOf(key),
+    deliveriesOf(key, deliveryCursor),
+    redeliveriesOf(key),
+  ]);
   return { ...job, events, ...deliveries, ...redeliveries };
 }
 

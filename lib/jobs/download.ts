@@ -11,9 +11,11 @@ const MEDIA_TYPE = /^(image\/(png|jpeg|gif|webp|avif)|(video|audio)\/[\w.-]+)(?=
 async function fetchOutput(source: Source, url: URL, request: Request): Promise<Response> {
   const { label, api } = source.provider;
   const connection = apiConnection(source);
-  if (!connection) throw new AppError("no_api_key", `This file needs the API key of the source ${source.slug}.`);
+  if (!connection)
+    throw new AppError("no_api_key", `This file needs the API key of the source ${source.slug}.`);
   const keyHeaders = api?.downloadHeaders?.(connection, url);
-  if (!keyHeaders) throw new AppError("conflict", `The API key is not sent to this link, which is not ${label}'s own.`);
+  if (!keyHeaders)
+    throw new AppError("conflict", `The API key is not sent to this link, which is not ${label}'s own.`);
 
   const range = request.headers.get("range");
   const slow = new AbortController();
@@ -33,7 +35,12 @@ async function fetchOutput(source: Source, url: URL, request: Request): Promise<
 }
 
 /** Streams an output that needs the source's API key. No other URL is ever fetched by the server. */
-export async function downloadOutput(slug: string, jobId: string, index: number, request: Request): Promise<Response> {
+export async function downloadOutput(
+  slug: string,
+  jobId: string,
+  index: number,
+  request: Request,
+): Promise<Response> {
   const { source, job } = await requireJob(slug, jobId);
   const output = job.outputs[index];
   if (!output?.needsKey) throw new AppError("not_found", "The job has no such output that needs an API key.");
@@ -44,7 +51,8 @@ export async function downloadOutput(slug: string, jobId: string, index: number,
     // The browser follows a redirect to the file's store by itself, and so without the key.
     const location = URL.parse(reply.headers.get("location") ?? "invalid:", output.url);
     if (reply.status < 400 && location?.protocol.match(/^https?:$/)) return Response.redirect(location, 307);
-    if ([404, 410].includes(reply.status)) throw new AppError("not_found", `${source.provider.label} no longer has this file.`);
+    if ([404, 410].includes(reply.status))
+      throw new AppError("not_found", `${source.provider.label} no longer has this file.`);
     throw new AppError("provider_error", `${source.provider.label} answered ${reply.status}.`);
   }
 

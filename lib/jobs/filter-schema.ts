@@ -38,8 +38,14 @@ export const jobFilterSchema = z
     metadataValue: text("The text, number or boolean under metadataKey."),
     ...forwardingFilterFields,
   })
-  .refine(({ metadataKey, metadataValue }) => !metadataKey === !metadataValue, "Give metadataKey and metadataValue together.")
-  .refine(({ from, to }) => !(from instanceof Date && to instanceof Date) || from <= to, "from must not be later than to.");
+  .refine(
+    ({ metadataKey, metadataValue }) => !metadataKey === !metadataValue,
+    "Give metadataKey and metadataValue together.",
+  )
+  .refine(
+    ({ from, to }) => !(from instanceof Date && to instanceof Date) || from <= to,
+    "from must not be later than to.",
+  );
 
 export type JobFilter = z.output<typeof jobFilterSchema>;
 

@@ -18,6 +18,9 @@ async function distinctValues(column: Prisma.Sql): Promise<string[]> {
 }
 
 export async function filterValues(): Promise<FilterValues> {
-  const [models, rawEvents] = await Promise.all([distinctValues(MODEL), distinctValues(Prisma.raw("job.raw_event"))]);
+  const [models, rawEvents] = await Promise.all([
+    distinctValues(MODEL),
+    distinctValues(Prisma.raw("job.raw_event")),
+  ]);
   return { models, rawEvents };
 }

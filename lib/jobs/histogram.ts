@@ -16,11 +16,18 @@ const SAMPLE = { limit: 1000, enough: 50 };
 type Buckets = Histogram["buckets"];
 
 /** An open end shows at least the last hour. Only an end that the filter gives cuts a bucket short. */
-function edgesOf({ from, to }: JobFilter, span: { oldest?: Date; newest?: Date }, timeZone: string, finestMinutes: number) {
+function edgesOf(
+  { from, to }: JobFilter,
+  span: { oldest?: Date; newest?: Date },
+  timeZone: string,
+  finestMinutes: number,
+) {
   const end = to?.getTime() ?? Math.max(Date.now(), span.newest?.getTime() ?? 0, from?.getTime() ?? 0) + 1;
   const start = from?.getTime() ?? Math.min(span.oldest?.getTime() ?? end, end - HOUR_MS);
   const edges = bucketEdges({ from: start, to: end, timeZone, finestMinutes });
-  return edges.map((edge) => Math.min(Math.max(edge, from?.getTime() ?? edge), to?.getTime() ?? Number.POSITIVE_INFINITY));
+  return edges.map((edge) =>
+    Math.min(Math.max(edge, from?.getTime() ?? edge), to?.getTime() ?? Number.POSITIVE_INFINITY),
+  );
 }
 
 function emptyBuckets(edges: number[]): Buckets {
@@ -34,12 +41,21 @@ function emptyBuckets(edges: number[]): Buckets {
   }));
 }
 
-async function fromSummaries(filter: JobFilter, facet: NonNullable<ReturnType<typeof facetOf>>, timeZone: string): Promise<Buckets> {
+async function fromSummaries(
+  filter: JobFilter,
+  facet: NonNullable<ReturnType<typeof facetOf>>,
+  timeZone: string,
+): Promise<Buckets> {
   const lanes = await lanesOf(filter);
   const [span] = await db().$queryRaw<{ oldest: Date | null; newest: Date | null }[]>`
     SELECT min(created_at) AS oldest, max(created_at) AS newest FROM jobs`;
   const edgesAt = (finestMinutes: number) =>
-    edgesOf(filter, { oldest: span?.oldest ?? undefined, newest: span?.newest ?? undefined }, timeZone, finestMinutes);
+    edgesOf(
+      filter,
+      { oldest: span?.oldest ?? undefined, newest: span?.newest ?? undefined },
+      timeZone,
+      finestMinutes,
+    );
 
   let edges = edgesAt(15);
   // Up to about eight hours, where shorter buckets would fit.
@@ -59,7 +75,12 @@ async function fromSummaries(filter: JobFilter, facet: NonNullable<ReturnType<ty
 async function fromMatches(filter: JobFilter, timeZone: string): Promise<Histogram> {
   const { data, nextCursor } = await matchingJobKeys(filter, SAMPLE);
   const span = { oldest: data.at(-1)?.createdAt, newest: data[0]?.createdAt };
-  const edges = edgesOf(nextCursor ? { ...filter, from: span.oldest ?? filter.from } : filter, span, timeZone, 1);
+  const edges = edgesOf(
+    nextCursor ? { ...filter, from: span.oldest ?? filter.from } : filter,
+    span,
+    timeZone,
+    1,
+  );
   const buckets = emptyBuckets(edges);
   for (const { createdAt, outcome, test } of data) {
     const bucket = buckets[edges.findLastIndex((edge) => edge <= createdAt.getTime())];
@@ -70,5 +91,7 @@ async function fromMatches(filter: JobFilter, timeZone: string): Promise<Histogr
 
 export async function jobHistogram(filter: JobFilter, timeZone: string): Promise<Histogram> {
   const facet = facetOf(filter);
-  return facet ? { buckets: await fromSummaries(filter, facet, timeZone), partial: false } : fromMatches(filter, timeZone);
+  return facet
+    ? { buckets: await fromSummaries(filter, facet, timeZone), partial: false }
+    : fromMatches(filter, timeZone);
 }

@@ -7,7 +7,12 @@ import { matchingJobKeys } from "./matching";
 import type { Job } from "./schemas";
 
 type Times = "createdAt" | "updatedAt" | "occurredAt" | "erasedAt";
-type Row = Omit<Job, Times> & { createdAt: Date; updatedAt: Date; occurredAt: Date | null; erasedAt: Date | null };
+type Row = Omit<Job, Times> & {
+  createdAt: Date;
+  updatedAt: Date;
+  occurredAt: Date | null;
+  erasedAt: Date | null;
+};
 
 /** The jobs with these keys, in the same order. */
 export async function readJobs(keys: { sourceId: number; jobId: string }[]): Promise<Job[]> {
@@ -37,7 +42,10 @@ export async function readJobs(keys: { sourceId: number; jobId: string }[]): Pro
   }));
 }
 
-export async function listJobs(filter: JobFilter, page: Parameters<typeof matchingJobKeys>[1]): Promise<Page<Job>> {
+export async function listJobs(
+  filter: JobFilter,
+  page: Parameters<typeof matchingJobKeys>[1],
+): Promise<Page<Job>> {
   const { data, nextCursor } = await matchingJobKeys(filter, page);
   return { data: await readJobs(data), nextCursor };
 }

@@ -4,7 +4,16 @@ import type { Outcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import { decodeCursor, encodeCursor } from "@/lib/db/paging";
 import { forwardedJobs } from "@/lib/forwarding/job-list";
-import { allOf, hasForward, hasTextIndex, inLanes, type Lanes, laneConditions, lanesOf, textConditions } from "./conditions";
+import {
+  allOf,
+  hasForward,
+  hasTextIndex,
+  inLanes,
+  type Lanes,
+  laneConditions,
+  lanesOf,
+  textConditions,
+} from "./conditions";
 import type { JobFilter } from "./filter-schema";
 
 const { sql, raw } = Prisma;
@@ -49,7 +58,8 @@ function inRange({ filter: { from, to }, after }: Search, alias = "job"): Prisma
   );
 }
 
-const rowConditions = ({ filter, lanes }: Search) => allOf(inLanes(lanes), ...laneConditions(filter), ...textConditions(filter));
+const rowConditions = ({ filter, lanes }: Search) =>
+  allOf(inLanes(lanes), ...laneConditions(filter), ...textConditions(filter));
 
 /** Merges the newest rows of every lane, so a rare combination costs no more than a common one. */
 function byLanes(search: Search) {
@@ -57,7 +67,8 @@ function byLanes(search: Search) {
   const lane = sql`FROM jobs AS job
     WHERE job.source_id = source.id AND job.outcome = wanted.outcome AND ${inRange(search)}`;
   const conditions = laneConditions(filter);
-  const first = (condition: Prisma.Sql) => sql`(SELECT true ${lane} AND ${condition} ${newestFirst("job")} LIMIT 1)`;
+  const first = (condition: Prisma.Sql) =>
+    sql`(SELECT true ${lane} AND ${condition} ${newestFirst("job")} LIMIT 1)`;
   // Two conditions that are each common may never meet. Asking each index first skips most such lanes.
   const isWorthReading = allOf(...(conditions.length > 1 ? conditions.map(first) : []));
   return db().$queryRaw<Match[]>`
@@ -130,9 +141,15 @@ interface PageOptions {
 }
 
 /** The next matching jobs, newest first. Only a null `nextCursor` means the end: a page can be short or empty. */
-export async function matchingJobKeys(filter: JobFilter, { cursor, limit, enough = limit }: PageOptions): Promise<Page<Match>> {
+export async function matchingJobKeys(
+  filter: JobFilter,
+  { cursor, limit, enough = limit }: PageOptions,
+): Promise<Page<Match>> {
   const after = cursor ? decodeCursor(cursor, cursorSchema) : undefined;
-  const { rows, stoppedAt } = await findMatches({ filter, lanes: await lanesOf(filter), after, limit: limit + 1 }, enough);
+  const { rows, stoppedAt } = await findMatches(
+    { filter, lanes: await lanesOf(filter), after, limit: limit + 1 },
+    enough,
+  );
   const last = rows.length > limit ? rows[limit - 1] : stoppedAt;
   return {
     data: rows.slice(0, limit),

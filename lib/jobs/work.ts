@@ -4,7 +4,8 @@ import { foldChanges } from "./summaries/fold";
 
 /** Left alone, this would fall to whichever webhook filled the index's pending list, and stall its whole batch. */
 async function mergeSearchIndex(): Promise<void> {
-  await db().$queryRaw`SELECT gin_clean_pending_list('jobs_search_idx'), gin_clean_pending_list('jobs_metadata_idx')`;
+  await db()
+    .$queryRaw`SELECT gin_clean_pending_list('jobs_search_idx'), gin_clean_pending_list('jobs_metadata_idx')`;
 }
 
 export const historyWork: BackgroundWork = {

@@ -4,12 +4,14 @@ import type { BackgroundWork } from "@/lib/background/work";
 import { bulkWork } from "@/lib/bulk/work";
 import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
 import { retryClaimSweep } from "@/lib/ingest/retry-claims";
+import { historyWork } from "@/lib/jobs/work";
 import { keepSweeping } from "./sweeps";
 import { keepRunningTasks } from "./task-runner";
 
 const BACKGROUND_WORK: BackgroundWork[] = [
   bulkWork([recoveryKind]),
   { tasks: {}, sweeps: [retryClaimSweep] },
+  historyWork,
 ];
 
 /** Starts every feature's tasks and sweeps, and returns the way to stop them. */

@@ -4,7 +4,7 @@ import { FACETS, GRAINS } from "./facets";
 
 const CHANGES_AT_A_TIME = 10_000;
 
-const FOLD = `
+export const FOLD_CHANGES = `
   WITH taken AS (
     DELETE FROM job_changes
     WHERE id = ANY(ARRAY(SELECT id FROM job_changes ORDER BY id LIMIT ${CHANGES_AT_A_TIME})) RETURNING *
@@ -29,7 +29,7 @@ function foldOnce(): Promise<number> {
     const [lock] = await transaction.$queryRaw<{ held: boolean }[]>`
       SELECT pg_try_advisory_xact_lock(hashtext('job_summaries')) AS held`;
     if (!lock?.held) return 0;
-    const [result] = await transaction.$queryRawUnsafe<{ taken: number; emptied: string[] }[]>(FOLD);
+    const [result] = await transaction.$queryRawUnsafe<{ taken: number; emptied: string[] }[]>(FOLD_CHANGES);
     // An emptied row would keep the text of an error that has been erased.
     if (result?.emptied.length) {
       await transaction.$executeRaw`DELETE FROM job_summaries WHERE ctid = ANY(${result.emptied}::text[]::tid[])`;

@@ -45,7 +45,12 @@ export interface SummaryRow {
 /** One statement, and so one snapshot: a change is counted once, whether or not it has been folded. */
 export function readSummaries({ edges, facet, value, lanes, groupBy }: SummaryQuery): Promise<SummaryRow[]> {
   const pieces = edges.flatMap((from, bucket) =>
-    cover(from, edges[bucket + 1] ?? from).map((piece) => ({ bucket, minutes: piece.minutes, since: new Date(piece.from), until: new Date(piece.to) })),
+    cover(from, edges[bucket + 1] ?? from).map((piece) => ({
+      bucket,
+      minutes: piece.minutes,
+      since: new Date(piece.from),
+      until: new Date(piece.to),
+    })),
   );
   const facetValue = raw(FACETS[facet]);
   const times = pieces.map((piece) => piece.since.toISOString());

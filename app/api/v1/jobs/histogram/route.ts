@@ -4,6 +4,11 @@ import { jobHistogram } from "@/lib/jobs/histogram";
 import { histogramSchema } from "@/lib/jobs/schemas";
 
 export const GET = operation(
-  { summary: "Count matching jobs by outcome over time", scope: "read", query: histogramQuery, reply: histogramSchema },
+  {
+    summary: "Count matching jobs by outcome over time",
+    scope: "read",
+    query: histogramQuery,
+    reply: histogramSchema,
+  },
   ({ query: { timeZone, ...filter } }) => jobHistogram(filter, timeZone),
 );

@@ -10,6 +10,13 @@ const HEADERS = {
 };
 
 export const GET = operation(
-  { summary: "Download the provider's reply to the poll that read an event", scope: "read", params: jobParams, query: z.object({ dedupeKey: z.string() }), reply: { mediaTypes: ["application/octet-stream"] } },
-  async ({ params, query }) => new Response(await pollReply(params.source, params.jobId, query.dedupeKey), { headers: HEADERS }),
+  {
+    summary: "Download the provider's reply to the poll that read an event",
+    scope: "read",
+    params: jobParams,
+    query: z.object({ dedupeKey: z.string() }),
+    reply: { mediaTypes: ["application/octet-stream"] },
+  },
+  async ({ params, query }) =>
+    new Response(await pollReply(params.source, params.jobId, query.dedupeKey), { headers: HEADERS }),
 );

@@ -1,0 +1,184 @@
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { jobFilterSchema } from "@/lib/jobs/filter-schema";
+import { filterValues } from "@/lib/jobs/filter-values";
+import { jobHistogram } from "@/lib/jobs/histogram";
+import { listJobs } from "@/lib/jobs/list";
+import { countJobs, matchingJobKeys } from "@/lib/jobs/matching";
+import { foldChanges } from "@/lib/jobs/summaries/fold";
+import { SEEDED, seedJobs } from "../bench/seed";
+import { query, useDatabase } from "../support/database";
+
+const database = useDatabase();
+/** More than a search reads row by row, so that each of its ways is used. */
+const COUNT = 11_000;
+let jobs: any[];
+
+async function readAll() {
+  jobs = await query(
+    database.url,
+    `SELECT jobs.*, slug, (SELECT state FROM forwards WHERE job_id = jobs.job_id LIMIT 1) AS forwarding
+     FROM jobs JOIN sources ON id = source_id ORDER BY jobs.created_at DESC, seq DESC`,
+  );
+}
+
+beforeAll(async () => {
+  await seedJobs(database.url, COUNT);
+  await query(
+    database.url,
+    `UPDATE jobs SET model = 'Ünï 100%_\\' WHERE seq = 7;
+     UPDATE jobs SET metadata = '{"seats": 42}' WHERE seq = 8;
+     UPDATE jobs SET created_at = date_trunc('day', created_at) WHERE seq BETWEEN 100 AND 400;
+     INSERT INTO jobs (source_id, job_id, created_at, updated_at, test) VALUES (1, 'landfall-test-1', now(), now(), true);
+     INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq, state)
+     SELECT destination, source_id, job_id, event_key, created_at, seq, CASE WHEN seq % 900 = 0 THEN 'dead' ELSE 'delivered' END
+     FROM jobs, generate_series(1, 2) AS destination WHERE NOT test AND (destination = 1 OR seq % 9 = 0);
+     ANALYZE`,
+  );
+  await readAll();
+});
+
+const has = (text: string) => (job: any) =>
+  [job.job_id, job.model, job.error?.message, ...Object.values(job.metadata ?? {})].some((field) =>
+    String(field ?? "")
+      .toLowerCase()
+      .includes(text),
+  );
+
+const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
+const [from, to] = [daysAgo(80.123), daysAgo(11.456)];
+
+const FILTERS: [Record<string, string>, (job: any) => boolean][] = [
+  [{ source: " Sume " }, (job) => job.slug === "sume"],
+  [{ outcome: "FAILED, canceled" }, (job) => ["failed", "canceled"].includes(job.outcome)],
+  [{ rawEvent: "job.failed" }, (job) => job.raw_event === "job.failed"],
+  [{ model: SEEDED.commonModel }, (job) => job.model === SEEDED.commonModel],
+  [{ model: SEEDED.rareModel }, (job) => job.model === SEEDED.rareModel],
+  [{ hasModel: "false" }, (job) => job.model === null],
+  [{ hasCost: "false" }, (job) => job.cost_usd === null],
+  [{ error: "Upstream timed out, request *" }, has("upstream timed out")],
+  [{ degraded: "true" }, (job) => job.degraded],
+  [{ hasDuplicates: "true" }, (job) => job.duplicates > 0],
+  [{ hasRetries: "true" }, (job) => job.retries > 0],
+  [{ hasRetries: "false" }, (job) => job.retries === 0],
+  [
+    { from: from.toISOString(), to: to.toISOString() },
+    (job) => job.created_at >= from && job.created_at < to,
+  ],
+  [{ q: "Content POLICY" }, has("content policy")],
+  [{ q: "frames-v0" }, has("frames-v0")],
+  [{ q: "order-50" }, has("order-50")],
+  [{ q: "üNÏ" }, has("ünï")],
+  [{ q: "%" }, has("%")],
+  [{ q: "%_\\" }, has("%_\\")],
+  [{ q: "nowhere" }, () => false],
+  [SEEDED.metadata, (job) => job.metadata?.orderId === "order-5000"],
+  [{ metadataKey: "seats", metadataValue: "42" }, (job) => job.metadata?.seats === 42],
+  [{ forwarding: "dead" }, (job) => job.forwarding === "dead"],
+  [{ forwarding: "delivered" }, (job) => job.forwarding === "delivered"],
+];
+
+async function walk(filter: Record<string, string>, page: { limit: number; enough?: number }) {
+  const ids: string[] = [];
+  let cursor: string | null = null;
+  do {
+    const { data, nextCursor } = await matchingJobKeys(jobFilterSchema.parse(filter), { ...page, cursor });
+    ids.push(...data.map((job) => job.jobId));
+    cursor = nextCursor;
+  } while (cursor);
+  return ids;
+}
+
+test.each(FILTERS)(
+  "paging through %j gives each matching job once, newest first",
+  async (filter, matches) => {
+    const expected = jobs.filter(matches).map((job) => job.job_id);
+    expect(expected.length > 0).toBe(filter.q !== "nowhere");
+    expect(await walk(filter, { limit: expected.length > 1000 ? 1000 : 50 })).toEqual(expected);
+    expect(await countJobs(jobFilterSchema.parse(filter))).toBe(expected.length);
+  },
+);
+
+test("filters combine, also when pages may end early", async () => {
+  const combinations = fc.uniqueArray(fc.constantFrom(...FILTERS), {
+    minLength: 2,
+    maxLength: 3,
+    selector: ([filter]) => Object.keys(filter)[0],
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      combinations,
+      fc.constantFrom({ limit: 50 }, { limit: 1000, enough: 50 }),
+      async (parts, page) => {
+        const expected = jobs
+          .filter((job) => parts.every(([, matches]) => matches(job)))
+          .map((job) => job.job_id);
+        expect(await walk(Object.assign({}, ...parts.map(([filter]) => filter)), page)).toEqual(expected);
+      },
+    ),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test("a whole id finds its job, with its fields", async () => {
+  const wanted = jobs.at(-20);
+  const { data } = await listJobs(jobFilterSchema.parse({ q: ` ${wanted.job_id.toUpperCase()} ` }), {
+    limit: 50,
+  });
+  expect(data).toMatchObject([
+    { jobId: wanted.job_id, source: wanted.slug, forwarding: { state: "delivered" } },
+  ]);
+});
+
+test("the filters offer every model and raw event", async () => {
+  const distinct = (column: string) => [...new Set(jobs.flatMap((job) => job[column] ?? []))].sort();
+  expect(await filterValues()).toEqual({ models: distinct("model"), rawEvents: distinct("raw_event") });
+});
+
+async function expectExactHistogram([filter, matches]: (typeof FILTERS)[number], timeZone: string) {
+  const { buckets, partial } = await jobHistogram(jobFilterSchema.parse(filter), timeZone);
+  const counted = jobs.filter((job) => !job.test && matches(job));
+  const expected = buckets.map((bucket) => ({ ...bucket, completed: 0, failed: 0, canceled: 0, pending: 0 }));
+  for (const job of counted) {
+    const time = job.created_at.toISOString();
+    const bucket = expected.find(({ from, to }) => from <= time && time < to);
+    if (bucket || !partial) bucket![job.outcome] += 1;
+  }
+  expect(buckets).toEqual(expected);
+  return partial;
+}
+
+test("histograms are exact in any time zone, before and after changes are folded", async () => {
+  await query(
+    database.url,
+    `UPDATE jobs SET outcome = 'failed', duplicates = 1, model = '${SEEDED.commonModel}' WHERE seq % 50 = 0;
+     DELETE FROM jobs WHERE seq % 70 = 1`,
+  );
+  await readAll();
+  for (const timeZone of ["Asia/Kathmandu", "America/New_York"]) {
+    for (const filter of FILTERS.filter(
+      ([{ q, forwarding, hasCost, hasRetries }]) => !q && !forwarding && !hasCost && hasRetries !== "false",
+    )) {
+      expect(await expectExactHistogram(filter, timeZone)).toBe(false);
+    }
+    await foldChanges();
+    expect(
+      await query(
+        database.url,
+        "SELECT FROM job_changes UNION ALL SELECT FROM job_summaries WHERE jobs <= 0",
+      ),
+    ).toEqual([]);
+  }
+});
+
+test("a short range gets buckets of minutes", async () => {
+  const recent = daysAgo(0.05);
+  const filter = { from: recent.toISOString() };
+  await expectExactHistogram([filter, (job) => job.created_at >= recent], "UTC");
+  expect((await jobHistogram(jobFilterSchema.parse(filter), "UTC")).buckets.length).toBeGreaterThan(70);
+});
+
+test("a histogram says when it counted only the newest matches", async () => {
+  expect(await expectExactHistogram([{ q: "acme" }, has("acme")], "UTC")).toBe(true);
+  expect(await expectExactHistogram([{ q: "sketch" }, has("sketch")], "UTC")).toBe(false);
+});
