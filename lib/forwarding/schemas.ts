@@ -30,6 +30,8 @@ export const idParams = z.object({
 });
 export const forwardParams = idParams.extend({ forwardId: z.string().regex(/^\d{1,18}$/, idRule) });
 
+export const deletedSchema = z.object({ id: z.number() });
+
 export const nameInput = z.string().trim().min(1, "must not be blank").max(100);
 export const urlInput = z.string().trim().max(2000);
 
@@ -112,7 +114,6 @@ export const resendSchema = z.strictObject({
 });
 export const resentSchema = z.object({ queued: z.number().describe("How many forwards were queued.") });
 
-export const feedQuery = pageQuery;
 export const feedSchema = z.object({
   data: z.array(z.object({ webhookId: z.string(), body: z.string().describe("A forward's exact text.") })),
   nextCursor: z.string().describe("Always given: where to resume."),

@@ -1,5 +1,6 @@
 import type { Verdict } from "@/lib/common/words";
 import { defineRoutine } from "@/lib/db/routine";
+import { QUEUE_FORWARDS } from "@/lib/forwarding/queue-sql";
 import { PACKED_BODY, PACKED_COLUMNS, PACKED_HEADERS } from "./delivery";
 import { MERGE_JOB } from "./merge-job";
 import { foldRetryClaims } from "./retry-claims";
@@ -11,10 +12,10 @@ import { SCHEDULE_POLLS } from "./schedule-polls";
  * deadlock. An event is new only if its insert returns it, since a check for an existing row cannot see
  * another instance's uncommitted one.
  */
-export const storeStatement = defineRoutine<{ position: number; verdict: Verdict }>({
+export const storeStatement = defineRoutine<{ position: number; verdict: Verdict; forwarded: boolean }>({
   name: "store_arrivals",
   parameters: "arrivals json, bytes bytea, follow_ups json",
-  returns: `"position" int, verdict text`,
+  returns: `"position" int, verdict text, forwarded boolean`,
   body: `
     RETURN QUERY
     WITH input AS (
@@ -52,15 +53,17 @@ export const storeStatement = defineRoutine<{ position: number; verdict: Verdict
       FROM judged WHERE id IS NOT NULL
     ), merged AS (
       ${MERGE_JOB}
-      RETURNING source_id, job_id, outcome_key, outcome, overflow, test
+      RETURNING source_id, job_id, outcome_key, outcome, test, created_at, seq
     ), outcome_changed AS (
-      SELECT source_id, job_id, outcome_key AS event_key, outcome, overflow FROM merged
+      SELECT source_id, job_id, outcome_key AS event_key, outcome, created_at, seq FROM merged
       WHERE NOT test AND (source_id, outcome_key) IN (SELECT * FROM new_events)
     ), feed AS (
       INSERT INTO outcome_changes (xid, source_id, job_id, event_key)
       SELECT pg_current_xact_id()::text::bigint, source_id, job_id, event_key FROM outcome_changed
+    ), queued AS (
+      ${QUEUE_FORWARDS}
     )
-    SELECT "position", verdict FROM judged;
+    SELECT "position", verdict, EXISTS (SELECT FROM queued) FROM judged;
 
     ${SCHEDULE_POLLS}
 

@@ -1,10 +1,11 @@
+import { eventRank } from "@/lib/common/event-rank";
 import type { Verdict } from "@/lib/common/words";
 import type { Queryable } from "@/lib/db/client";
+import { wakeSenders } from "@/lib/forwarding/wake";
 import type { JobEvent } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import { type Arrival, outcomeOf } from "./arrival";
 import { DeliveryPacker } from "./delivery";
-import { eventRank } from "./event-rank";
 import { followUpsOf } from "./schedule-polls";
 import { storeStatement } from "./store-statement";
 import { isTestJobId } from "./test-events";
@@ -83,5 +84,6 @@ export async function storeArrivals(arrivals: Arrival[], client: Queryable): Pro
   for (const { position, verdict } of stored) {
     verdicts[position] = verdict;
   }
+  if (stored[0]?.forwarded) wakeSenders();
   return verdicts;
 }

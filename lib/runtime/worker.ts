@@ -3,12 +3,14 @@ import { signalStop } from "@/lib/background/stop";
 import type { BackgroundWork } from "@/lib/background/work";
 import { bulkWork } from "@/lib/bulk/work";
 import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
+import { forwardingWork } from "@/lib/forwarding/work";
 import { retryClaimSweep } from "@/lib/ingest/retry-claims";
 import { historyWork } from "@/lib/jobs/work";
 import { keepSweeping } from "./sweeps";
 import { keepRunningTasks } from "./task-runner";
 
 const BACKGROUND_WORK: BackgroundWork[] = [
+  forwardingWork,
   bulkWork([recoveryKind]),
   { tasks: {}, sweeps: [retryClaimSweep] },
   historyWork,

@@ -31,6 +31,20 @@ function checkSecret(secret: string): string | null {
   return `The secret holds ${length} bytes, but must hold ${MIN_KEY_BYTES} to ${MAX_KEY_BYTES}. Copy it again, whole and once.`;
 }
 
+/** With several secrets there is a signature for each, and a receiver needs any one. */
+export function signMessage(
+  id: string,
+  body: Buffer,
+  secrets: readonly string[],
+  at: Date,
+): Record<string, string> {
+  const timestamp = String(unixSeconds(at));
+  const signatures = secrets.map(
+    (secret) => `v1,${hmac(keyOf(secret), [id, timestamp], ".", body).toString("base64")}`,
+  );
+  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signatures.join(" ") };
+}
+
 export const standardWebhooks = {
   ...hmacScheme({
     label: "Standard Webhooks",
@@ -55,12 +69,5 @@ export const standardWebhooks = {
     },
   }),
   checkSecret,
-  sign(body, secret, at) {
-    const fields: [string, string] = [`msg_${randomUUID()}`, String(unixSeconds(at))];
-    return {
-      "webhook-id": fields[0],
-      "webhook-timestamp": fields[1],
-      "webhook-signature": `v1,${hmac(keyOf(secret), fields, ".", body).toString("base64")}`,
-    };
-  },
+  sign: (body, secret, at) => signMessage(`msg_${randomUUID()}`, body, [secret], at),
 } satisfies Partial<Provider>;

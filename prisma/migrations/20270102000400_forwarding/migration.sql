@@ -72,6 +72,7 @@ CREATE TABLE "forwards" (
     "state" TEXT NOT NULL DEFAULT 'pending',
     "queued_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "due_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "not_before" TIMESTAMPTZ(3),
     "attempts" INTEGER NOT NULL DEFAULT 0,
     "resends" INTEGER NOT NULL DEFAULT 0,
     "failures" INTEGER NOT NULL DEFAULT 0,
@@ -109,6 +110,8 @@ CREATE UNIQUE INDEX "alerts_kind_subject_id_key" ON "alerts"("kind", "subject_id
 CREATE INDEX "forwards_destination_id_state_id_idx" ON "forwards"("destination_id", "state", "id") WHERE (state <> 'delivered'::text);
 
 CREATE INDEX "forwards_destination_id_due_at_idx" ON "forwards"("destination_id", "due_at") WHERE (state = 'retrying'::text);
+
+CREATE INDEX "forwards_not_before_idx" ON "forwards"("not_before") WHERE ((state = 'pending'::text) AND (not_before IS NOT NULL));
 
 CREATE INDEX "forwards_state_job_created_at_job_seq_idx" ON "forwards"("state", "job_created_at", "job_seq");
 

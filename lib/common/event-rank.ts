@@ -1,4 +1,4 @@
-import type { Outcome } from "@/lib/common/words";
+import type { Outcome } from "./words";
 
 const TIE_BREAK: Record<Outcome, number> = { pending: 0, canceled: 1, failed: 2, completed: 3 };
 /** Above any time that a provider can state, yet small enough for the sum to stay exact. */

@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { eventRank } from "@/lib/common/event-rank";
+import { readBody } from "@/lib/providers/read-body";
+import type { Source } from "@/lib/sources/source";
+import type { StoredEvent } from "./stored-event";
+
+const decoder = new TextDecoder();
+
+type Details = Pick<StoredEvent, "outputs" | "error" | "degraded" | "overflow">;
+
+/** The job's row describes another event by now, so this one is read again from its own body. */
+function ownDetails(event: StoredEvent, source: Source, body: Buffer | undefined): Details {
+  const reading = body && readBody(source.provider, body, JSON.parse(event.headers ?? "{}"), source);
+  if (!reading?.ok || reading.event.jobId !== event.jobId) return {};
+  const { outputs, error, degraded, overflow } = reading.event;
+  return {
+    outputs: JSON.stringify(outputs),
+    error: JSON.stringify(error),
+    degraded: degraded || undefined,
+    overflow: overflow || undefined,
+  };
+}
+
+/** JSON from outside is spliced in unparsed, so no number is rounded and no nesting is too deep. */
+function writeBody(
+  event: Omit<StoredEvent, "webhookId" | "sourceId" | "eventKey">,
+  details: Details,
+  source: Pick<Source, "slug" | "providerName">,
+  providerBody: Buffer | undefined,
+): string {
+  const head = JSON.stringify({
+    type: `job.${event.outcome}`,
+    timestamp: new Date(event.occurredAt ?? event.receivedAt),
+    data: {
+      source: source.slug,
+      provider: source.providerName,
+      jobId: event.jobId,
+      outcome: event.outcome,
+      rawEvent: event.rawEvent,
+      via: event.polled ? "poll" : "webhook",
+      rank: eventRank(event.outcome, event.occurredAt === undefined ? null : new Date(event.occurredAt)),
+      degraded: details.degraded ?? false,
+      overflow: details.overflow ?? false,
+      test: event.test ?? false,
+      model: event.model ?? null,
+      costUsd: event.costUsd ?? null,
+    },
+  }).slice(0, -"}}".length);
+  const raw = providerBody?.length ? decoder.decode(providerBody) : null;
+  return `${head},"outputs":${details.outputs ?? "[]"},"error":${details.error ?? null},"metadata":${event.metadata ?? null},"raw":${raw}}}`;
+}
+
+export function forwardBody(event: StoredEvent, source: Source, providerBody: Buffer | undefined): string {
+  return writeBody(
+    event,
+    event.superseded ? ownDetails(event, source, providerBody) : event,
+    source,
+    providerBody,
+  );
+}
+
+/** A forward of a made-up job, marked as a test. */
+export function testBody(): string {
+  const jobId = `landfall-test-${randomUUID().slice(0, 8)}`;
+  return writeBody(
+    { jobId, outcome: "completed", rawEvent: "landfall.test", receivedAt: Date.now(), test: true },
+    {},
+    { slug: "landfall", providerName: "standard" },
+    Buffer.from("{}"),
+  );
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import type { Page } from "@/lib/common/schemas";
+import type { TerminalOutcome } from "@/lib/common/words";
+import { db, Prisma } from "@/lib/db/client";
+import type { Destination as DestinationRow } from "@/lib/db/generated/client";
+import { decodeCursor, toPage } from "@/lib/db/paging";
+import { requireSourceById } from "@/lib/sources/cache";
+import type { Destination } from "./schemas";
+import { overlapEnd } from "./target";
+import { MAX_COUNT } from "./words";
+
+export const serialCursor = z.int32();
+
+const count = (id: number, state: string) => Prisma.sql`(
+  SELECT count(*)::int FROM (
+    SELECT FROM forwards WHERE destination_id = ${id} AND state = ${state} ORDER BY id LIMIT ${MAX_COUNT}
+  ) AS counted)`;
+
+export async function destinationView(row: DestinationRow): Promise<Destination> {
+  const [counts] = await db().$queryRaw<[Destination["counts"]]>`
+    SELECT ${count(row.id, "pending")} AS pending, ${count(row.id, "retrying")} AS retrying,
+      ${count(row.id, "dead")} AS dead`;
+  return {
+    id: row.id,
+    name: row.name,
+    url: row.shownUrl,
+    sources: await Promise.all(row.sourceIds.map(async (id) => (await requireSourceById(id)).slug)),
+    outcomes: row.outcomes as TerminalOutcome[],
+    concurrency: row.concurrency,
+    paused: row.paused,
+    createdAt: row.createdAt.toISOString(),
+    previousSecretUntil: overlapEnd(row)?.toISOString() ?? null,
+    lastDeliveredAt: row.lastDeliveredAt?.toISOString() ?? null,
+    failingSince: row.failingSince?.toISOString() ?? null,
+    lastError: row.failingSince && row.lastError,
+    probing: row.probeAt !== null,
+    counts,
+  };
+}
+
+export async function listDestinations(query: {
+  limit: number;
+  cursor?: string;
+}): Promise<Page<Destination>> {
+  const rows = await db().destination.findMany({
+    where: {
+      deletedAt: null,
+      id: query.cursor ? { lt: decodeCursor(query.cursor, serialCursor) } : undefined,
+    },
+    orderBy: { id: "desc" },
+    take: query.limit + 1,
+  });
+  const page = toPage(rows, query.limit, (row) => row.id);
+  return { ...page, data: await Promise.all(page.data.map(destinationView)) };
+}

@@ -1,0 +1,66 @@
+import { db } from "@/lib/db/client";
+import { defineRoutine } from "@/lib/db/routine";
+import { requireSourceById } from "@/lib/sources/cache";
+import type { Source } from "@/lib/sources/source";
+import { awaitsReceipt, holdForReceipt } from "./overflow-hold";
+import { PACKED_EVENTS, type PackedEvents, packEvents, type StoredEvent, unpackEvents } from "./stored-event";
+
+interface Progress {
+  id: number;
+  resends: number;
+  failures: number;
+  earlyRetries: number;
+  waitedMs: number;
+}
+
+export interface DueForward extends Progress {
+  event: StoredEvent;
+  source: Source;
+}
+
+const due = (state: string, order: string) => `(
+  SELECT id, state, due_at, source_id, job_id, event_key, resends, failures, early_retries, queued_at
+  FROM forwards
+  WHERE destination_id = destination AND state = '${state}' AND due_at <= now() AND id <> ALL (taken)
+  ORDER BY ${order} LIMIT wanted)`;
+
+const readDue = (name: string, pendingOrder: string, order: string) =>
+  defineRoutine<PackedEvents>({
+    name,
+    parameters: "destination int, taken bigint[], wanted int",
+    returns: PACKED_EVENTS,
+    body: `
+      RETURN QUERY
+      WITH chosen AS (
+        SELECT *, json_build_object('id', id, 'resends', resends, 'failures', failures,
+          'earlyRetries', early_retries, 'waitedMs', date_part('epoch', now() - queued_at) * 1000) AS extra
+        FROM (${due("pending", pendingOrder)} UNION ALL ${due("retrying", "due_at")}) AS due
+        ORDER BY ${order} LIMIT wanted
+      ) ${packEvents("chosen.due_at, chosen.id")};`,
+  });
+
+const longestDue = readDue("due_forwards", "id", "due_at, id");
+/** The newest untried forward makes the best probe: those before it may be what the app chokes on. */
+const bestProbe = readDue("probe_forward", "id DESC", "state <> 'pending'");
+
+/** Takes no lock and writes no claim: the caller holds the destination's lease, and knows what it has taken. */
+export async function dueForwards(
+  destinationId: number,
+  taken: Iterable<number>,
+  wanted: number | "probe",
+): Promise<{ ready: DueForward[]; hasMore: boolean }> {
+  const read = wanted === "probe" ? bestProbe : longestDue;
+  const packed = await read(db(), destinationId, `{${[...taken]}}`, wanted === "probe" ? 1 : wanted);
+
+  const ready: DueForward[] = [];
+  const held: number[] = [];
+  let source: Source | undefined;
+  for (const event of unpackEvents<Progress>(packed)) {
+    if (source?.id !== event.sourceId) source = await requireSourceById(event.sourceId);
+    const { id, resends, failures, waitedMs } = event.extra;
+    if (resends + failures === 0 && awaitsReceipt(event, source, waitedMs)) held.push(id);
+    else ready.push(Object.assign(event.extra, { event, source }));
+  }
+  if (held.length > 0) await holdForReceipt(destinationId, held);
+  return { ready, hasMore: ready.length + held.length === wanted };
+}

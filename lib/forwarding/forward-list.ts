@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { AppError } from "@/lib/common/errors";
+import type { Page } from "@/lib/common/schemas";
+import { db, Prisma } from "@/lib/db/client";
+import { decodeCursor, toPage } from "@/lib/db/paging";
+import { requireSource } from "@/lib/sources/cache";
+import { serialCursor } from "./destination-view";
+import { requireDestination } from "./destinations";
+import type { Attempt, Forward } from "./schemas";
+import { webhookIdOf } from "./sign";
+import type { ForwardState } from "./words";
+
+interface PageQuery {
+  limit: number;
+  cursor?: string;
+}
+
+const ATTEMPT = Prisma.raw(`json_build_object('number', number, 'status', status, 'durationMs', duration_ms,
+  'at', to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'error', error, 'reply', reply,
+  'resend', resend)`);
+
+type Row = Omit<Forward, "webhookId" | "queuedAt" | "nextAttemptAt"> & {
+  uid: string;
+  sourceId: number;
+  eventKey: string;
+  queuedAt: Date;
+  nextAttemptAt: Date | null;
+};
+
+async function listForwards(matching: Prisma.Sql, { limit, cursor }: PageQuery): Promise<Page<Forward>> {
+  const before = cursor ? Prisma.sql`AND id < ${decodeCursor(cursor, z.int())}::bigint` : Prisma.empty;
+  const rows = await db().$queryRaw<Row[]>`
+    SELECT forward.id::text, source.slug AS source, forward.job_id AS "jobId", event.outcome, state, attempts,
+      json_build_object('id', destination.id, 'name', name, 'paused', paused) AS destination,
+      queued_at AS "queuedAt",
+      CASE WHEN state IN ('pending', 'retrying') AND NOT paused THEN greatest(due_at, probe_at) END AS "nextAttemptAt",
+      (SELECT ${ATTEMPT} FROM forward_attempts
+       WHERE (destination_id, forward_id, number) = (forward.destination_id, forward.id, attempts)) AS "lastAttempt",
+      (SELECT uid::text FROM installation), forward.source_id AS "sourceId", event_key AS "eventKey"
+    FROM (SELECT * FROM forwards WHERE ${matching} ${before} ORDER BY id DESC LIMIT ${limit + 1}) AS forward
+    JOIN destinations AS destination ON destination.id = destination_id AND deleted_at IS NULL
+    JOIN sources AS source ON source.id = forward.source_id
+    JOIN events AS event ON (event.source_id, event.dedupe_key) = (forward.source_id, event_key)
+    ORDER BY forward.id DESC`;
+  const forwards = rows.map(({ uid, sourceId, eventKey, queuedAt, nextAttemptAt, ...row }) => ({
+    ...row,
+    webhookId: webhookIdOf(uid, sourceId, eventKey),
+    queuedAt: queuedAt.toISOString(),
+    nextAttemptAt: nextAttemptAt?.toISOString() ?? null,
+  }));
+  return toPage(forwards, limit, ({ id }) => Number(id));
+}
+
+export async function destinationForwards(id: number, query: PageQuery & { state?: ForwardState }) {
+  await requireDestination(id);
+  const inState = query.state ? Prisma.sql`AND state = ${query.state}` : Prisma.empty;
+  return listForwards(Prisma.sql`destination_id = ${id} ${inState}`, query);
+}
+
+export async function jobForwards(slug: string, jobId: string, query: PageQuery) {
+  const source = await requireSource(slug);
+  return listForwards(Prisma.sql`source_id = ${source.id} AND job_id = ${jobId}`, query);
+}
+
+export async function listAttempts(
+  destinationId: number,
+  forwardId: string,
+  query: PageQuery,
+): Promise<Page<Attempt>> {
+  if ((await db().forward.count({ where: { destinationId, id: BigInt(forwardId) } })) === 0) {
+    throw new AppError("not_found", "There is no such forward.");
+  }
+  const before = query.cursor
+    ? Prisma.sql`AND number < ${decodeCursor(query.cursor, serialCursor)}`
+    : Prisma.empty;
+  const rows = await db().$queryRaw<{ attempt: Attempt }[]>`
+    SELECT ${ATTEMPT} AS attempt FROM forward_attempts
+    WHERE destination_id = ${destinationId} AND forward_id = ${forwardId}::bigint ${before}
+    ORDER BY number DESC LIMIT ${query.limit + 1}`;
+  return toPage(
+    rows.map(({ attempt }) => attempt),
+    query.limit,
+    ({ number }) => number,
+  );
+}

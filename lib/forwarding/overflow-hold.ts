@@ -1,0 +1,28 @@
+import { db } from "@/lib/db/client";
+import type { Source } from "@/lib/sources/source";
+import type { StoredEvent } from "./stored-event";
+import { wakeSenders } from "./wake";
+
+const HOLD_MS = 45_000;
+
+/** Whether polling may still fetch the result that the provider left out. */
+export function awaitsReceipt(event: StoredEvent, source: Source, waitedMs: number): boolean {
+  return Boolean(event.overflow && !event.superseded && source.apiKey) && waitedMs < HOLD_MS;
+}
+
+/** If the receipt never comes, they fall due by themselves and go marked as overflows. */
+export async function holdForReceipt(destinationId: number, forwardIds: number[]): Promise<void> {
+  await db().$executeRaw`
+    UPDATE forwards SET not_before = now(), due_at = queued_at + ${HOLD_MS} * interval '1 millisecond'
+    WHERE destination_id = ${destinationId} AND id = ANY (${forwardIds}::bigint[]) AND resends = 0 AND state = 'pending'`;
+}
+
+export async function releaseHeld(): Promise<void> {
+  const released = await db().$executeRaw`
+    UPDATE forwards SET not_before = NULL, due_at = least(due_at, now()) WHERE ctid = ANY (ARRAY(
+      SELECT ctid FROM forwards AS held
+      WHERE state = 'pending' AND not_before IS NOT NULL
+        AND NOT (SELECT overflow FROM jobs WHERE (source_id, job_id) = (held.source_id, held.job_id))
+      ORDER BY not_before FOR UPDATE SKIP LOCKED))`;
+  if (released > 0) wakeSenders();
+}

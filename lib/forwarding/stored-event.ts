@@ -1,0 +1,104 @@
+import pLimit from "p-limit";
+import type { TerminalOutcome } from "@/lib/common/words";
+import { db } from "@/lib/db/client";
+import { webhookIdOf } from "./sign";
+
+/** A larger body is left out of a batch, and read only when its turn comes. */
+const MAX_BATCHED_BODY_BYTES = 32 * 1024;
+
+/** An event that set an outcome, with what its job's row holds. Empty fields are absent. */
+export interface StoredEvent {
+  webhookId: string;
+  sourceId: number;
+  jobId: string;
+  eventKey: string;
+  outcome: TerminalOutcome;
+  rawEvent: string;
+  /** Milliseconds since 1970, like `receivedAt`. */
+  occurredAt?: number;
+  receivedAt: number;
+  polled?: true;
+  /** The job's details are no longer this event's: another has outranked it, or the job is gone. */
+  superseded?: true;
+  /** The delivery's headers, of a superseded event only. */
+  headers?: string;
+  degraded?: true;
+  overflow?: true;
+  test?: true;
+  model?: string;
+  costUsd?: number;
+  /** JSON text, like `error` and `metadata`. */
+  outputs?: string;
+  error?: string;
+  metadata?: string;
+  /** Absent once the body has been pruned or erased. */
+  bodyBytes?: number;
+  body?: Buffer;
+}
+
+export interface PackedEvents {
+  uid: string;
+  events: string | null;
+  bodies: Uint8Array | null;
+}
+
+export const PACKED_EVENTS = "uid text, events text, bodies bytea";
+
+/**
+ * SQL for the `PackedEvents` of `chosen`, a relation with `source_id`, `job_id`, `event_key` and a JSON
+ * column `extra`. One row for the batch costs the driver far less than one for each event.
+ */
+export const packEvents = (order: string) => `
+  SELECT (SELECT uid::text FROM installation),
+    json_strip_nulls(json_agg(fields ORDER BY ${order}))::text AS events,
+    string_agg(CASE WHEN "bodyBytes" <= ${MAX_BATCHED_BODY_BYTES}
+      THEN coalesce(event.poll_body, delivery.body) END, '' ORDER BY ${order}) AS bodies
+  FROM chosen
+  JOIN events AS event ON (event.source_id, event.dedupe_key) = (chosen.source_id, chosen.event_key)
+  LEFT JOIN jobs AS job ON (job.source_id, job.job_id) = (chosen.source_id, chosen.job_id)
+  LEFT JOIN deliveries AS delivery ON delivery.id = event.delivery_id,
+  LATERAL (SELECT chosen.extra, chosen.source_id AS "sourceId", chosen.job_id AS "jobId",
+    chosen.event_key AS "eventKey", event.outcome, event.raw_event AS "rawEvent",
+    round(date_part('epoch', event.occurred_at) * 1000) AS "occurredAt",
+    round(date_part('epoch', event.received_at) * 1000) AS "receivedAt",
+    nullif(event.delivery_id IS NULL, false) AS polled,
+    nullif(job.event_key IS DISTINCT FROM chosen.event_key, false) AS superseded,
+    CASE WHEN job.event_key IS DISTINCT FROM chosen.event_key THEN delivery.headers END AS headers,
+    nullif(job.degraded, false) AS degraded, nullif(job.overflow, false) AS overflow,
+    nullif(job.test, false) AS test, job.model, job.cost_usd AS "costUsd", job.outputs::text AS outputs,
+    job.error::text AS error, job.metadata::text AS metadata,
+    coalesce(octet_length(event.poll_body), octet_length(delivery.body)) AS "bodyBytes"
+  ) AS fields`;
+
+export function unpackEvents<Extra>([packed]: PackedEvents[]): (StoredEvent & { extra: Extra })[] {
+  if (!packed?.events) return [];
+  const events: (StoredEvent & { extra: Extra })[] = JSON.parse(packed.events);
+  const bodies = Buffer.from(packed.bodies ?? []);
+  let offset = 0;
+  for (const event of events) {
+    event.webhookId = webhookIdOf(packed.uid, event.sourceId, event.eventKey);
+    if (event.bodyBytes === undefined || event.bodyBytes > MAX_BATCHED_BODY_BYTES) continue;
+    event.body = bodies.subarray(offset, offset + event.bodyBytes);
+    offset += event.bodyBytes;
+  }
+  return events;
+}
+
+/** The bytes that `providerBody` has yet to read. */
+export function unreadBytes(event: StoredEvent): number {
+  return event.body ? 0 : (event.bodyBytes ?? 0);
+}
+
+/** On its way through the driver a body takes several times its size. */
+const oneAtATime = pLimit(1);
+
+export async function providerBody(event: StoredEvent): Promise<Buffer | undefined> {
+  if (unreadBytes(event) === 0) return event.body;
+  const [row] = await oneAtATime(
+    () => db().$queryRaw<{ body: string | null }[]>`
+      SELECT encode(coalesce(event.poll_body, delivery.body), 'base64') AS body
+      FROM events AS event LEFT JOIN deliveries AS delivery ON delivery.id = event.delivery_id
+      WHERE event.source_id = ${event.sourceId} AND event.dedupe_key = ${event.eventKey}`,
+  );
+  return row?.body ? Buffer.from(row.body, "base64") : undefined;
+}
