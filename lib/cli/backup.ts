@@ -1,8 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { closeDb } from "@/lib/db/client";
 import { writeBackup } from "@/lib/runtime/backup/write";
-import { adoptDatabase, borrowDatabase, connectTo } from "@/lib/runtime/database";
+import { connectTo, withExistingData } from "@/lib/runtime/database";
 import { tell, withProgress } from "@/lib/runtime/progress";
 import { copyProgress } from "./copy-progress";
 import { stopRequest } from "./stop-request";
@@ -27,17 +26,12 @@ function chooseFile(given: string, force: boolean): string {
 
 export async function backup(given: string | undefined, { force = false }): Promise<void> {
   const file = chooseFile(resolve(given ?? "."), force);
-  const database = await borrowDatabase();
-  try {
-    const secretKey = await adoptDatabase(database);
-    const client = await connectTo(database.url);
+  await withExistingData(async ({ url, secretKey }) => {
+    const client = await connectTo(url);
     const { onRows, describe } = copyProgress();
     const write = () => writeBackup(client, { file, secretKey, onRows, signal: stopRequest() });
     await withProgress("Backing up", write, describe).finally(() => client.end());
-  } finally {
-    await closeDb();
-    await database.close();
-  }
+  });
   tell("Done. The file holds the key to every stored secret: keep it private.");
   console.log(file);
 }

@@ -1,12 +1,10 @@
 #!/usr/bin/env node
 import { inspect } from "node:util";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { config as loadEnvFile } from "dotenv";
 import { errorMessage } from "@/lib/common/errors";
 import { tell } from "@/lib/runtime/progress";
 import packageJson from "@/package.json";
-
-loadEnvFile({ quiet: true });
+import { loadEnvFile } from "./env-file";
 
 function httpUrl(text: string): string {
   const url = text.trim();
@@ -17,6 +15,11 @@ function httpUrl(text: string): string {
 const program = new Command("landfall")
   .description(packageJson.description)
   .version(packageJson.version)
+  .hook("preAction", (_program, command) => {
+    loadEnvFile();
+    // These two are often run in an app's folder, where .env names the app's own database.
+    if (["send", "listen"].includes(command.name())) delete process.env.DATABASE_URL;
+  })
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
@@ -43,6 +46,20 @@ program
   .action(async (url, options) => (await import("./send")).send(url, options));
 
 program
+  .command("listen")
+  .description("bring finished jobs from a remote Landfall to an app on this machine, signed")
+  .requiredOption("--forward-to <url>", "your app's handler", httpUrl)
+  .option(
+    "--from <url>",
+    "the remote dashboard's address (default: LANDFALL_DASHBOARD_URL, else this machine)",
+    httpUrl,
+  )
+  .option("--token <token>", "an API token that may read (default: LANDFALL_API_TOKEN)")
+  .option("--secret <whsec>", "sign with this (default: one that is made once, and printed)")
+  .option("--cursor-file <file>", "where to keep its place (default: in the data folder)")
+  .action(async (options) => (await import("./listen")).listen(options));
+
+program
   .command("backup")
   .description("write the database and its key to one file, whether or not Landfall is running")
   .argument("[file]", "the file to write (default: landfall-<time>.backup)")
@@ -56,6 +73,13 @@ program
   .option("--force", "replace the Landfall data that is there")
   .option("--print-key", "only print the backup's LANDFALL_SECRET_KEY")
   .action(async (file, options) => (await import("./restore")).restore(file, options));
+
+program
+  .command("reset-password")
+  .description("give an account a new random password, and sign it out everywhere")
+  .argument("<email>", "the account's address")
+  .option("--password-stdin", "read the new password from standard input instead")
+  .action(async (email, options) => (await import("./reset-password")).resetPasswordCommand(email, options));
 
 try {
   await program.parseAsync();

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { resetSettings, settings } from "@/lib/common/settings";
-import { db } from "@/lib/db/client";
+import { closeDb, db } from "@/lib/db/client";
 import { checkSecretKey } from "@/lib/sources/prepare";
 import { FolderInUseError } from "./data-folder";
 import { hasCluster, privateDatabaseUrl, startPrivatePostgres } from "./postgres/cluster";
@@ -58,8 +58,7 @@ export async function openDatabase(report?: (message: string) => void): Promise<
   return { url, close: stop };
 }
 
-/** For commands that work on existing data, whether or not Landfall is running. */
-export async function borrowDatabase(): Promise<OpenDatabase> {
+async function borrowDatabase(): Promise<OpenDatabase> {
   const { databaseUrl, dataDir } = settings();
   if (!databaseUrl && !hasCluster(dataDir)) {
     throw new Error(
@@ -106,4 +105,20 @@ export async function adoptDatabase({ url }: OpenDatabase): Promise<string> {
   resetSettings();
   await checkSecretKey();
   return key;
+}
+
+/** For commands that work on existing data, whether or not Landfall is running. */
+export async function withExistingData(work: (data: { url: string; secretKey: string }) => Promise<void>) {
+  const database = await borrowDatabase();
+  try {
+    const client = await connectTo(database.url);
+    const { rows } = await client
+      .query("SELECT to_regclass('installation') AS found")
+      .finally(() => client.end());
+    if (!rows[0].found) throw new Error("Landfall has never started on this database.");
+    await work({ url: database.url, secretKey: await adoptDatabase(database) });
+  } finally {
+    await closeDb();
+    await database.close();
+  }
 }

@@ -74,6 +74,8 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
 
     const dashboard = role === "worker" ? undefined : await startDashboard(main.server, dev);
     if (dashboard) foundations.push(within(2000, dashboard.close));
+    // Next does the same where it runs: a stray failure should not end the work in flight.
+    else process.on("unhandledRejection", (err) => log().error({ err }, "Unexpected error"));
     if (role !== "web") intake.push(within(20_000, await startWorker(database.url)));
     main.serve(dashboard?.handler ?? healthOnly);
     webhooks?.serve(webhookListener);

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Logger, run, type TaskList } from "graphile-worker";
+import { Logger, makeWorkerUtils, run, type TaskList } from "graphile-worker";
+import type { Sweep } from "@/lib/background/work";
 import { log } from "@/lib/common/log";
 
 /** Tasks mostly wait on HTTP, and reach our tables through their own pool, so many share few connections. */
@@ -42,6 +43,8 @@ export async function keepRunningTasks(taskList: TaskList, databaseUrl: string, 
         noPreparedStatements: true,
         noHandleSignals: true,
         logger,
+        // Batched, the record of a finished task is retried. Otherwise its failure is an unhandled rejection.
+        preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
       });
       await Promise.race([runner.promise, stopped.then(() => runner.stop()).catch(() => {})]);
     } catch (error) {
@@ -49,4 +52,17 @@ export async function keepRunningTasks(taskList: TaskList, databaseUrl: string, 
     }
     await sleep(RESTART_DELAY_MS, undefined, { signal }).catch(() => {});
   }
+}
+
+/** graphile-worker keeps a task that has used up its attempts for ever. Ours are only wake-up calls. */
+export function spentTaskSweep(databaseUrl: string): Sweep {
+  return {
+    name: "spent-tasks",
+    everyMs: 3_600_000,
+    async run() {
+      const options = { connectionString: databaseUrl, noPreparedStatements: true, logger: quietLogger() };
+      const utils = await makeWorkerUtils(options);
+      await utils.cleanup({ tasks: ["DELETE_PERMAFAILED_JOBS"] }).finally(() => utils.release());
+    },
+  };
 }

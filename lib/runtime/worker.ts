@@ -7,7 +7,7 @@ import { forwardingWork } from "@/lib/forwarding/work";
 import { retryClaimSweep } from "@/lib/ingest/retry-claims";
 import { historyWork } from "@/lib/jobs/work";
 import { keepSweeping } from "./sweeps";
-import { keepRunningTasks } from "./task-runner";
+import { keepRunningTasks, spentTaskSweep } from "./task-runner";
 
 const BACKGROUND_WORK: BackgroundWork[] = [
   forwardingWork,
@@ -23,9 +23,10 @@ export async function startWorker(databaseUrl: string): Promise<() => Promise<vo
   for (const work of BACKGROUND_WORK) await work.onStart?.();
 
   const tasks = Object.assign({}, ...BACKGROUND_WORK.map((work) => work.tasks));
+  const sweeps = [spentTaskSweep(databaseUrl), ...BACKGROUND_WORK.flatMap((work) => work.sweeps)];
   const running = [
     keepRunningTasks(tasks, databaseUrl, stopping.signal),
-    ...BACKGROUND_WORK.flatMap((work) => work.sweeps).map((sweep) => keepSweeping(sweep, stopping.signal)),
+    ...sweeps.map((sweep) => keepSweeping(sweep, stopping.signal)),
   ];
 
   return async () => {

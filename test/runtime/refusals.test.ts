@@ -68,3 +68,10 @@ test("a bad value in a .env that was saved on Windows", async () => {
   );
   expect(await refusal({}, folder)).toMatch(/SUME_API_URL .*without \/v1\.$/m);
 });
+
+test("a secret in .env that a # would cut short", async () => {
+  writeFileSync(join(folder, ".env"), "SUME_API_KEY='a#b' # fine\nSUME_WEBHOOK_SECRET=hunter2#more\n");
+  const line = await refusal({}, folder);
+  expect(line).toMatch(/SUME_WEBHOOK_SECRET .*single quotes/);
+  expect(line).not.toContain("hunter2");
+});

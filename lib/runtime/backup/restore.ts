@@ -2,6 +2,7 @@ import { pipeline } from "node:stream/promises";
 import pg from "pg";
 import copy from "pg-copy-streams";
 import { applyMigrations, knownMigrations, lockMigrations, ownObjects } from "@/lib/db/migrate";
+import { REBASE_OUTCOME_FEED } from "@/lib/forwarding/feed-restore";
 import type { BackupReader } from "./format";
 import { copyTarget, ownTables, PORTABLE_SESSION } from "./tables";
 
@@ -73,5 +74,6 @@ export async function restoreBackup(client: pg.Client, backup: BackupReader, opt
   }
   await client.query(`ANALYZE ${names.join(", ")}`);
   await applyMigrations(client, knownMigrations());
+  await client.query(REBASE_OUTCOME_FEED);
   await client.query("COMMIT");
 }

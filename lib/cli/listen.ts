@@ -1,0 +1,122 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { dashboardLink, settings } from "@/lib/common/settings";
+import { type Feed, feedSchema } from "@/lib/forwarding/schemas";
+import { signedHeaders } from "@/lib/forwarding/sign";
+import { providers } from "@/lib/providers/registry";
+import { tell } from "@/lib/runtime/progress";
+import { loadState, saveState } from "./listen-state";
+import { networkProblem, postJson } from "./post";
+import { stopRequest } from "./stop-request";
+
+const IDLE_POLL_MS = 500;
+const RETRY_MS = { first: 250, longest: 5000 };
+const FEED_TIMEOUT_MS = 60_000;
+
+type ListenOptions = {
+  forwardTo: string;
+  from?: string;
+  token?: string;
+  secret?: string;
+  cursorFile?: string;
+};
+
+/** Trying again would not help. */
+class Refusal extends Error {}
+
+const pause = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal });
+
+async function persist<Result>(
+  what: string,
+  signal: AbortSignal,
+  attempt: () => Promise<Result>,
+): Promise<Result> {
+  let lastProblem: string | undefined;
+  for (let delay = RETRY_MS.first; ; delay = Math.min(delay * 2, RETRY_MS.longest)) {
+    signal.throwIfAborted();
+    try {
+      return await attempt();
+    } catch (error) {
+      if (error instanceof Refusal || signal.aborted) throw error;
+      const problem = networkProblem(error);
+      if (problem !== lastProblem) tell(`${what}: ${problem}. Trying again until it works.`);
+      lastProblem = problem;
+    }
+    await pause(delay, signal);
+  }
+}
+
+async function readFeed(
+  origin: string,
+  token: string,
+  cursor: string | null,
+  signal: AbortSignal,
+): Promise<Feed> {
+  const response = await fetch(
+    `${origin}/api/v1/outcomes${cursor ? `?${new URLSearchParams({ cursor })}` : ""}`,
+    {
+      headers: { authorization: `Bearer ${token}` },
+      redirect: "manual",
+      signal: AbortSignal.any([signal, AbortSignal.timeout(FEED_TIMEOUT_MS)]),
+    },
+  );
+  if (response.ok) return feedSchema.parse(await response.json());
+  await response.body?.cancel();
+  const { status } = response;
+  if (status >= 500 || status === 408 || status === 429) throw new Error(`it answered ${status}`);
+  if (status === 401 || status === 403) throw new Refusal(`${origin} refused the token (${status}).`);
+  if (status === 400)
+    throw new Refusal(`${origin} refused the cursor: delete the cursor file to start from now.`);
+  throw new Refusal(
+    `${origin} answered ${status}: --from must be the dashboard's address, not the webhook port's.`,
+  );
+}
+
+async function forward(url: string, { webhookId, body: text }: Feed["data"][number], secret: string) {
+  const body = Buffer.from(text);
+  const response = await postJson(url, signedHeaders({ webhookId, body, secrets: [secret] }), body);
+  await response.body?.cancel();
+  if (!response.ok) throw new Error(`it answered ${response.status}`);
+  const { type, data } = JSON.parse(text);
+  console.log(`${response.status} ${type} ${data.source}/${data.jobId} ${webhookId}`);
+}
+
+export async function listen(options: ListenOptions): Promise<void> {
+  const { origin } = new URL(options.from ?? dashboardLink(""));
+  const token = options.token?.trim() || settings().apiToken;
+  if (!token) throw new Error("Give --token, or set LANDFALL_API_TOKEN.");
+  const pair = createHash("sha256").update(`${origin} ${options.forwardTo}`).digest("hex").slice(0, 16);
+  const file = options.cursorFile ?? join(settings().dataDir, "listen", `${pair}.json`);
+  let state = loadState(file);
+  const secret = options.secret?.trim() ?? state.secret;
+  const problem = providers.standard.checkSecret(secret);
+  if (problem) throw new Error(`--secret: ${problem}`);
+
+  const signal = stopRequest();
+  const advance = (change: Partial<typeof state>) => {
+    state = { ...state, ...change };
+    saveState(file, state);
+  };
+  const nextPage = () =>
+    persist(`Cannot read ${origin}`, signal, () => readFeed(origin, token, state.cursor, signal));
+
+  try {
+    let page = await nextPage();
+    if (state.cursor === null && page.data.length === 0) advance({ cursor: page.nextCursor });
+    if (!options.secret) tell(`Your app verifies with: ${secret}`);
+    tell(`Forwarding from ${origin} to ${options.forwardTo}, keeping the place in ${file}`);
+    for (; ; page = await nextPage()) {
+      for (const entry of page.data.filter(({ webhookId }) => !state.taken.includes(webhookId))) {
+        await persist("Your app has not taken an event", signal, () =>
+          forward(options.forwardTo, entry, secret),
+        );
+        advance({ taken: [...state.taken, entry.webhookId] });
+      }
+      if (page.nextCursor !== state.cursor) advance({ cursor: page.nextCursor, taken: [] });
+      if (page.data.length === 0) await pause(IDLE_POLL_MS, signal);
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+}
