@@ -30,7 +30,7 @@ function quietLogger(): Logger {
 /** Runs graphile-worker until `signal` aborts. It gives up on some database failures, and is then started anew. */
 export async function keepRunningTasks(taskList: TaskList, databaseUrl: string, signal: AbortSignal) {
   const logger = quietLogger();
-  const stopped = once(signal, "abort");
+  const runners = new Set<Promise<void>>();
   while (!signal.aborted) {
     try {
       const runner = await run({
@@ -43,15 +43,21 @@ export async function keepRunningTasks(taskList: TaskList, databaseUrl: string, 
         noPreparedStatements: true,
         noHandleSignals: true,
         logger,
-        // Batched, the record of a finished task is retried. Otherwise its failure is an unhandled rejection.
+        // Unbatched, a failure to record a finished task is an unhandled rejection.
         preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
       });
-      await Promise.race([runner.promise, stopped.then(() => runner.stop()).catch(() => {})]);
+      const ended: Promise<void> = runner.promise.catch(() => {}).finally(() => void runners.delete(ended));
+      runners.add(ended);
+      // One that has given up still waits for its long tasks, which its successor must not.
+      await once(runner.events, "pool:gracefulShutdown", { signal }).catch(
+        () => void runner.stop().catch(() => {}),
+      );
     } catch (error) {
       logger.error(String(error));
     }
     await sleep(RESTART_DELAY_MS, undefined, { signal }).catch(() => {});
   }
+  await Promise.all(runners);
 }
 
 /** graphile-worker keeps a task that has used up its attempts for ever. Ours are only wake-up calls. */
