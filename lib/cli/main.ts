@@ -31,6 +31,12 @@ program
   .action(async (options) => (await import("./start")).start(options));
 
 program
+  .command("demo")
+  .description("run a throwaway Landfall with a history and live traffic from simulated providers")
+  .option("--port <port>", "where to serve it (default: PORT, else any free port)")
+  .action(async (options) => (await import("./demo")).demo(options));
+
+program
   .command("send")
   .description("send a signed sample event, as a provider would")
   .argument("[url]", "where to send it (default: this Landfall's URL for the provider)", httpUrl)

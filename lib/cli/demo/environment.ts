@@ -1,0 +1,39 @@
+import { randomBytes } from "node:crypto";
+import { resetSettings } from "@/lib/common/settings";
+import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
+
+export interface DemoAccess {
+  email: string;
+  password: string;
+  token: string;
+}
+
+const KEPT = new Set(["LANDFALL_POSTGRES_BIN", "LANDFALL_LOG_LEVEL"]);
+
+/** Shuts out the user's own database, secrets and keys, so that the demo can reach nothing real. */
+export function useDemoEnvironment(dataDir: string, port: string | undefined): DemoAccess {
+  const access = {
+    email: "admin@example.test",
+    password: randomBytes(12).toString("base64url"),
+    token: randomBytes(24).toString("hex"),
+  };
+  const shutOut = [
+    "DATABASE_URL",
+    ...Object.keys(process.env).filter((name) => name.startsWith("LANDFALL_") && !KEPT.has(name)),
+    ...BUILT_IN_SOURCES.flatMap(({ environmentPrefix }) =>
+      ["WEBHOOK_SECRET", "API_KEY", "API_URL"].map((field) => `${environmentPrefix}_${field}`),
+    ),
+  ];
+  // Blank and not deleted: Next reads .env again, and fills in whatever is missing.
+  for (const name of shutOut) process.env[name] = "";
+  Object.assign(process.env, {
+    PORT: port ?? (process.env.PORT?.trim() || "0"),
+    LANDFALL_DATA_DIR: dataDir,
+    LANDFALL_ADMIN_EMAIL: access.email,
+    LANDFALL_ADMIN_PASSWORD: access.password,
+    LANDFALL_API_TOKEN: access.token,
+    LANDFALL_LOG_LEVEL: process.env.LANDFALL_LOG_LEVEL?.trim() || "error",
+  });
+  resetSettings();
+  return access;
+}

@@ -1,0 +1,63 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createSignInLink } from "@/lib/auth/links";
+import { tell, withProgress } from "@/lib/runtime/progress";
+import { startLandfall } from "@/lib/runtime/start";
+import { stopRequest } from "../stop-request";
+import { type DemoAccess, useDemoEnvironment } from "./environment";
+import { addForwardingTrouble, addMainDestination, backdateForwards } from "./forwards";
+import { writeHistory, writeOddJobs } from "./history";
+import { writeMishaps } from "./mishaps";
+import { enterApiKeys, type Stage, setStage, UNFINISHED_SLUG } from "./stage";
+import { runTraffic } from "./traffic";
+
+const STEPS = [
+  addMainDestination,
+  writeHistory,
+  writeOddJobs,
+  writeMishaps,
+  backdateForwards,
+  enterApiKeys,
+  addForwardingTrouble,
+];
+
+function welcome(link: string, { email, password, token }: DemoAccess, stage: Stage): string {
+  return `
+The demo is ready. This link signs you in, once:
+
+  ${link}
+
+  Or sign in as   ${email} / ${password}
+  API token       ${token}
+
+To try a recovery, give the source "${UNFINISHED_SLUG}" the secret that it lacks:
+
+  ${stage.simulators[UNFINISHED_SLUG].secret}
+
+Every provider and app here is simulated. Ctrl-C stops the demo and deletes its data.
+
+`;
+}
+
+async function perform(access: DemoAccess, signal: AbortSignal): Promise<void> {
+  const stage = await setStage(access.token);
+  await withProgress("Making up four weeks of history", async () => {
+    for (const step of STEPS) if (!signal.aborted) await step(stage);
+  });
+  if (signal.aborted) return;
+  process.stdout.write(welcome(await createSignInLink(access.email), access, stage));
+  await runTraffic(stage, signal);
+}
+
+/** A throwaway Landfall among simulated providers. */
+export async function demo({ port }: { port?: string }): Promise<void> {
+  const signal = stopRequest();
+  const dataDir = mkdtempSync(join(tmpdir(), "landfall-demo-"));
+  // On exit, so that a second Ctrl-C cleans up as well.
+  process.once("exit", () => rmSync(dataDir, { recursive: true, force: true, maxRetries: 3 }));
+  const access = useDemoEnvironment(dataDir, port);
+  tell("Starting a throwaway Landfall...");
+  const landfall = await startLandfall();
+  await perform(access, signal).finally(landfall.stop);
+}

@@ -1,0 +1,80 @@
+import { settings, webhookUrl } from "@/lib/common/settings";
+import { receive } from "@/lib/ingest/receive";
+import { BUILT_IN_SOURCES, type ProviderName } from "@/lib/providers/registry";
+import { SimulatedApp } from "@/lib/simulators/app";
+import { Simulator } from "@/lib/simulators/simulator";
+import type { SignedRequest } from "@/lib/simulators/types";
+import { createSource } from "@/lib/sources/create";
+import { updateSource } from "@/lib/sources/update";
+
+const SOURCES = {
+  sume: "sume",
+  openrouter: "openrouter",
+  replicate: "replicate",
+  fal: "fal",
+  openai: "openai",
+  "render-farm": "standard",
+  "sume-staging": "sume",
+} satisfies Record<string, ProviderName>;
+
+export type Slug = keyof typeof SOURCES;
+const SLUGS = Object.keys(SOURCES) as Slug[];
+
+/** It is left without its secret, for the user to enter. */
+export const UNFINISHED_SLUG = "sume-staging";
+
+/** Short, so that a lost webhook is seen to be polled. */
+const OVERDUE_AFTER_SECONDS = 60;
+
+/** The simulated world around the demo's Landfall. Its servers end with the process. */
+export interface Stage {
+  simulators: Record<Slug, Simulator>;
+  app: SimulatedApp;
+  /** Calls Landfall's API as a user's app would. */
+  post<Reply>(path: string, body: unknown): Promise<Reply>;
+}
+
+export async function setStage(token: string): Promise<Stage> {
+  const simulators = {} as Stage["simulators"];
+  for (const slug of SLUGS) {
+    const simulator = await Simulator.start(SOURCES[slug], { webhookUrl: webhookUrl(slug) });
+    simulators[slug] = simulator;
+    const { provider, secrets, settings, apiUrl } = simulator.sourceInput();
+    const fields = {
+      settings,
+      apiUrl,
+      secrets: slug === UNFINISHED_SLUG ? [] : secrets,
+      overdueAfterSeconds: OVERDUE_AFTER_SECONDS,
+    };
+    if (BUILT_IN_SOURCES.some((builtIn) => builtIn.slug === slug)) await updateSource(slug, fields);
+    else await createSource({ slug, provider, ...fields });
+  }
+
+  return {
+    simulators,
+    app: await SimulatedApp.start(),
+    async post(path, body) {
+      const response = await fetch(`${settings().localUrl}/api/v1${path}`, {
+        method: "POST",
+        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+        body: JSON.stringify(body),
+      });
+      if (!response.ok) throw new Error(`POST ${path} answered ${response.status}: ${await response.text()}`);
+      return response.json();
+    },
+  };
+}
+
+/** Comes after the history, or Landfall would set about polling for all of it. */
+export async function enterApiKeys({ simulators }: Stage): Promise<void> {
+  for (const slug of SLUGS) {
+    const { apiKey } = simulators[slug].sourceInput();
+    if (apiKey) await updateSource(slug, { apiKey });
+  }
+}
+
+/** Hands a request to Landfall as if it had arrived at that time. */
+export async function arrive(slug: string, { headers, body }: SignedRequest, at: Date): Promise<void> {
+  const answer = await receive(slug, { ...headers, "content-length": String(body.length) }, body, at);
+  if ("error" in answer.body) throw new Error("A simulated webhook could not be stored.");
+}
