@@ -84,7 +84,7 @@ export type PollResult =
       finished: true;
       /** Has the dedupe key that the job's webhook has. */
       event: JobEvent;
-      /** The provider's reply, byte for byte. */
+      /** The provider's reply, byte for byte; or the job's entry, where it had to be read from a list. */
       body: Buffer;
       /** False while the provider may still change the cost. */
       costFinal: boolean;

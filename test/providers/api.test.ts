@@ -248,3 +248,17 @@ test("OpenAI says why a response is incomplete, and why an eval run cannot be po
     /eval run/,
   );
 });
+
+test("an OpenRouter batch too large to read is found in the list", () =>
+  withServer(
+    ({ url }, response) => {
+      const listed = url!.includes("after=batch_new")
+        ? { id: "batch_big", status: "completed" }
+        : { id: "batch_new" };
+      response.end(url!.includes("?") ? JSON.stringify({ data: [listed] }) : Buffer.alloc(11 << 20, " "));
+    },
+    async (apiUrl) => {
+      const { event } = await poll("openrouter", { id: "batch_big", kind: null }, { apiUrl });
+      expect(event).toMatchObject({ kind: "batch", outcome: "completed", dedupeKey: "batch_big-completed" });
+    },
+  ));

@@ -1,11 +1,40 @@
+import { isValidJobId } from "../ids";
 import { jobEvent } from "../shared/events";
-import { fieldsOf } from "../shared/fields";
-import { callApi, requireStatus, segment } from "../shared/http";
-import type { ProviderApi } from "../types";
+import { type Fields, fieldsOf, listOf } from "../shared/fields";
+import { callApi, ReplyTooLargeError, requireStatus, segment } from "../shared/http";
+import type { ApiConnection, ProviderApi } from "../types";
 import { DEFAULT_URL, dedupeKeyOf, OWN_ORIGINS, readDetails, TERMINAL_STATUSES } from "./read";
 
 const LABEL = "OpenRouter";
 const CONTENT_PATH = /^\/api\/v1\/videos\/[^/]+\/content$/;
+const MAX_BATCH_PAGES = 5;
+
+async function findInList(connection: ApiConnection, batchId: string): Promise<Fields | undefined> {
+  const query = new URLSearchParams({ limit: "100" });
+  for (let page = 0; page < MAX_BATCH_PAGES; page++) {
+    const { json } = await callApi(LABEL, connection, `/api/v1/batches?${query}`);
+    const batches = listOf(fieldsOf(json).data).map(fieldsOf);
+    const batch = batches.find(({ id }) => id === batchId);
+    const lastId = batches.at(-1)?.id;
+    if (batch || !isValidJobId(lastId)) return batch;
+    query.set("after", lastId);
+  }
+  return undefined;
+}
+
+/** A batch comes with its results inline. When they are too large, its entry in the list stands in for it. */
+async function getBatch(
+  connection: ApiConnection,
+  batchId: string,
+): Promise<{ json: unknown; body: Buffer }> {
+  try {
+    return await callApi(LABEL, connection, `/api/v1/batches/${segment(batchId)}`);
+  } catch (error) {
+    const entry = error instanceof ReplyTooLargeError && (await findInList(connection, batchId));
+    if (!entry) throw error;
+    return { json: entry, body: Buffer.from(JSON.stringify(entry)) };
+  }
+}
 
 export const api: ProviderApi = {
   defaultUrl: DEFAULT_URL,
@@ -16,8 +45,9 @@ export const api: ProviderApi = {
   async poll(connection, job) {
     const { jobId } = job;
     const kind = job.kind ?? (/^batch[_-]/.test(jobId) ? "batch" : "video");
-    const path = `/api/v1/${kind === "batch" ? "batches" : "videos"}/${segment(jobId)}`;
-    const { json, body } = await callApi(LABEL, connection, path);
+    const { json, body } = await (kind === "batch"
+      ? getBatch(connection, jobId)
+      : callApi(LABEL, connection, `/api/v1/videos/${segment(jobId)}`));
     const data = fieldsOf(json);
     const status = requireStatus(LABEL, data.status);
     const meaning = TERMINAL_STATUSES.get(status);

@@ -35,6 +35,12 @@ export function malformed(label: string, problem: string): ProviderApiError {
   return new ProviderApiError("malformed", `${label}'s reply could not be read: ${problem}.`);
 }
 
+export class ReplyTooLargeError extends ProviderApiError {
+  constructor(label: string) {
+    super("malformed", `${label}'s reply is over 10 MiB, which is more than Landfall reads.`);
+  }
+}
+
 /** The status in a poll's reply, without which the reply means nothing. */
 export function requireStatus(label: string, value: unknown): string {
   const status = readName(value);
@@ -86,7 +92,7 @@ async function readReply(label: string, response: Response): Promise<Reply> {
   let size = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw malformed(label, "it is over 10 MiB");
+    if (size > MAX_REPLY_BYTES) throw new ReplyTooLargeError(label);
     chunks.push(chunk);
   }
   const reply = { status: response.status, headers: response.headers, body: Buffer.concat(chunks) };
