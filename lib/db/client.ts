@@ -7,6 +7,14 @@ import { Prisma, PrismaClient } from "./generated/client";
 
 export { Prisma };
 
+// The shared client finds nested SQL with `instanceof`, and would bind another bundle's fragment as a value.
+const IS_SQL = Symbol.for("landfall.sql");
+Object.defineProperty(Prisma.Sql.prototype, IS_SQL, { value: true });
+Object.defineProperty(Prisma.Sql, Symbol.hasInstance, {
+  value: (value?: { [IS_SQL]?: true }) => value?.[IS_SQL] === true,
+  configurable: true,
+});
+
 /** The client, or a transaction on it. */
 export type Queryable = Prisma.TransactionClient;
 
