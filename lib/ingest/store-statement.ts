@@ -24,7 +24,7 @@ export const storeStatement = defineRoutine<{ position: number; verdict: Verdict
         first_verdict text, first_reason text, test boolean, job_id text COLLATE "C", raw_event text,
         dedupe_key text COLLATE "C", leads boolean, counts int, copies int, kind text, outcome text,
         expired boolean, occurred_at timestamptz, rank bigint, degraded boolean, overflow boolean,
-        model text, outputs jsonb, error jsonb, cost_usd numeric, has_key boolean)
+        model text, outputs jsonb, error jsonb, cost_usd numeric)
     ), new_events AS (
       INSERT INTO events
         (source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, delivery_id, poll_body)

@@ -21,7 +21,6 @@ function eventColumns(event: JobEvent, source: Source) {
     rank: eventRank(outcome, event.occurredAt),
     degraded: event.degraded || undefined,
     overflow: event.overflow || undefined,
-    has_key: (event.overflow && source.apiKey !== null) || undefined,
     model: event.model ?? undefined,
     outputs: event.outputs.length > 0 ? event.outputs : undefined,
     error: event.error ?? undefined,

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { isoTime, type Page } from "@/lib/common/schemas";
+import { db } from "@/lib/db/client";
+import { decodeCursor, toPage } from "@/lib/db/paging";
+import type { Source } from "@/lib/sources/source";
+import { requireApiAccess } from "../api-access";
+import { expectJobsIn } from "../expect";
+import { MAX_JOBS_PER_REQUEST } from "../limits";
+import { jobIdInput, type MissedChoice, type MissedJob } from "../schemas";
+
+const position = z.tuple([isoTime, jobIdInput]);
+
+const chosen = (source: Source, { jobIds }: MissedChoice) => ({
+  sourceId: source.id,
+  dismissedAt: null,
+  jobId: jobIds && { in: jobIds },
+});
+
+export async function listMissedJobs(
+  source: Source,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<Page<MissedJob>> {
+  const [before, beforeId] = cursor ? decodeCursor(cursor, position) : ["infinity", ""];
+  const rows = await db().$queryRaw<(Omit<MissedJob, "finishedAt"> & { finishedAt: Date })[]>`
+    SELECT job_id AS "jobId", model, status, finished_at AS "finishedAt" FROM missed_jobs AS missed
+    WHERE source_id = ${source.id} AND dismissed_at IS NULL
+      AND (finished_at, job_id) < (${before}::text::timestamptz, ${beforeId})
+      AND NOT EXISTS (SELECT FROM jobs WHERE (source_id, job_id) = (missed.source_id, missed.job_id))
+    ORDER BY finished_at DESC, job_id DESC LIMIT ${limit + 1}`;
+  const jobs = rows.map((row) => ({ ...row, finishedAt: row.finishedAt.toISOString() }));
+  return toPage(jobs, limit, ({ finishedAt, jobId }) => [finishedAt, jobId]);
+}
+
+/** Each becomes an expected job that is polled at once, and so is stored and forwarded like any other. */
+export async function importMissedJobs(source: Source, choice: MissedChoice): Promise<number> {
+  requireApiAccess(source);
+  let imported = 0;
+  for (;;) {
+    const count = await db().$transaction(async (client) => {
+      const finds = await client.missedJob.findMany({
+        where: chosen(source, choice),
+        select: { jobId: true, kind: true, model: true },
+        take: MAX_JOBS_PER_REQUEST,
+      });
+      await expectJobsIn(client, finds.map((find) => ({ ...find, source, pollNow: true })));
+      const jobIds = finds.map((find) => find.jobId);
+      return (await client.missedJob.deleteMany({ where: chosen(source, { jobIds }) })).count;
+    });
+    if (count === 0) return imported;
+    imported += count;
+  }
+}
+
+export async function dismissMissedJobs(source: Source, choice: MissedChoice): Promise<number> {
+  const where = chosen(source, choice);
+  return (await db().missedJob.updateMany({ where, data: { dismissedAt: new Date() } })).count;
+}
+
+/** A provider that is still retrying may deliver a job after it was found, and then it is not missed. */
+export async function forgetArrivedFinds(): Promise<void> {
+  await db().$executeRaw`
+    DELETE FROM missed_jobs AS missed WHERE dismissed_at IS NULL
+      AND (SELECT true FROM jobs WHERE (source_id, job_id) = (missed.source_id, missed.job_id))`;
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { AppError } from "@/lib/common/errors";
+import type { Page } from "@/lib/common/schemas";
+import { db } from "@/lib/db/client";
+import type { MissedSearch } from "@/lib/db/generated/client";
+import { decodeCursor, toPage } from "@/lib/db/paging";
+import type { Source } from "@/lib/sources/source";
+import { requireApiAccess } from "../api-access";
+import type { Search } from "../schemas";
+
+function toView(search: MissedSearch): Search {
+  const { id, automatic, scanned, found, error } = search;
+  return {
+    id,
+    from: search.from.toISOString(),
+    to: search.to.toISOString(),
+    automatic,
+    state: search.state as Search["state"],
+    scanned,
+    found,
+    error,
+    createdAt: search.createdAt.toISOString(),
+    finishedAt: search.finishedAt?.toISOString() ?? null,
+  };
+}
+
+/** A person has one search running for a source: a new one replaces it. */
+export async function startSearch(source: Source, { from, to = new Date() }: { from: Date; to?: Date }) {
+  const { api, label } = source.provider;
+  if (!api?.listJobs) throw new AppError("conflict", `${label} has no list of jobs that Landfall could search.`);
+  requireApiAccess(source);
+  await cancelSearches(source, { automatic: false });
+  return toView(await db().missedSearch.create({ data: { sourceId: source.id, from, to, automatic: false } }));
+}
+
+/** What they have found so far is kept. */
+export async function cancelSearches(source: Source, only: { automatic?: boolean } = {}): Promise<number> {
+  const { count } = await db().missedSearch.updateMany({
+    where: { sourceId: source.id, state: "running", ...only },
+    data: { state: "canceled", finishedAt: new Date() },
+  });
+  return count;
+}
+
+export async function listSearches(
+  source: Source,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<Page<Search>> {
+  const searches = await db().missedSearch.findMany({
+    where: { sourceId: source.id, id: cursor ? { lt: decodeCursor(cursor, z.int32()) } : undefined },
+    orderBy: { id: "desc" },
+    take: limit + 1,
+  });
+  return toPage(searches.map(toView), limit, ({ id }) => id);
+}

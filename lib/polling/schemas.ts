@@ -1,0 +1,157 @@
+import { z } from "zod";
+import { isoTime, timeInput } from "@/lib/common/schemas";
+import { OUTCOMES } from "@/lib/common/words";
+import { isValidJobId } from "@/lib/providers/ids";
+import { MAX_JOBS_PER_REQUEST } from "./limits";
+
+export const POLL_REASONS = ["expected", "in_progress", "overflow", "details"] as const;
+export type PollReason = (typeof POLL_REASONS)[number];
+
+const MAX_METADATA_BYTES = 16 * 1024;
+const LIST_RULE = `may name ${MAX_JOBS_PER_REQUEST} jobs at most`;
+
+export const jobIdInput = z
+  .string("must be text")
+  .trim()
+  .refine(isValidJobId, "must be 1 to 512 bytes with no control characters, and not . or ..");
+
+function holdsRoundedNumber(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedNumber);
+}
+
+const metadata = z
+  .record(z.string(), z.unknown(), "must be a JSON object")
+  .refine((value) => Buffer.byteLength(JSON.stringify(value)) <= MAX_METADATA_BYTES, "may be 16 KiB at most")
+  .refine((value) => !holdsRoundedNumber(value), "a number beyond 2^53 would be rounded; send it as a string");
+
+const optionalName = z
+  .string("must be text")
+  .trim()
+  .max(200, "may have 200 characters at most")
+  .transform((text) => text || null);
+
+export const jobHintsSchema = z.strictObject({
+  kind: optionalName
+    .transform((kind) => kind?.toLowerCase() ?? null)
+    .nullish()
+    .describe("One of the provider's kinds of job, such as job or run. Otherwise it is inferred from the id."),
+  model: optionalName.nullish(),
+});
+
+const expectation = jobHintsSchema.extend({
+  source: z.string("must be a source's slug"),
+  jobId: jobIdInput,
+  metadata: metadata.nullish().describe("Your own JSON object, up to 16 KiB. It replaces any given before."),
+});
+
+export const expectRequestSchema = z.union([expectation, z.array(expectation).max(MAX_JOBS_PER_REQUEST, LIST_RULE)], {
+  // The union's own message is only "Invalid input".
+  error: (issue) => {
+    const problem = issue.code === "invalid_union" && issue.errors[Array.isArray(issue.input) ? 1 : 0]?.[0];
+    return problem ? [problem.path.join("."), problem.message].filter(Boolean).join(": ") : undefined;
+  },
+});
+
+const expectedJobSchema = z.object({
+  source: z.string(),
+  jobId: z.string(),
+  kind: z.string().nullable(),
+  model: z.string().nullable(),
+  metadata: z.record(z.string(), z.unknown()).nullable(),
+  outcome: z.enum(OUTCOMES),
+  overdueAt: isoTime.nullable().describe("When polling starts. Null for a job that has finished."),
+});
+export type ExpectedJob = z.output<typeof expectedJobSchema>;
+
+export const expectReplySchema = z.union([
+  expectedJobSchema,
+  z.object({ data: z.array(expectedJobSchema), nextCursor: z.null() }),
+]);
+
+export const pollReplySchema = z.object({
+  source: z.string(),
+  jobId: z.string(),
+  finished: z.boolean(),
+  status: z.string().describe("In the provider's own word."),
+  outcome: z.enum(OUTCOMES).describe("The job's outcome in Landfall afterwards."),
+});
+export type PollReply = z.output<typeof pollReplySchema>;
+
+export const watchSchema = z.object({
+  state: z
+    .enum(["pending", "overdue", "given_up", "overflow", "details"])
+    .nullable()
+    .describe("overflow and details: it has finished, and more is being fetched. Null: no poll is planned."),
+  overdueAt: isoTime.nullable(),
+  nextPollAt: isoTime.nullable(),
+  lastPollAt: isoTime.nullable(),
+  polls: z.int(),
+  lastStatus: z.string().nullable(),
+  lastError: z.string().nullable(),
+});
+export type Watch = z.output<typeof watchSchema>;
+
+const problemSchema = z.object({
+  calls: z.enum(["reads", "writes"]).describe("Polls and searches are reads; redeliveries are writes."),
+  failure: z.enum([
+    "unauthorized",
+    "forbidden",
+    "not_found",
+    "rate_limited",
+    "unavailable",
+    "timeout",
+    "malformed",
+    "refused",
+  ]),
+  message: z.string(),
+  at: isoTime,
+  ongoing: z.boolean().describe("No call has worked since."),
+  pausedUntil: isoTime.nullable(),
+});
+export type ApiProblem = z.output<typeof problemSchema>;
+
+export const sourceApiSchema = z.object({
+  providerLabel: z.string(),
+  access: z.enum(["ready", "no_key", "no_api"]),
+  canRedeliver: z.boolean().describe("Otherwise Redeliver polls."),
+  canListJobs: z.boolean(),
+  problems: z.array(problemSchema).describe("The latest of each sort of call, with the present key."),
+});
+export type SourceApi = z.output<typeof sourceApiSchema>;
+
+export const searchRequestSchema = z
+  .strictObject({ from: timeInput, to: timeInput.optional().describe("Now, unless given.") })
+  .refine(({ from, to }) => from < (to ?? new Date()), { path: ["from"], error: "must be before to, and before now" });
+
+export const searchSchema = z.object({
+  id: z.int(),
+  from: isoTime,
+  to: isoTime,
+  automatic: z.boolean().describe("Landfall started it, for a time that it was down."),
+  state: z.enum(["running", "done", "failed", "canceled"]),
+  scanned: z.int(),
+  found: z.int(),
+  error: z.string().nullable(),
+  createdAt: isoTime,
+  finishedAt: isoTime.nullable(),
+});
+export type Search = z.output<typeof searchSchema>;
+
+export const missedJobSchema = z.object({
+  jobId: z.string(),
+  model: z.string().nullable(),
+  status: z.string(),
+  finishedAt: isoTime,
+});
+export type MissedJob = z.output<typeof missedJobSchema>;
+
+export const missedChoiceSchema = z
+  .strictObject({
+    jobIds: z.array(jobIdInput).max(MAX_JOBS_PER_REQUEST, LIST_RULE).optional(),
+    all: z.literal(true).optional(),
+  })
+  .refine(({ jobIds, all }) => Boolean(jobIds) !== Boolean(all), "Give either jobIds, or all: true.");
+export type MissedChoice = z.output<typeof missedChoiceSchema>;
+
+export const countReplySchema = z.object({ count: z.int() });
