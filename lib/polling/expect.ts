@@ -2,6 +2,7 @@ import { AppError } from "@/lib/common/errors";
 import { db, type Queryable } from "@/lib/db/client";
 import { foldRetryClaims } from "@/lib/ingest/retry-claims";
 import { isTestJobId } from "@/lib/ingest/test-events";
+import { requireSource } from "@/lib/sources/cache";
 import type { Source } from "@/lib/sources/source";
 import type { ExpectedJob } from "./schemas";
 
@@ -94,4 +95,11 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
 /** Records that these jobs exist, all or none, and watches those that have not finished. */
 export function expectJobs(expectations: Expectation[]): Promise<ExpectedJob[]> {
   return db().$transaction((client) => expectJobsIn(client, expectations));
+}
+
+/** As `expectJobs`, for jobs that name their source by its slug. */
+export async function expectNamedJobs(jobs: (Omit<Expectation, "source"> & { source: string })[]) {
+  const expectations: Expectation[] = [];
+  for (const job of jobs) expectations.push({ ...job, source: await requireSource(job.source) });
+  return expectJobs(expectations);
 }

@@ -8,12 +8,17 @@ export const POLL_REASONS = ["expected", "in_progress", "overflow", "details"] a
 export type PollReason = (typeof POLL_REASONS)[number];
 
 const MAX_METADATA_BYTES = 16 * 1024;
-const LIST_RULE = `may name ${MAX_JOBS_PER_REQUEST} jobs at most`;
+export const LIST_RULE = `may name ${MAX_JOBS_PER_REQUEST} jobs at most`;
 
-export const jobIdInput = z
-  .string("must be text")
-  .trim()
-  .refine(isValidJobId, "must be 1 to 512 bytes with no control characters, and not . or ..");
+const ID_RULE = "must be 1 to 512 bytes with no control characters, and not . or ..";
+
+/** As Landfall itself gave it out. */
+export const exactJobId = z.string("must be text").refine(isValidJobId, ID_RULE);
+/** As someone typed it. */
+const jobIdInput = z.string("must be text").trim().refine(isValidJobId, ID_RULE);
+
+/** For routes that also take the id of a job that Landfall has never seen. */
+export const namedJobParams = z.object({ source: z.string(), jobId: exactJobId });
 
 function holdsRoundedNumber(value: unknown): boolean {
   if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
@@ -116,6 +121,7 @@ export const sourceApiSchema = z.object({
   access: z.enum(["ready", "no_key", "no_api"]),
   canRedeliver: z.boolean().describe("Otherwise Redeliver polls."),
   canListJobs: z.boolean(),
+  pollNeedsModel: z.boolean(),
   problems: z.array(problemSchema).describe("The latest of each sort of call, with the present key."),
 });
 export type SourceApi = z.output<typeof sourceApiSchema>;
@@ -148,7 +154,7 @@ export type MissedJob = z.output<typeof missedJobSchema>;
 
 export const missedChoiceSchema = z
   .strictObject({
-    jobIds: z.array(jobIdInput).max(MAX_JOBS_PER_REQUEST, LIST_RULE).optional(),
+    jobIds: z.array(exactJobId).max(MAX_JOBS_PER_REQUEST, LIST_RULE).optional(),
     all: z.literal(true).optional(),
   })
   .refine(({ jobIds, all }) => Boolean(jobIds) !== Boolean(all), "Give either jobIds, or all: true.");

@@ -25,7 +25,7 @@ export async function watchOf(source: Source, jobId: string): Promise<Watch> {
 }
 
 export async function sourceApiOf(source: Source): Promise<SourceApi> {
-  const { api, label } = source.provider;
+  const { api, label, kinds } = source.provider;
   const access = apiAccess(source);
   const budgets = access
     ? await db().apiBudget.findMany({
@@ -38,6 +38,7 @@ export async function sourceApiOf(source: Source): Promise<SourceApi> {
     access: access ? "ready" : api ? "no_key" : "no_api",
     canRedeliver: Boolean(api?.redeliver),
     canListJobs: Boolean(api?.listJobs),
+    pollNeedsModel: Boolean(api?.whyNotPollable({ jobId: "any", kind: kinds[0] ?? null, model: null })),
     problems: budgets.map(
       (row) =>
         ({

@@ -6,9 +6,9 @@ import type { Source } from "@/lib/sources/source";
 import { requireApiAccess } from "../api-access";
 import { expectJobsIn } from "../expect";
 import { MAX_JOBS_PER_REQUEST } from "../limits";
-import { jobIdInput, type MissedChoice, type MissedJob } from "../schemas";
+import { exactJobId, type MissedChoice, type MissedJob } from "../schemas";
 
-const position = z.tuple([isoTime, jobIdInput]);
+const position = z.tuple([isoTime, exactJobId]);
 
 const chosen = (source: Source, { jobIds }: MissedChoice) => ({
   sourceId: source.id,

@@ -1,0 +1,38 @@
+import { operation } from "@/lib/api/operation";
+import { pollNow } from "@/lib/polling/poll-now";
+import { giveUp } from "@/lib/polling/schedule";
+import { jobHintsSchema, namedJobParams, pollReplySchema, watchSchema } from "@/lib/polling/schemas";
+import { watchOf } from "@/lib/polling/views";
+import { requireSource } from "@/lib/sources/cache";
+
+export const GET = operation(
+  { summary: "See whether and when a job is polled", scope: "read", params: namedJobParams, reply: watchSchema },
+  async ({ params }) => watchOf(await requireSource(params.source), params.jobId),
+);
+
+export const POST = operation(
+  {
+    summary: "Read a job's state from its provider now",
+    scope: "admin",
+    params: namedJobParams,
+    body: jobHintsSchema,
+    reply: pollReplySchema,
+    audit: "job.poll",
+  },
+  async ({ params, body }) => pollNow({ ...body, source: await requireSource(params.source), jobId: params.jobId }),
+);
+
+export const DELETE = operation(
+  {
+    summary: "Give up waiting for a job",
+    scope: "admin",
+    params: namedJobParams,
+    reply: watchSchema,
+    audit: "job.give_up",
+  },
+  async ({ params, actor }) => {
+    const source = await requireSource(params.source);
+    await giveUp(source.id, params.jobId, `${actor.name} chose to stop waiting.`);
+    return watchOf(source, params.jobId);
+  },
+);

@@ -1,0 +1,18 @@
+import { operation } from "@/lib/api/operation";
+import { jobHintsSchema, namedJobParams } from "@/lib/polling/schemas";
+import { redeliver } from "@/lib/redelivery/redeliver";
+import { redeliverySchema } from "@/lib/redelivery/schemas";
+import { requireSource } from "@/lib/sources/cache";
+
+export const POST = operation(
+  {
+    summary: "Ask the provider to send a job's event again",
+    scope: "admin",
+    params: namedJobParams,
+    body: jobHintsSchema,
+    reply: redeliverySchema,
+    audit: "job.redeliver",
+  },
+  async ({ params, body, actor }) =>
+    redeliver({ ...body, source: await requireSource(params.source), jobId: params.jobId }, actor.name),
+);

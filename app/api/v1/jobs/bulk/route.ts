@@ -1,0 +1,16 @@
+import { operation } from "@/lib/api/operation";
+import { bulkRunSchema } from "@/lib/bulk/schemas";
+import { startJobsBulk } from "@/lib/redelivery/bulk";
+import { jobsBulkSchema } from "@/lib/redelivery/schemas";
+
+export const POST = operation(
+  {
+    summary: "Redeliver, poll or resend a selection of jobs, or all that match a filter",
+    scope: "admin",
+    body: jobsBulkSchema,
+    reply: bulkRunSchema,
+    status: 202,
+    audit: "job.bulk",
+  },
+  ({ body, actor }) => startJobsBulk(body, actor.name),
+);

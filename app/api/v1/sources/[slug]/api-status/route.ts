@@ -1,0 +1,10 @@
+import { operation } from "@/lib/api/operation";
+import { requireSource } from "@/lib/sources/cache";
+import { sourceParams } from "@/lib/sources/schemas";
+import { sourceApiSchema } from "@/lib/polling/schemas";
+import { sourceApiOf } from "@/lib/polling/views";
+
+export const GET = operation(
+  { summary: "See how calls to a source's provider are going", scope: "read", params: sourceParams, reply: sourceApiSchema },
+  async ({ params }) => sourceApiOf(await requireSource(params.slug)),
+);
