@@ -1,0 +1,75 @@
+import { type FormEvent, useState } from "react";
+import { useApi, useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Field, Input } from "@/components/ui/form";
+import { formatCount, plural } from "@/components/ui/format";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import type { Page } from "@/lib/common/schemas";
+import type { Search } from "@/lib/polling/schemas";
+
+const DAY_MS = 86_400_000;
+
+const STATES = {
+  running: { tone: "info", title: "Searching" },
+  done: { tone: "neutral", title: "Searched" },
+  canceled: { tone: "neutral", title: "Stopped searching" },
+  failed: { tone: "bad", title: "Could not finish searching" },
+} as const;
+
+/** As a datetime-local input spells it. */
+function localTime(date: Date): string {
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+function SearchProgress({ search, path }: { search: Search; path: string }) {
+  const stop = useApiMutation("DELETE", path);
+  const { state, automatic, from, to, scanned, found, error } = search;
+  const title = (
+    <>
+      {STATES[state].title} from <RelativeTime time={from} /> to <RelativeTime time={to} />
+      {automatic && ", when Landfall was down"}
+    </>
+  );
+  const action = state === "running" && (
+    <Button size="sm" writes busy={stop.isPending} onClick={() => stop.mutate()}>
+      Stop
+    </Button>
+  );
+  return (
+    <Notice tone={STATES[state].tone} title={title} action={action}>
+      {plural(scanned, "job")} read, {found === 0 ? "none" : formatCount(found)} missed. {error}
+    </Notice>
+  );
+}
+
+export function MissedSearch({ source, disabled }: { source: string; disabled: boolean }) {
+  const path = `/sources/${source}/missed-searches`;
+  const [from, setFrom] = useState(() => localTime(new Date(Date.now() - DAY_MS)));
+  const [to, setTo] = useState("");
+  const latest = useApi<Page<Search>>(`${path}?limit=1`, { live: true }).data?.data[0];
+  const start = useApiMutation<Search, { from: Date; to?: Date }>("POST", path);
+
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    start.mutate({ from: new Date(from), to: to ? new Date(to) : undefined });
+  }
+
+  return (
+    <>
+      <form onSubmit={submit} className="flex flex-wrap items-end gap-3">
+        <Field label="Finished after">
+          <Input type="datetime-local" required value={from} onChange={(event) => setFrom(event.target.value)} />
+        </Field>
+        <Field label="And before (optional)">
+          <Input type="datetime-local" min={from} value={to} onChange={(event) => setTo(event.target.value)} />
+        </Field>
+        <Button type="submit" writes busy={start.isPending} disabled={disabled}>
+          Find missed jobs
+        </Button>
+      </form>
+      <ErrorNotice error={start.error} />
+      {latest && <SearchProgress search={latest} path={path} />}
+    </>
+  );
+}

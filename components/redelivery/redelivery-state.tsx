@@ -1,0 +1,54 @@
+import { Check, Clock, RefreshCw, TriangleAlert, X } from "lucide-react";
+import { Badge } from "@/components/ui/badge";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { TextLink } from "@/components/ui/text-link";
+import type { Redelivery } from "@/lib/redelivery/schemas";
+
+const LOOKS = {
+  requested: { tone: "info", icon: Clock, label: "Requested" },
+  arrived: { tone: "good", icon: Check, label: "Arrived" },
+  polled: { tone: "good", icon: RefreshCw, label: "Polled" },
+  rejected: { tone: "bad", icon: X, label: "Arrived, but rejected" },
+  nothing_came: { tone: "warn", icon: TriangleAlert, label: "Nothing came" },
+  failed: { tone: "bad", icon: X, label: "Not redelivered" },
+} as const;
+
+const ARRIVALS = {
+  accepted: "It was accepted as a new event.",
+  duplicate: "It is a duplicate of the stored event, so it changes nothing.",
+  unrecognized: "It is authentic, but holds no job event that Landfall can read.",
+  rejected: "Mend the cause first, or the next one will be rejected too.",
+};
+
+export function RedeliveryBadge({ state }: { state: Redelivery["state"] }) {
+  const { label, ...look } = LOOKS[state];
+  return <Badge {...look}>{label.toLowerCase()}</Badge>;
+}
+
+function explain({ state, verdict, message }: Redelivery, provider: string): string | null {
+  if (verdict) return ARRIVALS[verdict];
+  if (state === "requested") return `Waiting for ${provider} to send the webhook.`;
+  if (state !== "nothing_came") return message;
+  return `No webhook has followed the request. ${provider} may be sending it to another URL, or cannot reach this one.`;
+}
+
+export function RedeliveryNotice({ redelivery, provider }: { redelivery: Redelivery; provider: string }) {
+  const { state, deliveryId, arrivedAt, requestedAt } = redelivery;
+  const title = (
+    <>
+      {LOOKS[state].label}{" "}
+      <span className="font-normal text-xs">
+        <RelativeTime time={arrivedAt ?? requestedAt} />
+      </span>
+    </>
+  );
+  return (
+    <Notice tone={LOOKS[state].tone} title={title}>
+      {explain(redelivery, provider)}{" "}
+      {deliveryId && (
+        <TextLink href={`/deliveries/${deliveryId}`}>{state === "rejected" ? "See why" : "See the delivery"}</TextLink>
+      )}
+    </Notice>
+  );
+}

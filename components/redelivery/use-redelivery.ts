@@ -1,0 +1,25 @@
+import { useState } from "react";
+import { useApi, useApiMutation } from "@/components/ui/api";
+import type { Page } from "@/lib/common/schemas";
+import { jobPath } from "@/lib/jobs/paths";
+import type { Redelivery } from "@/lib/redelivery/schemas";
+
+const WHILE_WAITING_MS = 500;
+
+/** Asks the provider, and follows what comes of it. Until then it reads nothing, unless `showsEarlier` is set. */
+export function useRedelivery(source: string, jobId: string, showsEarlier: boolean) {
+  const path = jobPath(source, jobId);
+  const request = useApiMutation<Redelivery>("POST", `${path}/redeliver`);
+  const [isWaiting, setWaiting] = useState(false);
+  const history = useApi<Page<Redelivery>>(showsEarlier || request.data ? `${path}/redeliveries?limit=1` : null, {
+    live: isWaiting ? WHILE_WAITING_MS : true,
+  });
+
+  const stored = history.data?.data[0];
+  const newest = request.data && (stored?.id ?? 0) < request.data.id ? request.data : stored;
+  const latest = request.isPending || request.error ? undefined : newest;
+  if (isWaiting !== (latest?.state === "requested")) setWaiting(!isWaiting);
+  return { request, latest };
+}
+
+export type RedeliveryProgress = ReturnType<typeof useRedelivery>;
