@@ -30,7 +30,9 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
       <Table label="Missed jobs">
         <thead>
           <tr>
-            <Th className="w-0"><span className="sr-only">Select</span></Th>
+            <Th className="w-0">
+              <span className="sr-only">Select</span>
+            </Th>
             <Th>Job</Th>
             <Th>Status</Th>
             <Th>Model</Th>
@@ -44,13 +46,19 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
                 <Checkbox
                   label={<span className="sr-only">Select {jobId}</span>}
                   checked={chosen.includes(jobId)}
-                  onChange={({ target }) => onChoose(target.checked ? [...chosen, jobId] : chosen.filter((id) => id !== jobId))}
+                  onChange={({ target }) =>
+                    onChoose(target.checked ? [...chosen, jobId] : chosen.filter((id) => id !== jobId))
+                  }
                 />
               </Td>
-              <Td className="max-w-80"><CopyText text={jobId} /></Td>
+              <Td className="max-w-80">
+                <CopyText text={jobId} />
+              </Td>
               <Td>{status}</Td>
               <Td className="whitespace-nowrap">{model}</Td>
-              <Td className="text-muted"><RelativeTime time={finishedAt} /></Td>
+              <Td className="text-muted">
+                <RelativeTime time={finishedAt} />
+              </Td>
             </Tr>
           ))}
         </tbody>
@@ -69,7 +77,9 @@ function Finds({ source }: { source: string }) {
     setConfirming(false);
   };
   const importing = useApiMutation<{ count: number }, MissedChoice>("POST", `${path}/import`, { onSuccess });
-  const dismissing = useApiMutation<{ count: number }, MissedChoice>("POST", `${path}/dismiss`, { onSuccess });
+  const dismissing = useApiMutation<{ count: number }, MissedChoice>("POST", `${path}/dismiss`, {
+    onSuccess,
+  });
 
   const jobs = query.data?.data ?? [];
   // What fits on one page is named, so that a job found meanwhile is not taken unseen.
@@ -93,7 +103,12 @@ function Finds({ source }: { source: string }) {
             <Button variant="primary" writes onClick={() => setConfirming(true)}>
               Import {which}
             </Button>
-            <Button writes busy={dismissing.isPending} onClick={() => dismissing.mutate(choice)} className="mr-auto">
+            <Button
+              writes
+              busy={dismissing.isPending}
+              onClick={() => dismissing.mutate(choice)}
+              className="mr-auto"
+            >
               Dismiss {which}
             </Button>
             <Pager newer={newer} older={older} />
@@ -110,8 +125,8 @@ function Finds({ source }: { source: string }) {
         error={importing.error}
       >
         <p>
-          Each is polled, stored and forwarded to your app like any other job. Landfall cannot tell which URL a
-          job's webhook was for, so leave out any that were meant for another endpoint.
+          Each is polled, stored and forwarded to your app like any other job. Landfall cannot tell which URL
+          a job's webhook was for, so leave out any that were meant for another endpoint.
         </p>
       </Confirm>
     </>

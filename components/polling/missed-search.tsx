@@ -59,10 +59,20 @@ export function MissedSearch({ source, disabled }: { source: string; disabled: b
     <>
       <form onSubmit={submit} className="flex flex-wrap items-end gap-3">
         <Field label="Finished after">
-          <Input type="datetime-local" required value={from} onChange={(event) => setFrom(event.target.value)} />
+          <Input
+            type="datetime-local"
+            required
+            value={from}
+            onChange={(event) => setFrom(event.target.value)}
+          />
         </Field>
         <Field label="And before (optional)">
-          <Input type="datetime-local" min={from} value={to} onChange={(event) => setTo(event.target.value)} />
+          <Input
+            type="datetime-local"
+            min={from}
+            value={to}
+            onChange={(event) => setTo(event.target.value)}
+          />
         </Field>
         <Button type="submit" writes busy={start.isPending} disabled={disabled}>
           Find missed jobs

@@ -40,7 +40,11 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
     async mutationFn() {
       const jobs = ids.map((jobId) => ({ source, jobId }));
       const hint = api?.pollNeedsModel ? { model } : {};
-      const expected = await call<Page<ExpectedJob>>("POST", "/jobs", jobs.map((job) => ({ ...job, ...hint })));
+      const expected = await call<Page<ExpectedJob>>(
+        "POST",
+        "/jobs",
+        jobs.map((job) => ({ ...job, ...hint })),
+      );
       const run = action === "wait" ? null : await call<BulkRunView>("POST", "/jobs/bulk", { action, jobs });
       return { run, pending: expected.data.filter((job) => job.outcome === "pending").length };
     },
@@ -55,7 +59,8 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
           <BulkProgress id={run.id} />
         ) : (
           <Notice tone="good">
-            Waiting for {plural(pending, "job")}.{pending < ids.length && ` ${formatCount(ids.length - pending)} had finished already.`}
+            Waiting for {plural(pending, "job")}.
+            {pending < ids.length && ` ${formatCount(ids.length - pending)} had finished already.`}
           </Notice>
         )}
         <DialogActions>
@@ -81,18 +86,34 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
       </Field>
       <Field
         label="Job ids"
-        hint={ids.length > 0 ? `${plural(ids.length, "id")}, starting with ${ids[0]?.slice(0, 60)}` : "Lines, commas, spaces or a JSON list all work."}
+        hint={
+          ids.length > 0
+            ? `${plural(ids.length, "id")}, starting with ${ids[0]?.slice(0, 60)}`
+            : "Lines, commas, spaces or a JSON list all work."
+        }
         error={isTooMany && `Paste ${formatCount(MAX_JOBS_PER_REQUEST)} at most at a time.`}
       >
-        <Textarea rows={6} value={text} onChange={(event) => setText(event.target.value)} className="font-mono text-xs" />
+        <Textarea
+          rows={6}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          className="font-mono text-xs"
+        />
       </Field>
       {api?.pollNeedsModel && (
-        <Field label="Model" hint={`${api.providerLabel} can be asked for a job only together with its model.`}>
+        <Field
+          label="Model"
+          hint={`${api.providerLabel} can be asked for a job only together with its model.`}
+        >
           <Input value={model} onChange={(event) => setModel(event.target.value)} />
         </Field>
       )}
       <Field label="What to do" hint="A job that is still unfinished is polled once it is overdue.">
-        <Select value={action} disabled={!isReady} onChange={(event) => setPreferred(event.target.value as Action)}>
+        <Select
+          value={action}
+          disabled={!isReady}
+          onChange={(event) => setPreferred(event.target.value as Action)}
+        >
           {api?.canRedeliver && <option value="redeliver">Redeliver from {api.providerLabel}</option>}
           <option value="poll">Poll them now</option>
           <option value="wait">Wait for their webhooks</option>
@@ -102,7 +123,12 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
       <ErrorNotice error={submit.error} />
       <DialogActions>
         <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={submit.isPending} disabled={!api || ids.length === 0 || isTooMany}>
+        <Button
+          type="submit"
+          variant="primary"
+          busy={submit.isPending}
+          disabled={!api || ids.length === 0 || isTooMany}
+        >
           {{ redeliver: "Redeliver", poll: "Poll", wait: "Expect" }[action]} {plural(ids.length, "job")}
         </Button>
       </DialogActions>
@@ -112,5 +138,9 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
 
 export function PasteIdsForm(props: Props) {
   const sources = useApi<Page<SourceView>>("/sources?limit=200");
-  return <Loaded query={sources}>{({ data }) => <Form {...props} sources={data.map(({ slug }) => slug).reverse()} />}</Loaded>;
+  return (
+    <Loaded query={sources}>
+      {({ data }) => <Form {...props} sources={data.map(({ slug }) => slug).reverse()} />}
+    </Loaded>
+  );
 }

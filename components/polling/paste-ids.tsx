@@ -7,7 +7,9 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Loading } from "@/components/ui/states";
 
-const PasteIdsForm = dynamic(() => import("./paste-ids-form").then((module) => module.PasteIdsForm), { loading: Loading });
+const PasteIdsForm = dynamic(() => import("./paste-ids-form").then((module) => module.PasteIdsForm), {
+  loading: Loading,
+});
 
 /** `source` is the one chosen at first. */
 export function PasteIds({ source }: { source?: string }) {

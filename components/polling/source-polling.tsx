@@ -21,11 +21,15 @@ export function SourcePolling({ source }: { source: string }) {
         actions={<PasteIds source={source} />}
       >
         <Card className="flex flex-col gap-3">
-          {api.access === "no_key" && <p>This source has no API key, so overdue jobs wait until it gets one.</p>}
+          {api.access === "no_key" && (
+            <p>This source has no API key, so overdue jobs wait until it gets one.</p>
+          )}
           {api.problems.map((problem) => (
             <ApiProblemNotice key={problem.calls} problem={problem} provider={provider} />
           ))}
-          {api.access === "ready" && api.problems.length === 0 && <p>No call to {provider} has failed with this key.</p>}
+          {api.access === "ready" && api.problems.length === 0 && (
+            <p>No call to {provider} has failed with this key.</p>
+          )}
           <p className="flex gap-4">
             <TextLink href={withQuery("/jobs", { source, watch: "overdue" })}>Overdue jobs</TextLink>
             <TextLink href={withQuery("/jobs", { source, watch: "given_up" })}>Jobs given up</TextLink>

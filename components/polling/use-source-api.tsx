@@ -8,10 +8,22 @@ export function useSourceApi(source: string, { live = false } = {}): SourceApi |
 }
 
 /** Why the provider cannot be asked; nothing if it can. `to` completes "Landfall needs an API key to". */
-export function NoAccessNotice({ source, api, to }: { source: string; api: SourceApi | undefined; to: string }) {
+export function NoAccessNotice({
+  source,
+  api,
+  to,
+}: {
+  source: string;
+  api: SourceApi | undefined;
+  to: string;
+}) {
   if (!api || api.access === "ready") return null;
   if (api.access === "no_api") {
-    return <Notice tone="neutral">This sender has no API for Landfall to ask. Send the webhook again from there.</Notice>;
+    return (
+      <Notice tone="neutral">
+        This sender has no API for Landfall to ask. Send the webhook again from there.
+      </Notice>
+    );
   }
   return (
     <Notice tone="warn">

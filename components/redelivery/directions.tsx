@@ -29,7 +29,13 @@ function Direction({ button, hint, children }: { button: ReactNode; hint: ReactN
   );
 }
 
-function FromProvider({ source, progress: { request, latest } }: { source: string; progress: RedeliveryProgress }) {
+function FromProvider({
+  source,
+  progress: { request, latest },
+}: {
+  source: string;
+  progress: RedeliveryProgress;
+}) {
   const api = useSourceApi(source);
   const provider = api?.providerLabel ?? "the provider";
   const isBlocked = api !== undefined && api.access !== "ready";
@@ -37,11 +43,20 @@ function FromProvider({ source, progress: { request, latest } }: { source: strin
   return (
     <Direction
       button={
-        <Button writes busy={request.isPending} disabled={isBlocked} onClick={(event) => event.detail < 2 && request.mutate()}>
+        <Button
+          writes
+          busy={request.isPending}
+          disabled={isBlocked}
+          onClick={(event) => event.detail < 2 && request.mutate()}
+        >
           {!request.isPending && <ArrowDownToLine />} Redeliver from {provider}
         </Button>
       }
-      hint={polls ? `${provider} has no redeliver API, so this polls the job.` : "Asks for the job's webhook again."}
+      hint={
+        polls
+          ? `${provider} has no redeliver API, so this polls the job.`
+          : "Asks for the job's webhook again."
+      }
     >
       <NoAccessNotice source={source} api={api} to={`ask ${provider}`} />
       {!isBlocked && <ErrorNotice error={request.error} />}
@@ -55,11 +70,20 @@ function ToApp({ source, jobId, finished = true }: JobProps) {
   return (
     <Direction
       button={
-        <Button writes busy={resend.isPending} disabled={!finished} onClick={(event) => event.detail < 2 && resend.mutate()}>
+        <Button
+          writes
+          busy={resend.isPending}
+          disabled={!finished}
+          onClick={(event) => event.detail < 2 && resend.mutate()}
+        >
           {!resend.isPending && <ArrowUpFromLine />} Redeliver to your app
         </Button>
       }
-      hint={finished ? "Sends the outcome again, under the same webhook-id." : "The job has no outcome to send yet."}
+      hint={
+        finished
+          ? "Sends the outcome again, under the same webhook-id."
+          : "The job has no outcome to send yet."
+      }
     >
       {resend.error && (
         <Notice tone="bad">

@@ -26,15 +26,32 @@ function InRow(job: JobProps) {
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps events from the row
-    <div onClick={keepFromRow} onKeyDown={(event) => open && keepFromRow(event)} className="inline-flex items-center gap-2">
+    <div
+      onClick={keepFromRow}
+      onKeyDown={(event) => open && keepFromRow(event)}
+      className="inline-flex items-center gap-2"
+    >
       <span role="status" className="flex empty:absolute">
         {request.data && latest && <RedeliveryBadge state={latest.state} />}
       </span>
       <span className="inline-flex">
-        <Button size="sm" writes busy={request.isPending} onClick={ask} title={api && `Redeliver from ${api.providerLabel}`} className="rounded-r-none">
+        <Button
+          size="sm"
+          writes
+          busy={request.isPending}
+          onClick={ask}
+          title={api && `Redeliver from ${api.providerLabel}`}
+          className="rounded-r-none"
+        >
           Redeliver
         </Button>
-        <Button size="sm" aria-label="Choose a direction" aria-haspopup="dialog" onClick={() => setOpen(true)} className="-ml-px rounded-l-none px-1!">
+        <Button
+          size="sm"
+          aria-label="Choose a direction"
+          aria-haspopup="dialog"
+          onClick={() => setOpen(true)}
+          className="-ml-px rounded-l-none px-1!"
+        >
           <ChevronDown />
         </Button>
       </span>

@@ -11,9 +11,12 @@ export function useRedelivery(source: string, jobId: string, showsEarlier: boole
   const path = jobPath(source, jobId);
   const request = useApiMutation<Redelivery>("POST", `${path}/redeliver`);
   const [isWaiting, setWaiting] = useState(false);
-  const history = useApi<Page<Redelivery>>(showsEarlier || request.data ? `${path}/redeliveries?limit=1` : null, {
-    live: isWaiting ? WHILE_WAITING_MS : true,
-  });
+  const history = useApi<Page<Redelivery>>(
+    showsEarlier || request.data ? `${path}/redeliveries?limit=1` : null,
+    {
+      live: isWaiting ? WHILE_WAITING_MS : true,
+    },
+  );
 
   const stored = history.data?.data[0];
   const newest = request.data && (stored?.id ?? 0) < request.data.id ? request.data : stored;

@@ -19,7 +19,9 @@ export class Lanes {
     this.running.set(sourceId, lanes);
     if (lanes.size >= this.perSource) return;
     const lane: Promise<void> = work()
-      .catch((error) => log().warn({ sourceId, cause: errorMessage(error) }, `${this.name} failed, and will resume`))
+      .catch((error) =>
+        log().warn({ sourceId, cause: errorMessage(error) }, `${this.name} failed, and will resume`),
+      )
       .finally(() => lanes.delete(lane));
     lanes.add(lane);
   }

@@ -40,10 +40,14 @@ async function store(source: Source, { event, body, costFinal }: Finished): Prom
     reading: { ok: true, event: { ...event, dedupeKey, costUsd: costFinal ? event.costUsd : null } },
   });
   if (verdict === "accepted") {
-    log().info({ source: source.slug, jobId, outcome: outcomeOf(event, source), rawEvent: event.rawEvent }, "polled");
+    log().info(
+      { source: source.slug, jobId, outcome: outcomeOf(event, source), rawEvent: event.rawEvent },
+      "polled",
+    );
   }
 
-  if ((await readJob(source.id, jobId))?.outcome === "pending") await giveUp(source.id, jobId, ALREADY_REPORTED);
+  if ((await readJob(source.id, jobId))?.outcome === "pending")
+    await giveUp(source.id, jobId, ALREADY_REPORTED);
   else if (costFinal) await stopPolling(source.id, jobId);
 }
 

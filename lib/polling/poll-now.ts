@@ -29,5 +29,11 @@ export async function pollNow(wanted: Expectation): Promise<PollReply> {
     where: { sourceId_jobId: { sourceId: source.id, jobId } },
     select: { outcome: true },
   });
-  return { source: source.slug, jobId, finished: result.finished, status: statusOf(result), outcome: outcome as Outcome };
+  return {
+    source: source.slug,
+    jobId,
+    finished: result.finished,
+    status: statusOf(result),
+    outcome: outcome as Outcome,
+  };
 }

@@ -10,7 +10,9 @@ const LEASE_SECONDS = 30;
 const URGENCY: PollReason[] = ["overflow", "expected", "in_progress", "details"];
 
 /** Takes the source's most urgent due poll, unless another process has it. */
-export async function claimPoll(sourceId: number): Promise<{ jobId: string; reason: PollReason } | undefined> {
+export async function claimPoll(
+  sourceId: number,
+): Promise<{ jobId: string; reason: PollReason } | undefined> {
   const [poll] = await db().$queryRaw<{ jobId: string; reason: PollReason }[]>`
     UPDATE polls SET leased_until = now() + ${LEASE_SECONDS}::int * interval '1 s'
     WHERE source_id = ${sourceId} AND job_id = (

@@ -28,7 +28,10 @@ function holdsRoundedNumber(value: unknown): boolean {
 const metadata = z
   .record(z.string(), z.unknown(), "must be a JSON object")
   .refine((value) => Buffer.byteLength(JSON.stringify(value)) <= MAX_METADATA_BYTES, "may be 16 KiB at most")
-  .refine((value) => !holdsRoundedNumber(value), "a number beyond 2^53 would be rounded; send it as a string");
+  .refine(
+    (value) => !holdsRoundedNumber(value),
+    "a number beyond 2^53 would be rounded; send it as a string",
+  );
 
 const optionalName = z
   .string("must be text")
@@ -40,7 +43,9 @@ export const jobHintsSchema = z.strictObject({
   kind: optionalName
     .transform((kind) => kind?.toLowerCase() ?? null)
     .nullish()
-    .describe("One of the provider's kinds of job, such as job or run. Otherwise it is inferred from the id."),
+    .describe(
+      "One of the provider's kinds of job, such as job or run. Otherwise it is inferred from the id.",
+    ),
   model: optionalName.nullish(),
 });
 
@@ -50,13 +55,16 @@ const expectation = jobHintsSchema.extend({
   metadata: metadata.nullish().describe("Your own JSON object, up to 16 KiB. It replaces any given before."),
 });
 
-export const expectRequestSchema = z.union([expectation, z.array(expectation).max(MAX_JOBS_PER_REQUEST, LIST_RULE)], {
-  // The union's own message is only "Invalid input".
-  error: (issue) => {
-    const problem = issue.code === "invalid_union" && issue.errors[Array.isArray(issue.input) ? 1 : 0]?.[0];
-    return problem ? [problem.path.join("."), problem.message].filter(Boolean).join(": ") : undefined;
+export const expectRequestSchema = z.union(
+  [expectation, z.array(expectation).max(MAX_JOBS_PER_REQUEST, LIST_RULE)],
+  {
+    // The union's own message is only "Invalid input".
+    error: (issue) => {
+      const problem = issue.code === "invalid_union" && issue.errors[Array.isArray(issue.input) ? 1 : 0]?.[0];
+      return problem ? [problem.path.join("."), problem.message].filter(Boolean).join(": ") : undefined;
+    },
   },
-});
+);
 
 const expectedJobSchema = z.object({
   source: z.string(),
@@ -128,7 +136,10 @@ export type SourceApi = z.output<typeof sourceApiSchema>;
 
 export const searchRequestSchema = z
   .strictObject({ from: timeInput, to: timeInput.optional().describe("Now, unless given.") })
-  .refine(({ from, to }) => from < (to ?? new Date()), { path: ["from"], error: "must be before to, and before now" });
+  .refine(({ from, to }) => from < (to ?? new Date()), {
+    path: ["from"],
+    error: "must be before to, and before now",
+  });
 
 export const searchSchema = z.object({
   id: z.int(),

@@ -39,7 +39,10 @@ async function record(access: ApiAccess, wanted: Expectation, requestedBy: strin
     const requestedAt = new Date();
     const fromId = firstDeliveryIdAt(requestedAt);
     // One delivery answers one request.
-    await client.redelivery.updateMany({ where: { ...key, untilId: { gt: fromId } }, data: { untilId: fromId } });
+    await client.redelivery.updateMany({
+      where: { ...key, untilId: { gt: fromId } },
+      data: { untilId: fromId },
+    });
     const { id } = await client.redelivery.create({
       data: {
         ...key,
@@ -79,7 +82,8 @@ export async function requestRedelivery(
 ): Promise<{ id: number; error?: ProviderApiError }> {
   const { id, job, isNew } = await record(access, wanted, requestedBy);
   if (!isNew) return { id };
-  const save = (data: { status: string; message: string | null }) => db().redelivery.updateMany({ where: { id }, data });
+  const save = (data: { status: string; message: string | null }) =>
+    db().redelivery.updateMany({ where: { id }, data });
 
   await makeRoom?.().catch(async (error) => {
     if (error instanceof AppError) await save({ status: "failed", message: error.message });

@@ -1,6 +1,9 @@
 import { z } from "zod";
-import { isoTime } from "@/lib/common/schemas";
+import { isoTime, word } from "@/lib/common/schemas";
 import { REASONS, VERDICTS } from "@/lib/common/words";
+import { jobFilterSchema } from "@/lib/jobs/filter-schema";
+import { MAX_JOBS_PER_REQUEST } from "@/lib/polling/limits";
+import { exactJobId, LIST_RULE } from "@/lib/polling/schemas";
 
 export const redeliverySchema = z.object({
   id: z.int(),
@@ -17,3 +20,28 @@ export const redeliverySchema = z.object({
   arrivedAt: isoTime.nullable(),
 });
 export type Redelivery = z.output<typeof redeliverySchema>;
+
+/** It is checked here but kept as text, which is how a bulk run stores it. */
+const filterText = z
+  .record(z.string(), z.string("must be text, as in a query string"))
+  .superRefine((filter, context) => {
+    for (const { path, message } of jobFilterSchema.safeParse(filter).error?.issues ?? []) {
+      context.addIssue({ code: "custom", path, message });
+    }
+  });
+
+export const jobsBulkSchema = z
+  .strictObject({
+    action: word(["redeliver", "poll", "resend"]).describe(
+      "redeliver (from the provider), poll, or resend (to your app).",
+    ),
+    jobs: z
+      .array(z.strictObject({ source: z.string(), jobId: exactJobId }))
+      .max(MAX_JOBS_PER_REQUEST, LIST_RULE)
+      .optional(),
+    filter: filterText
+      .optional()
+      .describe("The query parameters of GET /jobs. An empty one matches every job."),
+  })
+  .refine(({ jobs, filter }) => Boolean(jobs) !== Boolean(filter), "Give either jobs or filter.");
+export type JobsBulk = z.output<typeof jobsBulkSchema>;

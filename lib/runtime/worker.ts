@@ -6,12 +6,16 @@ import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
 import { forwardingWork } from "@/lib/forwarding/work";
 import { retryClaimSweep } from "@/lib/ingest/retry-claims";
 import { historyWork } from "@/lib/jobs/work";
+import { pollingWork } from "@/lib/polling/work";
+import { resendKind } from "@/lib/redelivery/bulk";
+import { providerKind } from "@/lib/redelivery/bulk-provider";
 import { keepSweeping } from "./sweeps";
 import { keepRunningTasks, spentTaskSweep } from "./task-runner";
 
 const BACKGROUND_WORK: BackgroundWork[] = [
   forwardingWork,
-  bulkWork([recoveryKind]),
+  pollingWork,
+  bulkWork([providerKind, resendKind, recoveryKind]),
   { tasks: {}, sweeps: [retryClaimSweep] },
   historyWork,
 ];

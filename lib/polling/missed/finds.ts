@@ -42,7 +42,10 @@ export async function importMissedJobs(source: Source, choice: MissedChoice): Pr
         select: { jobId: true, kind: true, model: true },
         take: MAX_JOBS_PER_REQUEST,
       });
-      await expectJobsIn(client, finds.map((find) => ({ ...find, source, pollNow: true })));
+      await expectJobsIn(
+        client,
+        finds.map((find) => ({ ...find, source, pollNow: true })),
+      );
       const jobIds = finds.map((find) => find.jobId);
       return (await client.missedJob.deleteMany({ where: chosen(source, { jobIds }) })).count;
     });

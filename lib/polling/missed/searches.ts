@@ -27,10 +27,13 @@ function toView(search: MissedSearch): Search {
 /** A person has one search running for a source: a new one replaces it. */
 export async function startSearch(source: Source, { from, to = new Date() }: { from: Date; to?: Date }) {
   const { api, label } = source.provider;
-  if (!api?.listJobs) throw new AppError("conflict", `${label} has no list of jobs that Landfall could search.`);
+  if (!api?.listJobs)
+    throw new AppError("conflict", `${label} has no list of jobs that Landfall could search.`);
   requireApiAccess(source);
   await cancelSearches(source, { automatic: false });
-  return toView(await db().missedSearch.create({ data: { sourceId: source.id, from, to, automatic: false } }));
+  return toView(
+    await db().missedSearch.create({ data: { sourceId: source.id, from, to, automatic: false } }),
+  );
 }
 
 /** What they have found so far is kept. */

@@ -87,7 +87,10 @@ async function readNextPage(search: MissedSearch): Promise<void> {
   const waitMs = await reserve(access, "reads", "bulk");
   if (waitMs > 0) {
     // Never long, since a new key ends a pause early.
-    await db().missedSearch.updateMany({ where: unchanged(search), data: { dueAt: later(Math.min(waitMs, 5_000)) } });
+    await db().missedSearch.updateMany({
+      where: unchanged(search),
+      data: { dueAt: later(Math.min(waitMs, 5_000)) },
+    });
     return;
   }
   const page = await callProvider(access, "reads", () => listJobs(access.connection, search.cursor));

@@ -3,8 +3,24 @@ import { pageOf } from "@/lib/common/schemas";
 import { jobListQuery } from "@/lib/jobs/filter-schema";
 import { listJobs } from "@/lib/jobs/list";
 import { jobSchema } from "@/lib/jobs/schemas";
+import { expectNamedJobs } from "@/lib/polling/expect";
+import { type ExpectedJob, expectReplySchema, expectRequestSchema } from "@/lib/polling/schemas";
 
 export const GET = operation(
   { summary: "List jobs", scope: "read", query: jobListQuery, reply: pageOf(jobSchema) },
   ({ query: { cursor, limit, ...filter } }) => listJobs(filter, { cursor, limit }),
+);
+
+export const POST = operation(
+  {
+    summary: "Expect a job, or a list of up to 1,000",
+    scope: "expect",
+    body: expectRequestSchema,
+    reply: expectReplySchema,
+    audit: "job.expect",
+  },
+  async ({ body }) => {
+    const jobs = await expectNamedJobs([body].flat());
+    return Array.isArray(body) ? { data: jobs, nextCursor: null } : (jobs[0] as ExpectedJob);
+  },
 );

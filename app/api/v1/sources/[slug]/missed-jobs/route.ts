@@ -1,11 +1,17 @@
 import { operation } from "@/lib/api/operation";
-import { requireSource } from "@/lib/sources/cache";
-import { sourceParams } from "@/lib/sources/schemas";
 import { pageOf, pageQuery } from "@/lib/common/schemas";
 import { listMissedJobs } from "@/lib/polling/missed/finds";
 import { missedJobSchema } from "@/lib/polling/schemas";
+import { requireSource } from "@/lib/sources/cache";
+import { sourceParams } from "@/lib/sources/schemas";
 
 export const GET = operation(
-  { summary: "List the missed jobs that searches have found", scope: "read", params: sourceParams, query: pageQuery, reply: pageOf(missedJobSchema) },
+  {
+    summary: "List the missed jobs that searches have found",
+    scope: "read",
+    params: sourceParams,
+    query: pageQuery,
+    reply: pageOf(missedJobSchema),
+  },
   async ({ params, query }) => listMissedJobs(await requireSource(params.slug), query),
 );

@@ -6,7 +6,12 @@ import { watchOf } from "@/lib/polling/views";
 import { requireSource } from "@/lib/sources/cache";
 
 export const GET = operation(
-  { summary: "See whether and when a job is polled", scope: "read", params: namedJobParams, reply: watchSchema },
+  {
+    summary: "See whether and when a job is polled",
+    scope: "read",
+    params: namedJobParams,
+    reply: watchSchema,
+  },
   async ({ params }) => watchOf(await requireSource(params.source), params.jobId),
 );
 
@@ -19,7 +24,8 @@ export const POST = operation(
     reply: pollReplySchema,
     audit: "job.poll",
   },
-  async ({ params, body }) => pollNow({ ...body, source: await requireSource(params.source), jobId: params.jobId }),
+  async ({ params, body }) =>
+    pollNow({ ...body, source: await requireSource(params.source), jobId: params.jobId }),
 );
 
 export const DELETE = operation(

@@ -1,10 +1,17 @@
 import { operation } from "@/lib/api/operation";
-import { requireSource } from "@/lib/sources/cache";
-import { sourceParams } from "@/lib/sources/schemas";
 import { dismissMissedJobs } from "@/lib/polling/missed/finds";
 import { countReplySchema, missedChoiceSchema } from "@/lib/polling/schemas";
+import { requireSource } from "@/lib/sources/cache";
+import { sourceParams } from "@/lib/sources/schemas";
 
 export const POST = operation(
-  { summary: "Dismiss missed jobs that were meant for another endpoint", scope: "admin", params: sourceParams, body: missedChoiceSchema, reply: countReplySchema, audit: "missed_jobs.dismiss" },
+  {
+    summary: "Dismiss missed jobs that were meant for another endpoint",
+    scope: "admin",
+    params: sourceParams,
+    body: missedChoiceSchema,
+    reply: countReplySchema,
+    audit: "missed_jobs.dismiss",
+  },
   async ({ params, body }) => ({ count: await dismissMissedJobs(await requireSource(params.slug), body) }),
 );

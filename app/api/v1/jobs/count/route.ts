@@ -1,0 +1,14 @@
+import { operation } from "@/lib/api/operation";
+import { jobFilterSchema } from "@/lib/jobs/filter-schema";
+import { countJobs } from "@/lib/jobs/matching";
+import { countReplySchema } from "@/lib/polling/schemas";
+
+export const GET = operation(
+  {
+    summary: "Count the jobs that a bulk action on a filter would take",
+    scope: "read",
+    query: jobFilterSchema,
+    reply: countReplySchema,
+  },
+  async ({ query }) => ({ count: await countJobs(query) }),
+);

@@ -1,0 +1,116 @@
+import { useState } from "react";
+import { BulkProgress } from "@/components/bulk/bulk-progress";
+import { type Query, useApi, useApiMutation, withQuery } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { DialogActions } from "@/components/ui/dialog";
+import { plural } from "@/components/ui/format";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import type { BulkRunView } from "@/lib/bulk/schemas";
+import type { Page } from "@/lib/common/schemas";
+import type { JobsBulk } from "@/lib/redelivery/schemas";
+import type { SourceView } from "@/lib/sources/schemas";
+
+export interface BulkTargets {
+  selection: { source: string; jobId: string }[];
+  filter: Query;
+}
+
+function useSources({ selection, filter }: BulkTargets): SourceView[] {
+  const sources = useApi<Page<SourceView>>("/sources?limit=200").data?.data ?? [];
+  const slugs =
+    selection.length > 0 ? selection.map((job) => job.source) : String(filter.source ?? "").split(",");
+  return slugs.some(Boolean) ? sources.filter(({ slug }) => slugs.includes(slug)) : sources;
+}
+
+export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose: () => void }) {
+  const [action, setAction] = useState<JobsBulk["action"]>("redeliver");
+  const query = withQuery("", filter);
+  const counted = useApi<{ count: number }>(selection.length > 0 ? null : `/jobs/count${query}`);
+  const start = useApiMutation<BulkRunView, JobsBulk>("POST", "/jobs/bulk");
+  const sources = useSources({ selection, filter });
+
+  if (start.data) {
+    return (
+      <>
+        <BulkProgress id={start.data.id} />
+        <DialogActions>
+          <Button onClick={onClose}>Done</Button>
+        </DialogActions>
+      </>
+    );
+  }
+
+  const count = selection.length || (counted.isFetching ? undefined : counted.data?.count);
+  const targets =
+    selection.length > 0
+      ? { jobs: selection.map(({ source, jobId }) => ({ source, jobId })) }
+      : { filter: Object.fromEntries(new URLSearchParams(query)) };
+  const providers = [...new Set(sources.map((source) => source.providerLabel))];
+  const keyless = action === "resend" ? [] : sources.filter((source) => source.apiUrl && !source.hasApiKey);
+  const choices = [
+    [
+      "redeliver",
+      `From ${providers.length === 1 ? providers[0] : "the providers"}`,
+      "Asks for each webhook again, within the rate limit. Where that is not offered, it polls.",
+    ],
+    ["resend", "To your app", "Sends each finished job's outcome again, under the same webhook-id."],
+    ["poll", "Poll instead", "Reads each job's state, model and cost from the provider's API."],
+  ] as const;
+
+  return (
+    <>
+      <p role="status">
+        {count === undefined ? (
+          "Counting…"
+        ) : (
+          <strong className="font-semibold">{plural(count, "job")}</strong>
+        )}
+        {count !== undefined &&
+          (selection.length > 0 ? " selected." : query ? " in this filter." : " in all: no filter is set.")}
+      </p>
+      <div role="radiogroup" aria-label="Direction" className="flex flex-col gap-2">
+        {choices.map(([value, label, hint]) => (
+          <label
+            key={value}
+            className="flex cursor-pointer gap-2.5 rounded-md border p-2.5 has-checked:border-accent"
+          >
+            <input
+              type="radio"
+              name="direction"
+              checked={action === value}
+              onChange={() => setAction(value)}
+              className="mt-0.5 size-4 shrink-0"
+            />
+            <span>
+              <span className="block font-medium">{label}</span>
+              <span className="text-muted text-xs">{hint}</span>
+            </span>
+          </label>
+        ))}
+      </div>
+      {keyless.length > 0 && (
+        <Notice tone="warn">
+          Jobs of a source with no API key are passed over:{" "}
+          {keyless.map(({ slug }) => (
+            <TextLink key={slug} href={`/sources/${slug}#api-key`} className="mr-2">
+              {slug}
+            </TextLink>
+          ))}
+        </Notice>
+      )}
+      <ErrorNotice error={counted.error ?? start.error} />
+      <DialogActions>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button
+          variant="primary"
+          busy={start.isPending}
+          disabled={!count}
+          onClick={() => start.mutate({ action, ...targets })}
+        >
+          {action === "poll" ? "Poll" : "Redeliver"} {count !== undefined && plural(count, "job")}
+        </Button>
+      </DialogActions>
+    </>
+  );
+}

@@ -1,0 +1,28 @@
+"use client";
+
+import dynamic from "next/dynamic";
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { formatCount } from "@/components/ui/format";
+import { Loading } from "@/components/ui/states";
+import type { BulkTargets } from "./bulk-form";
+
+const BulkForm = dynamic(() => import("./bulk-form").then((module) => module.BulkForm), { loading: Loading });
+
+/** For the selected jobs or, with none selected, all that match `filter`, which holds the list's query parameters. */
+export function BulkRedeliver({ selection = [], filter = {} }: Partial<BulkTargets>) {
+  // Fixed when the dialog opens, since the list behind it keeps changing.
+  const [targets, setTargets] = useState<BulkTargets | null>(null);
+  const close = () => setTargets(null);
+  return (
+    <>
+      <Button writes onClick={() => setTargets({ selection, filter })}>
+        {selection.length > 0 ? `Redeliver ${formatCount(selection.length)} selected…` : "Redeliver all…"}
+      </Button>
+      <Dialog open={targets !== null} onClose={close} title="Redeliver jobs">
+        {targets && <BulkForm {...targets} onClose={close} />}
+      </Dialog>
+    </>
+  );
+}

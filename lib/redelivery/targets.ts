@@ -1,0 +1,48 @@
+import type { Page } from "@/lib/common/schemas";
+import { jobFilterSchema } from "@/lib/jobs/filter-schema";
+import { countJobs, matchingJobKeys } from "@/lib/jobs/matching";
+import { requireSource } from "@/lib/sources/cache";
+import type { JobsBulk } from "./schemas";
+
+export interface JobKey {
+  sourceId: number;
+  jobId: string;
+}
+
+/** What a bulk action is for, as it is stored. */
+export type Targets = { jobs: JobKey[] } | { filter: Record<string, string> };
+
+export async function targetsOf({ jobs, filter = {} }: JobsBulk): Promise<Targets> {
+  if (!jobs) return { filter };
+  const keys = new Map<string, JobKey>();
+  for (const { source, jobId } of jobs) {
+    const { id: sourceId } = await requireSource(source);
+    keys.set(`${sourceId}:${jobId}`, { sourceId, jobId });
+  }
+  return { jobs: [...keys.values()] };
+}
+
+export async function countTargets(targets: Targets): Promise<number> {
+  return "jobs" in targets ? targets.jobs.length : countJobs(jobFilterSchema.parse(targets.filter));
+}
+
+/** Jobs that Landfall first heard of after `asOf` were not counted, and are left out. A page may be empty. */
+export async function nextTargets(
+  targets: Targets,
+  { cursor, limit, asOf }: { cursor: string | null; limit: number; asOf: Date },
+): Promise<Page<JobKey>> {
+  if ("jobs" in targets) {
+    const end = Number(cursor) + limit;
+    return {
+      data: targets.jobs.slice(Number(cursor), end),
+      nextCursor: end < targets.jobs.length ? String(end) : null,
+    };
+  }
+  const filter = jobFilterSchema.parse(targets.filter);
+  const to = filter.to && filter.to < asOf ? filter.to : asOf;
+  const { data, nextCursor } = await matchingJobKeys(
+    { ...filter, to },
+    { cursor, limit, enough: Math.min(limit, 50) },
+  );
+  return { data: data.map(({ sourceId, jobId }) => ({ sourceId, jobId })), nextCursor };
+}
