@@ -1,0 +1,80 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { type ApiError, apiFetch, apiUrl } from "@/components/ui/api";
+import { buttonClass } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy";
+import { formatBytes } from "@/components/ui/format";
+import { JsonView } from "@/components/ui/json-view";
+import { Card, Section } from "@/components/ui/layout";
+import { Loaded } from "@/components/ui/states";
+import type { DeliveryDetail } from "@/lib/deliveries/schemas";
+import { curlCommand } from "./curl-command";
+
+const bodyPath = (id: string) => `/deliveries/${id}/body`;
+
+export function useDeliveryBody(id: string) {
+  return useQuery<{ bytes: Uint8Array; text: string }, ApiError>({
+    queryKey: ["delivery-body", id],
+    async queryFn({ signal }) {
+      const bytes = new Uint8Array(await (await apiFetch(bodyPath(id), { signal })).arrayBuffer());
+      return { bytes, text: new TextDecoder().decode(bytes) };
+    },
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 10_000,
+  });
+}
+
+function Body({ delivery: { id, url, headers, bodySize }, storedSize }: { delivery: DeliveryDetail; storedSize: number }) {
+  const body = useDeliveryBody(id);
+  const bytes = body.data?.bytes;
+  const isWhole = storedSize === bodySize;
+  return (
+    <Section
+      title="Body"
+      description={isWhole ? formatBytes(bodySize) : `Only the first ${formatBytes(storedSize)} of ${formatBytes(bodySize)} or more were kept.`}
+      actions={
+        <>
+          {bytes && isWhole && (
+            <CopyButton text={() => curlCommand(url, headers, bytes)} title="Its signature is good for five minutes from its timestamp.">
+              Copy as curl
+            </CopyButton>
+          )}
+          <a href={apiUrl(bodyPath(id))} download className={buttonClass({ size: "sm" })}>
+            <Download /> Download
+          </a>
+        </>
+      }
+    >
+      <Loaded query={body}>{({ text }) => (text ? <JsonView text={text} /> : <p className="text-muted">It is empty.</p>)}</Loaded>
+    </Section>
+  );
+}
+
+/** The request as it arrived. */
+export function DeliveryContent({ delivery }: { delivery: DeliveryDetail }) {
+  return (
+    <>
+      {delivery.storedSize === null ? (
+        <Section title="Body">
+          <p className="text-muted">It has been removed by retention or erased.</p>
+        </Section>
+      ) : (
+        <Body delivery={delivery} storedSize={delivery.storedSize} />
+      )}
+      <Section title="Headers">
+        <Card flush>
+          <dl className="wrap-anywhere grid gap-x-4 p-3 font-mono text-xs/5 sm:grid-cols-[fit-content(40%)_minmax(0,1fr)]">
+            {Object.entries(delivery.headers).map(([name, value]) => (
+              <div key={name} className="contents">
+                <dt className="text-muted">{name}</dt>
+                <dd className="max-sm:mb-1">{value}</dd>
+              </div>
+            ))}
+          </dl>
+        </Card>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,116 @@
+"use client";
+
+import { useState } from "react";
+import { useApi } from "@/components/ui/api";
+import { Badge, VerdictBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { CopyText } from "@/components/ui/copy";
+import { Fact, Facts } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { Loaded } from "@/components/ui/states";
+import { TextLink } from "@/components/ui/text-link";
+import type { DeliveryDetail } from "@/lib/deliveries/schemas";
+import { jobPath } from "@/lib/jobs/paths";
+import { DeliveryContent } from "./delivery-content";
+import { DiagnosisCard, UnrecognizedCard } from "./diagnosis-card";
+import { REASON_TEXT } from "./reason-text";
+import { RecoveryOffer } from "./recovery-offer";
+
+/** Only an accepted or duplicate delivery vouches for its job. */
+function jobHref({ source, jobId, reason }: DeliveryDetail): string | null {
+  return source && jobId && !reason ? jobPath(source, jobId) : null;
+}
+
+function Recovered({ delivery, at }: { delivery: DeliveryDetail; at: string }) {
+  const href = jobHref(delivery);
+  return (
+    <Notice
+      tone="good"
+      title={
+        <>
+          Recovered <RelativeTime time={at} />
+        </>
+      }
+      action={href && <ButtonLink href={href}>Open the job</ButtonLink>}
+    >
+      It was first {delivery.firstVerdict}. {delivery.firstReason && `${REASON_TEXT[delivery.firstReason]}.`}
+      {delivery.verdict === "duplicate" && " Its event was here already."}
+    </Notice>
+  );
+}
+
+function Summary({ delivery }: { delivery: DeliveryDetail }) {
+  const { source, sentTo, jobId, rawEvent } = delivery;
+  const href = jobHref(delivery);
+  return (
+    <Facts>
+      {source && (
+        <Fact name="Source">
+          <TextLink href={`/sources/${source}`}>{source}</TextLink>
+        </Fact>
+      )}
+      {sentTo !== null && (
+        <Fact name="Sent to">
+          <code className="font-mono text-[0.9em]">/api/webhooks/{sentTo}</code>
+        </Fact>
+      )}
+      {jobId && (
+        <Fact name={delivery.verdict === "rejected" ? "Claimed job" : "Job"}>
+          {href ? (
+            <TextLink href={href} className="font-mono text-[0.9em]">
+              {jobId}
+            </TextLink>
+          ) : (
+            <CopyText text={jobId} wrap />
+          )}
+        </Fact>
+      )}
+      {rawEvent && (
+        <Fact name="Raw event">
+          <code className="font-mono text-[0.9em]">{rawEvent}</code>
+        </Fact>
+      )}
+      <Fact name="Delivery">
+        <CopyText text={delivery.id} wrap />
+      </Fact>
+    </Facts>
+  );
+}
+
+function Delivery({ delivery }: { delivery: DeliveryDetail }) {
+  const { verdict, reason, diagnosis, recoveredAt } = delivery;
+  const isMended = diagnosis?.code === "now_valid";
+  // The offer for the others outlasts this delivery's own recovery.
+  const [wasMended, setMended] = useState(isMended);
+  if (isMended && !wasMended) setMended(true);
+
+  return (
+    <div className="flex min-w-0 flex-col gap-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <VerdictBadge verdict={verdict} />
+        {delivery.test && <Badge tone="info">test</Badge>}
+        {reason && (
+          <span className="font-medium" title={reason}>
+            {REASON_TEXT[reason]}
+          </span>
+        )}
+        <span className="ml-auto text-muted">
+          <RelativeTime time={delivery.receivedAt} />
+        </span>
+      </div>
+      {recoveredAt && <Recovered delivery={delivery} at={recoveredAt} />}
+      {diagnosis && <DiagnosisCard delivery={delivery} diagnosis={diagnosis} />}
+      {verdict === "unrecognized" && delivery.storedSize !== null && <UnrecognizedCard delivery={delivery} />}
+      {wasMended && <RecoveryOffer source={delivery.source} verdict="rejected" minimum={isMended ? 2 : 1} />}
+      <Summary delivery={delivery} />
+      <DeliveryContent delivery={delivery} />
+    </div>
+  );
+}
+
+/** One delivery: its verdict, what to do about it, and the request as it arrived. */
+export function DeliveryView({ id }: { id: string }) {
+  const query = useApi<DeliveryDetail>(`/deliveries/${encodeURIComponent(id)}`);
+  return <Loaded query={query}>{(delivery) => <Delivery key={delivery.id} delivery={delivery} />}</Loaded>;
+}

@@ -1,0 +1,83 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { useApi, useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Card, Fact, Facts } from "@/components/ui/layout";
+import { ErrorNotice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import type { DeliveryDetail, ReadingView } from "@/lib/deliveries/schemas";
+import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
+import { Checks } from "./checks";
+import { MendSource } from "./mend-source";
+import { REASON_TEXT } from "./reason-text";
+import { TakeIn } from "./take-in";
+
+interface ActionsProps {
+  delivery: DeliveryDetail;
+  label: string;
+  /** Why it would change nothing yet; null when it would. */
+  whyNot: string | null;
+  children?: ReactNode;
+}
+
+function Actions({ delivery: { id }, label, whyNot, children }: ActionsProps) {
+  const recover = useApiMutation("POST", `/deliveries/${id}/recover`);
+  return (
+    <div className="flex flex-col gap-2 border-t pt-3">
+      <div className="flex flex-wrap items-center gap-2">
+        {children || (
+          <>
+            <Button variant={whyNot ? "secondary" : "primary"} writes disabled={whyNot !== null} busy={recover.isPending} onClick={() => recover.mutate()}>
+              {label}
+            </Button>
+            <span className="text-muted text-xs">{whyNot}</span>
+          </>
+        )}
+      </div>
+      <ErrorNotice error={recover.error} />
+    </div>
+  );
+}
+
+export function DiagnosisCard({ delivery, diagnosis }: { delivery: DeliveryDetail; diagnosis: Diagnosis }) {
+  const isMended = diagnosis.code === "now_valid";
+  return (
+    <Card role="region" aria-label="Diagnosis" className="flex flex-col gap-3">
+      <Checks checks={diagnosis.checks} />
+      <Facts>
+        <Fact name={isMended ? "Now" : "Cause"}>
+          <span role="status" className="font-medium">
+            {diagnosis.message}
+          </span>
+        </Fact>
+        {!isMended && <Fact name="Fix">{diagnosis.fix}</Fact>}
+      </Facts>
+      <MendSource delivery={delivery} diagnosis={diagnosis} />
+      <Actions delivery={delivery} label="Recover" whyNot={isMended ? null : "Possible once every check passes."}>
+        {diagnosis.takeIn && <TakeIn delivery={delivery} takeIn={diagnosis.takeIn} />}
+      </Actions>
+    </Card>
+  );
+}
+
+export function UnrecognizedCard({ delivery }: { delivery: DeliveryDetail }) {
+  const reading = useApi<ReadingView>(`/deliveries/${delivery.id}/reading`).data;
+  if (!reading) return null;
+  return (
+    <Card role="region" aria-label="Diagnosis" className="flex flex-col gap-3">
+      {reading.reason ? (
+        <p>
+          It is authentic, and the sender was told that it arrived, but it holds no job event. {REASON_TEXT[reading.reason]}. A
+          test ping is like this, and needs nothing done. If it is a job's event, upgrade Landfall or check{" "}
+          <TextLink href={`/sources/${delivery.source}`}>the source's settings</TextLink>.
+        </p>
+      ) : (
+        <p className="wrap-anywhere">
+          It now reads as <code className="font-mono">{reading.rawEvent}</code> for the job <code className="font-mono">{reading.jobId}</code>.
+        </p>
+      )}
+      <Actions delivery={delivery} label="Read again" whyNot={reading.reason && "Possible once it reads as a job event."} />
+    </Card>
+  );
+}

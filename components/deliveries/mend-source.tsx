@@ -1,0 +1,70 @@
+"use client";
+
+import { useState } from "react";
+import { AddSource } from "@/components/sources/add-source";
+import { SecretForm } from "@/components/sources/secret-form";
+import { useSources, useUpdateSource } from "@/components/sources/use-sources";
+import { Button } from "@/components/ui/button";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import type { DeliveryDetail } from "@/lib/deliveries/schemas";
+import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
+import type { SourceView } from "@/lib/sources/schemas";
+
+const SECRET_MAY_MEND: Diagnosis["code"][] = ["no_secret", "unexplained", "retired_secret", "other_source_secret"];
+const ACCOUNT_MAY_MEND: Diagnosis["code"][] = ["no_secret", "wrong_account"];
+
+function UseAccount({ source, account }: { source: SourceView; account: NonNullable<DeliveryDetail["claimedAccount"]> }) {
+  const update = useUpdateSource(source.slug);
+  const isReplacing = Boolean(source.settings[account.setting]);
+  return (
+    <div className="flex flex-col items-start gap-2">
+      <p className="wrap-anywhere">
+        Is <code className="font-mono">{account.value}</code> your own {account.label}?
+        {isReplacing && " It would replace the one that this source has."}
+      </p>
+      <Button
+        variant={isReplacing ? "secondary" : "primary"}
+        writes
+        busy={update.isPending}
+        onClick={() => update.mutate({ settings: { [account.setting]: account.value } })}
+      >
+        Yes, use this id
+      </Button>
+      <ErrorNotice error={update.error} />
+    </div>
+  );
+}
+
+function EnterSecret({ source }: { source: SourceView }) {
+  const [wasSaved, setSaved] = useState(false);
+  return (
+    <>
+      <SecretForm source={source} onSaved={() => setSaved(true)} />
+      {wasSaved && (
+        <Notice tone="warn">
+          The secret is saved, but this delivery does not verify with it. If it is a wrong one, retire it on{" "}
+          <TextLink href={`/sources/${source.slug}`}>the source's page</TextLink>.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+/** The change to a source that the diagnosis calls for, to be made on the spot. */
+export function MendSource({ delivery, diagnosis: { code, takeIn } }: { delivery: DeliveryDetail; diagnosis: Diagnosis }) {
+  const slug = delivery.source ?? delivery.sentTo?.trim().toLowerCase();
+  const source = useSources().data?.data.find((candidate) => candidate.slug === slug);
+  if (!takeIn && (code === "unknown_source" || code === "wrong_provider")) {
+    return (
+      <div>
+        <AddSource slug={source ? "" : slug} staysHere />
+      </div>
+    );
+  }
+  if (!source) return null;
+  if (delivery.claimedAccount) {
+    return ACCOUNT_MAY_MEND.includes(code) && <UseAccount source={source} account={delivery.claimedAccount} />;
+  }
+  return SECRET_MAY_MEND.includes(code) && <EnterSecret source={source} />;
+}

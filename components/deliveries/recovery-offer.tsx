@@ -1,0 +1,79 @@
+"use client";
+
+import { BulkProgress } from "@/components/bulk/bulk-progress";
+import { useApi, useApiMutation, withQuery } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import type { BulkRunView } from "@/lib/bulk/schemas";
+import type { RecoveryCount } from "@/lib/deliveries/schemas";
+import { MENDABLE_REASONS } from "./reason-text";
+
+export type RecoveryFilter = Record<string, string | string[] | undefined>;
+
+/** The count beforehand, and the way to start. A null filter counts nothing. */
+export function useRecovery(filter: RecoveryFilter | null, onStarted?: () => void) {
+  const count = useApi<RecoveryCount>(filter && withQuery("/deliveries/recovery", filter));
+  const start = useApiMutation<BulkRunView, RecoveryFilter>("POST", "/deliveries/recovery", { onSuccess: onStarted });
+  return { count, start };
+}
+
+/** "37", or "at least 37" where not all were tried. */
+export function recoverableText({ matching, checked, recoverable }: RecoveryCount): string {
+  return `${checked < matching ? "at least " : ""}${formatCount(recoverable)}`;
+}
+
+const WORDS = {
+  rejected: { one: "delivery now verifies", many: "deliveries now verify", action: "Recover" },
+  unrecognized: { one: "delivery can now be read", many: "deliveries can now be read", action: "Read again" },
+};
+
+interface OfferProps {
+  /** Null for deliveries to slugs that named no source. */
+  source: string | null;
+  verdict: keyof typeof WORDS;
+  /** Stays hidden while fewer than this many can be recovered. */
+  minimum?: number;
+  namesSource?: boolean;
+}
+
+/** Appears once a change to a source has mended some of its deliveries. */
+export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: OfferProps) {
+  const reason = verdict === "rejected" ? MENDABLE_REASONS : undefined;
+  const filter = source ? { source, verdict, reason } : { reason: "unknown_source" };
+  const { count, start } = useRecovery(filter);
+  // A count from after the run's start would offer again what the run is working on.
+  const run = useApi<BulkRunView>(start.data ? `/bulk/${start.data.id}` : null).data ?? start.data;
+  const found = run?.state === "running" || (run && count.isFetching) ? undefined : count.data;
+  const { one, many, action } = WORDS[verdict];
+
+  return (
+    <>
+      {run && <BulkProgress id={run.id} />}
+      {found && found.recoverable >= minimum && (
+        <Notice
+          tone="good"
+          title={
+            <span className="block first-letter:uppercase">
+              {recoverableText(found)} {verdict} {found.recoverable === 1 ? one : many}
+            </span>
+          }
+          action={
+            <Button variant="primary" writes busy={start.isPending} onClick={() => start.mutate(filter)}>
+              {found.matching === 1 ? action : `${action} all`}
+            </Button>
+          }
+        >
+          {namesSource && source && (
+            <>
+              Sent to <TextLink href={`/sources/${source}`}>{source}</TextLink>.{" "}
+            </>
+          )}
+          Each is stored as of its arrival, and nothing is doubled.
+        </Notice>
+      )}
+      <ErrorNotice error={start.error} />
+    </>
+  );
+}

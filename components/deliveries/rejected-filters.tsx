@@ -1,0 +1,64 @@
+"use client";
+
+import { X } from "lucide-react";
+import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { useSources } from "@/components/sources/use-sources";
+import { Button } from "@/components/ui/button";
+import { Select } from "@/components/ui/form";
+import { SearchInput } from "@/components/ui/search-input";
+import { REJECTION_REASONS, UNRECOGNIZED_REASONS } from "@/lib/common/words";
+import { REASON_TEXT } from "./reason-text";
+
+export const VIEWS = ["rejected", "unrecognized"] as const;
+export const NO_FILTERS = { source: null, reason: null, jobId: null, from: null, to: null };
+
+export function useRejectedState() {
+  return useQueryStates(
+    {
+      view: parseAsStringLiteral(VIEWS).withDefault("rejected"),
+      source: parseAsString,
+      reason: parseAsString,
+      jobId: parseAsString,
+      from: parseAsString,
+      to: parseAsString,
+      selected: parseAsString,
+    },
+    { history: "push" },
+  );
+}
+
+const localTime = (time: string) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function RejectedFilters() {
+  const [{ view, source, reason, jobId, from, to }, set] = useRejectedState();
+  const slugs = new Set([...(useSources().data?.data.map(({ slug }) => slug) ?? []), ...(source ? [source] : [])]);
+  return (
+    <>
+      <SearchInput
+        label="Find by job id"
+        value={jobId ?? ""}
+        onChange={(text) => set({ jobId: text || null }, { history: "replace" })}
+        className="w-full sm:w-64"
+      />
+      <Select aria-label="Source" value={source ?? ""} onChange={(event) => set({ source: event.target.value || null })}>
+        <option value="">Any source</option>
+        {[...slugs].sort().map((slug) => (
+          <option key={slug}>{slug}</option>
+        ))}
+      </Select>
+      <Select aria-label="Reason" value={reason ?? ""} onChange={(event) => set({ reason: event.target.value || null })} className="w-52">
+        <option value="">Any reason</option>
+        {(view === "rejected" ? REJECTION_REASONS : UNRECOGNIZED_REASONS).map((name) => (
+          <option key={name} value={name}>
+            {REASON_TEXT[name]}
+          </option>
+        ))}
+      </Select>
+      {(from || to) && (
+        <Button title="Remove the time range" onClick={() => set({ from: null, to: null })}>
+          {from && `From ${localTime(from)}`} {to && `until ${localTime(to)}`} <X />
+        </Button>
+      )}
+    </>
+  );
+}

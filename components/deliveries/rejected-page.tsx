@@ -1,0 +1,104 @@
+"use client";
+
+import { useApi, withQuery } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/layout";
+import { ListView } from "@/components/ui/list-view";
+import { SidePanel } from "@/components/ui/side-panel";
+import { EmptyState, NoMatches } from "@/components/ui/states";
+import { useList } from "@/components/ui/use-list";
+import type { Page } from "@/lib/common/schemas";
+import type { DeliveryGroup, DeliveryRow } from "@/lib/deliveries/schemas";
+import { DeliveryTable } from "./delivery-table";
+import { DeliveryView } from "./delivery-view";
+import { GroupsTable } from "./groups-table";
+import { RecoverAll } from "./recover-all";
+import { RecoveryOffer } from "./recovery-offer";
+import { NO_FILTERS, RejectedFilters, useRejectedState, VIEWS } from "./rejected-filters";
+
+const WORDS = {
+  rejected: {
+    tab: "Rejected",
+    description: "Requests that failed verification. They are kept, so that you can mend the cause and recover them.",
+    empty: "When a request fails verification, it is kept here with the cause and the fix.",
+    action: "Recover all",
+    job: "Claimed job",
+  },
+  unrecognized: {
+    tab: "Unrecognized",
+    description: "Authentic deliveries with no job event that Landfall can read. They are kept, and can be read again.",
+    empty: "Test pings and events of a new kind would be kept here.",
+    action: "Read all again",
+    job: "Job",
+  },
+};
+
+export function RejectedPage() {
+  const [{ view, selected: _, ...chosen }, set] = useRejectedState();
+  const given = Object.entries(chosen).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const filter = { verdict: view, ...Object.fromEntries(given) };
+  const list = useList<DeliveryRow>(withQuery("/deliveries", filter), { keyOf: ({ id }) => id });
+  const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data ?? [];
+  const groupsOf = (verdict: string) => allGroups.filter((group) => group.verdict === verdict);
+  const groups = groupsOf(view);
+  const words = WORDS[view];
+
+  return (
+    <>
+      <PageHeader
+        title="Rejected"
+        description={words.description}
+        actions={VIEWS.map((name) => (
+          <Button
+            key={name}
+            variant={name === view ? "secondary" : "ghost"}
+            aria-pressed={name === view}
+            onClick={() => set({ view: name, reason: null, selected: null })}
+          >
+            {WORDS[name].tab}
+            <span className="font-normal text-muted tabular-nums">
+              {formatCount(groupsOf(name).reduce((sum, { count }) => sum + count, 0))}
+              {groupsOf(name).some(({ countIsExact }) => !countIsExact) && "+"}
+            </span>
+          </Button>
+        ))}
+      />
+      {!list.selectedKey &&
+        [...new Set(groups.map(({ source }) => source))].sort().map((source) => (
+          <RecoveryOffer key={`${view} ${source}`} source={source} verdict={view} namesSource />
+        ))}
+      {groups.length > 0 && (
+        <GroupsTable
+          groups={groups}
+          isChosen={({ source, reason }) => source === chosen.source && reason === chosen.reason}
+          onChoose={({ source, reason, latestId }) => set({ ...NO_FILTERS, source, reason, selected: latestId })}
+        />
+      )}
+      {(groups.length > 0 || given.length > 0) && (
+        <div className="flex flex-wrap gap-2">
+          <RejectedFilters />
+          {given.length > 0 && (
+            <Button variant="ghost" onClick={() => set(NO_FILTERS)}>
+              Clear
+            </Button>
+          )}
+          <div className="ml-auto">
+            <RecoverAll filter={filter} label={words.action} />
+          </div>
+        </div>
+      )}
+      <ListView
+        list={list}
+        empty={given.length > 0 ? <NoMatches onClear={() => set(NO_FILTERS)} /> : <EmptyState title={`Nothing is ${view}`}>{words.empty}</EmptyState>}
+      >
+        <DeliveryTable list={list} jobHeading={words.job} />
+      </ListView>
+      {list.selectedKey && (
+        <SidePanel title="Delivery" href={`/deliveries/${encodeURIComponent(list.selectedKey)}`} onClose={list.close}>
+          <DeliveryView id={list.selectedKey} />
+        </SidePanel>
+      )}
+    </>
+  );
+}

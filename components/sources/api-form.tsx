@@ -1,0 +1,67 @@
+"use client";
+
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/dialog";
+import { Field, Input } from "@/components/ui/form";
+import type { ProviderView, SourceView } from "@/lib/sources/schemas";
+import { SecretInput } from "./secret-form";
+import { SourceForm } from "./source-form";
+import { useUpdateSource } from "./use-sources";
+
+const setBy = (variable: string | null) => variable && `It comes from the environment: change ${variable} there.`;
+
+function RemoveKey({ source }: { source: SourceView }) {
+  const [isOpen, setOpen] = useState(false);
+  const update = useUpdateSource(source.slug);
+  return (
+    <>
+      <Button variant="ghost" writes onClick={() => setOpen(true)}>
+        Remove the key
+      </Button>
+      <Confirm
+        open={isOpen}
+        onClose={() => setOpen(false)}
+        title="Remove the API key?"
+        confirmLabel="Remove"
+        danger
+        onConfirm={() => update.mutate({ apiKey: null })}
+        busy={update.isPending}
+        error={update.error}
+      >
+        Webhooks will still arrive, but this source's jobs can no longer be polled or redelivered.
+      </Confirm>
+    </>
+  );
+}
+
+export function ApiForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
+  const [draft, setDraft] = useState<{ apiKey?: string; apiUrl?: string }>({});
+  const { environment, hasApiKey } = source;
+  return (
+    <SourceForm
+      source={source}
+      label="Save API access"
+      change={{ ...draft, apiKey: draft.apiKey?.trim() || undefined }}
+      onSaved={() => setDraft({})}
+      otherActions={hasApiKey && !environment.apiKey && <RemoveKey source={source} />}
+    >
+      <Field label="API key" hint={setBy(environment.apiKey) ?? provider.apiKeyHint}>
+        <SecretInput
+          disabled={environment.apiKey !== null}
+          placeholder={hasApiKey ? "A key is set" : "Paste the key"}
+          value={draft.apiKey ?? ""}
+          onChange={(event) => setDraft({ ...draft, apiKey: event.target.value })}
+        />
+      </Field>
+      <Field label="API URL" hint={setBy(environment.apiUrl) ?? "The key goes only to this origin, so changing it needs the key again."}>
+        <Input
+          disabled={environment.apiUrl !== null}
+          placeholder={provider.defaultApiUrl ?? ""}
+          value={draft.apiUrl ?? source.apiUrl ?? ""}
+          onChange={(event) => setDraft({ ...draft, apiUrl: event.target.value })}
+        />
+      </Field>
+    </SourceForm>
+  );
+}

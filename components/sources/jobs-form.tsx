@@ -1,0 +1,47 @@
+"use client";
+
+import { useState } from "react";
+import { Field, Input, Select } from "@/components/ui/form";
+import type { ProviderView, SourceView } from "@/lib/sources/schemas";
+import { SourceForm } from "./source-form";
+
+/** How the source treats jobs that expire or stay silent. */
+export function JobsForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
+  const [expiredAs, setExpiredAs] = useState<SourceView["expiredAs"]>();
+  const [minutes, setMinutes] = useState<string>();
+  return (
+    <SourceForm
+      source={source}
+      label="Save job settings"
+      change={{ expiredAs, overdueAfterSeconds: minutes === undefined ? undefined : Math.round(Number(minutes) * 60) }}
+      onSaved={() => {
+        setExpiredAs(undefined);
+        setMinutes(undefined);
+      }}
+    >
+      {provider.hasExpiry && (
+        <Field label="An expired job counts as" hint="A change affects later events only.">
+          <Select value={expiredAs ?? source.expiredAs} onChange={(event) => setExpiredAs(event.target.value as SourceView["expiredAs"])} className="w-40">
+            <option>failed</option>
+            <option>canceled</option>
+          </Select>
+        </Field>
+      )}
+      <Field
+        label="Overdue after (minutes)"
+        hint={`A job that is expected, or seen in progress, is overdue after this long${provider.defaultApiUrl ? ", and is then polled" : ""}.`}
+      >
+        <Input
+          type="number"
+          required
+          min={0.01}
+          max={10_080}
+          step="any"
+          value={minutes ?? Number((source.overdueAfterSeconds / 60).toFixed(2))}
+          onChange={(event) => setMinutes(event.target.value)}
+          className="w-40"
+        />
+      </Field>
+    </SourceForm>
+  );
+}

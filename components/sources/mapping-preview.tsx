@@ -1,0 +1,95 @@
+"use client";
+
+import { useEffect, useState } from "react";
+import { useDeliveryBody } from "@/components/deliveries/delivery-content";
+import { REASON_TEXT } from "@/components/deliveries/reason-text";
+import { useApi, withQuery } from "@/components/ui/api";
+import { OutcomeBadge, VerdictBadge } from "@/components/ui/badge";
+import { Field, Select } from "@/components/ui/form";
+import { formatUsd } from "@/components/ui/format";
+import { JsonView } from "@/components/ui/json-view";
+import { Fact, Facts } from "@/components/ui/layout";
+import { ErrorNotice } from "@/components/ui/notice";
+import { Loaded } from "@/components/ui/states";
+import type { Page } from "@/lib/common/schemas";
+import type { DeliveryRow, ReadingView } from "@/lib/deliveries/schemas";
+
+const TYPING_PAUSE_MS = 300;
+
+/** How one of the source's deliveries reads with settings that are not saved yet. A null slug reads nothing. */
+export function useMappingPreview(slug: string | null, settings: object) {
+  const [chosenId, choose] = useState<string>();
+  // Once one is being looked at, new deliveries must not replace it.
+  const [deliveries, setDeliveries] = useState<DeliveryRow[]>([]);
+  const path = slug && deliveries.length === 0 ? withQuery("/deliveries", { source: slug, limit: 30 }) : null;
+  const found = useApi<Page<DeliveryRow>>(path, { live: true }).data?.data.filter((row) => row.storedSize && !row.test);
+  if (path && found?.length) setDeliveries(found);
+
+  const typed = JSON.stringify(settings);
+  const [settled, setSettled] = useState(typed);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+
+  const id = chosenId ?? (deliveries.find(({ verdict }) => verdict === "unrecognized") ?? deliveries[0])?.id;
+  const reading = useApi<ReadingView>(id ? withQuery(`/deliveries/${id}/reading`, { settings: settled }) : null, { keepPrevious: true });
+  return { deliveries, id, choose, reading };
+}
+
+function Reading({ reading: { reason, jobId, rawEvent, event } }: { reading: ReadingView }) {
+  const fields = {
+    "Job id": jobId,
+    "Raw event": rawEvent,
+    ...(event && {
+      Time: event.occurredAt,
+      Model: event.model,
+      Outputs: event.outputs || null,
+      Error: event.error,
+      Cost: event.costUsd === null ? null : formatUsd(event.costUsd),
+    }),
+  };
+  return (
+    <Facts>
+      <Fact name="Reads as">
+        <span role="status">
+          {event ? <OutcomeBadge outcome={event.outcome} /> : <VerdictBadge verdict="unrecognized" />} {reason && REASON_TEXT[reason]}
+        </span>
+      </Fact>
+      {Object.entries(fields).map(([name, value]) => (
+        <Fact key={name} name={name}>
+          {value === null ? <span className="text-muted">not found</span> : <code className="font-mono text-xs">{value}</code>}
+        </Fact>
+      ))}
+    </Facts>
+  );
+}
+
+function PreviewedBody({ id }: { id: string }) {
+  return <Loaded query={useDeliveryBody(id)}>{({ text }) => <JsonView text={text} />}</Loaded>;
+}
+
+export function MappingPreview({ deliveries, id, choose, reading }: ReturnType<typeof useMappingPreview>) {
+  return (
+    <section aria-label="Preview" className="flex min-w-0 flex-col gap-3">
+      {id ? (
+        <>
+          <Field label="Preview on a delivery">
+            <Select value={id} onChange={(event) => choose(event.target.value)}>
+              {deliveries.map((row) => (
+                <option key={row.id} value={row.id}>
+                  {new Date(row.receivedAt).toLocaleString()} · {row.rawEvent ?? row.verdict}
+                </option>
+              ))}
+            </Select>
+          </Field>
+          <ErrorNotice error={reading.error} />
+          {reading.data && <Reading reading={reading.data} />}
+          <PreviewedBody id={id} />
+        </>
+      ) : (
+        <p className="rounded-md bg-subtle p-3 text-muted">Once a delivery has arrived, it shows here as these settings would read it.</p>
+      )}
+    </section>
+  );
+}

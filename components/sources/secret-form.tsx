@@ -1,0 +1,52 @@
+"use client";
+
+import { type ComponentProps, useState } from "react";
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Field, Input } from "@/components/ui/form";
+import { Notice } from "@/components/ui/notice";
+import type { SourceView } from "@/lib/sources/schemas";
+import { useProviderOf } from "./use-sources";
+
+/** Hidden as it is typed, and never filled with the password that the browser keeps for this site. */
+export function SecretInput(props: ComponentProps<typeof Input>) {
+  return <Input type="password" autoComplete="new-password" {...props} />;
+}
+
+export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: () => void }) {
+  const hint = useProviderOf(source)?.secretHint;
+  const [secret, setSecret] = useState("");
+  const add = useApiMutation<SourceView, { secret: string }>("POST", `/sources/${source.slug}/secrets`, {
+    onSuccess: () => setSecret(""),
+  });
+
+  if (source.environment.secrets) {
+    return (
+      <Notice tone="neutral">
+        The secret comes from <code className="font-mono">{source.environment.secrets}</code> in the environment. Change it
+        there and restart. To rotate, list both with a comma between.
+      </Notice>
+    );
+  }
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        add.mutate({ secret }, { onSuccess: onSaved });
+      }}
+    >
+      <Field
+        label={source.canVerify ? "Another signing secret" : "Signing secret"}
+        hint={`${hint ?? ""} It is encrypted, and never shown again.`}
+        error={add.error?.message}
+      >
+        <div className="flex gap-2">
+          <SecretInput required placeholder="Paste the secret" value={secret} onChange={(event) => setSecret(event.target.value)} className="flex-1" />
+          <Button type="submit" variant={source.canVerify && !secret ? "secondary" : "primary"} writes busy={add.isPending}>
+            Save secret
+          </Button>
+        </div>
+      </Field>
+    </form>
+  );
+}

@@ -1,0 +1,55 @@
+"use client";
+
+import clsx from "clsx";
+import { useState } from "react";
+import { Field, Input } from "@/components/ui/form";
+import type { ProviderView, SourceView } from "@/lib/sources/schemas";
+import { MappingPreview, useMappingPreview } from "./mapping-preview";
+import { type OutcomeRow, OutcomesEditor } from "./outcomes-editor";
+import { SourceForm } from "./source-form";
+
+export const hasMapping = (provider: ProviderView) => provider.settingFields.some(({ type }) => type === "outcomes");
+
+function toSetting(value: string | OutcomeRow[]) {
+  return typeof value === "string" ? value : Object.fromEntries(value.filter(([name]) => name.trim()));
+}
+
+/** The settings that the provider's guide lists. A mapping of event names comes with a preview. */
+export function SettingsForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
+  const [draft, setDraft] = useState<Record<string, string | OutcomeRow[]>>({});
+  const edits = Object.entries(draft).map(([name, value]) => [name, toSetting(value)]);
+  const settings = Object.fromEntries(edits);
+  const isMapping = hasMapping(provider);
+  const preview = useMappingPreview(isMapping ? source.slug : null, settings);
+
+  return (
+    <div className={clsx("grid gap-6", isMapping && "lg:grid-cols-2")}>
+      <SourceForm source={source} label="Save settings" change={edits.length > 0 ? { settings } : {}} onSaved={() => setDraft({})}>
+        <div className={clsx("grid gap-3", isMapping && "sm:grid-cols-2")}>
+          {provider.settingFields.map(({ name, label, hint, type }) =>
+            type === "outcomes" ? (
+              <OutcomesEditor
+                key={name}
+                label={label}
+                hint={hint}
+                rows={(draft[name] ?? Object.entries(source.settings[name] ?? {})) as OutcomeRow[]}
+                suggestion={preview.reading.data?.rawEvent ?? null}
+                onChange={(rows) => setDraft({ ...draft, [name]: rows })}
+              />
+            ) : (
+              <Field key={name} label={label} hint={hint} className="wrap-anywhere">
+                <Input
+                  type={type}
+                  value={String(draft[name] ?? source.settings[name] ?? "")}
+                  onChange={(event) => setDraft({ ...draft, [name]: event.target.value })}
+                  className="font-mono"
+                />
+              </Field>
+            ),
+          )}
+        </div>
+      </SourceForm>
+      {isMapping && <MappingPreview {...preview} />}
+    </div>
+  );
+}

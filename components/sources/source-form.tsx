@@ -1,0 +1,48 @@
+"use client";
+
+import { Check } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { ErrorNotice } from "@/components/ui/notice";
+import type { SourceChange, SourceView } from "@/lib/sources/schemas";
+import { useUpdateSource } from "./use-sources";
+
+interface SourceFormProps {
+  source: SourceView;
+  label: string;
+  /** Only the fields that were edited, so that saving cannot undo someone else's change. */
+  change: SourceChange;
+  onSaved: () => void;
+  otherActions?: ReactNode;
+  children: ReactNode;
+}
+
+export function SourceForm({ source, label, change, onSaved, otherActions, children }: SourceFormProps) {
+  const update = useUpdateSource(source.slug);
+  const isEdited = Object.values(change).some((value) => value !== undefined);
+  return (
+    <form
+      className="flex flex-col gap-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        update.mutate(change, { onSuccess: onSaved });
+      }}
+    >
+      {children}
+      <ErrorNotice error={update.error} />
+      <div className="flex flex-wrap items-center gap-2">
+        <Button type="submit" variant={isEdited ? "primary" : "secondary"} writes disabled={!isEdited} busy={update.isPending}>
+          {label}
+        </Button>
+        {otherActions}
+        <span role="status" className="flex items-center gap-1 text-good">
+          {update.isSuccess && !isEdited && (
+            <>
+              <Check /> Saved
+            </>
+          )}
+        </span>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,105 @@
+"use client";
+
+import type { ComponentProps } from "react";
+import { RecoveryOffer } from "@/components/deliveries/recovery-offer";
+import { useApi } from "@/components/ui/api";
+import { ButtonLink } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { Card, PageHeader, Section } from "@/components/ui/layout";
+import { Loaded, Loading } from "@/components/ui/states";
+import type { SourceView } from "@/lib/sources/schemas";
+import { ApiForm } from "./api-form";
+import { JobsForm } from "./jobs-form";
+import { LatestDeliveries } from "./latest-deliveries";
+import { SecretForm } from "./secret-form";
+import { SecretList } from "./secret-list";
+import { hasMapping, SettingsForm } from "./settings-form";
+import { SourceStatus } from "./source-status";
+import { TestEvent } from "./test-event";
+import { useProviderOf } from "./use-sources";
+import { WebhookUrl } from "./webhook-url";
+
+function Part(props: ComponentProps<typeof Section>) {
+  return (
+    <Card>
+      <Section {...props} className="gap-3" />
+    </Card>
+  );
+}
+
+function Source({ source }: { source: SourceView }) {
+  const provider = useProviderOf(source);
+  if (!provider) return <Loading />;
+  const { slug, rejected } = source;
+  const both = { source, provider };
+  return (
+    <>
+      <PageHeader
+        title={slug}
+        description={
+          <span className="flex items-center gap-2">
+            {provider.label} <SourceStatus source={source} />
+          </span>
+        }
+        actions={
+          <>
+            {rejected > 0 && <ButtonLink href={`/rejected?source=${slug}`}>{formatCount(rejected)} rejected</ButtonLink>}
+            <ButtonLink href={`/jobs?source=${slug}`}>Its jobs</ButtonLink>
+          </>
+        }
+      />
+      <RecoveryOffer source={slug} verdict="rejected" />
+      <div className="grid items-start gap-4 lg:grid-cols-2">
+        <div className="flex min-w-0 flex-col gap-4">
+          <Part title="Set-up">
+            <ol className="flex list-decimal flex-col gap-1 pl-5">
+              {provider.steps.map((step) => (
+                <li key={step}>{step}</li>
+              ))}
+            </ol>
+            <WebhookUrl {...both} />
+          </Part>
+          <Part title="Latest deliveries">
+            <LatestDeliveries slug={slug} />
+            <TestEvent source={source} />
+          </Part>
+        </div>
+        <div className="flex min-w-0 flex-col gap-4">
+          {provider.secretHint && (
+            <Part
+              title="Signing secrets"
+              description={source.canVerify && "Any live secret passes. To rotate, add the new one, and retire the old one once it has stopped matching."}
+            >
+              <SecretList source={source} />
+              <SecretForm source={source} />
+            </Part>
+          )}
+          {provider.settingFields.length > 0 && !hasMapping(provider) && (
+            <Part title="Settings">
+              <SettingsForm {...both} />
+            </Part>
+          )}
+          {provider.defaultApiUrl && (
+            <Part title="API access" description="For Redeliver and polling. Webhooks arrive without it.">
+              <ApiForm {...both} />
+            </Part>
+          )}
+          <Part title="Jobs">
+            <JobsForm {...both} />
+          </Part>
+        </div>
+      </div>
+      {hasMapping(provider) && (
+        <Part title="Mapping" description="Where this sender's bodies hold each fact about a job.">
+          <SettingsForm {...both} />
+        </Part>
+      )}
+      <RecoveryOffer source={slug} verdict="unrecognized" />
+    </>
+  );
+}
+
+export function SourcePage({ slug }: { slug: string }) {
+  const query = useApi<SourceView>(`/sources/${encodeURIComponent(slug)}`, { live: true });
+  return <Loaded query={query}>{(source) => <Source key={source.slug} source={source} />}</Loaded>;
+}

@@ -1,0 +1,35 @@
+"use client";
+
+import { Send } from "lucide-react";
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import type { TestEventResult } from "@/lib/deliveries/schemas";
+import type { SourceView } from "@/lib/sources/schemas";
+
+export function TestEvent({ source: { slug, canVerify, providerLabel } }: { source: SourceView }) {
+  const send = useApiMutation<TestEventResult>("POST", `/sources/${slug}/test`);
+  const result = send.data;
+  return (
+    <div className="flex flex-col gap-2">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+        <Button writes disabled={!canVerify} busy={send.isPending} onClick={() => send.mutate()}>
+          <Send /> Send a test event
+        </Button>
+        <span className="text-muted text-xs">
+          {canVerify ? "It is marked, and stays out of statistics and forwarding." : "Save the secret or account id first."}
+        </span>
+      </div>
+      <ErrorNotice error={send.error} />
+      {result && (
+        <Notice tone={result.reason ? "warn" : "good"} title={`The test event was ${result.verdict}`}>
+          {result.signed
+            ? `It was signed with the secret saved here, so only a real delivery can show that ${providerLabel} has the same.`
+            : `Only ${providerLabel} can sign its webhooks, so the sample was stored without verification.`}{" "}
+          <TextLink href={`/deliveries/${result.deliveryId}`}>See the delivery</TextLink>
+        </Notice>
+      )}
+    </div>
+  );
+}
