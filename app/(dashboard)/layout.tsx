@@ -1,6 +1,7 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
 import { AccountMenu } from "@/components/access/account-menu";
+import { BulkBar } from "@/components/bulk/bulk-bar";
 import { Shell } from "@/components/shell/shell";
 import { CanWriteProvider } from "@/components/ui/can-write";
 import { ACTOR_HEADER, type Actor } from "@/lib/auth/actor";
@@ -9,7 +10,9 @@ export default async function DashboardLayout({ children }: { children: ReactNod
   const actor: Actor = JSON.parse(decodeURIComponent((await headers()).get(ACTOR_HEADER) ?? ""));
   return (
     <CanWriteProvider canWrite={actor.scopes.includes("admin")}>
-      <Shell account={<AccountMenu name={actor.name} />}>{children}</Shell>
+      <Shell banner={<BulkBar />} account={<AccountMenu name={actor.name} />}>
+        {children}
+      </Shell>
     </CanWriteProvider>
   );
 }

@@ -26,7 +26,9 @@ export function RunLine({ run }: { run: BulkRunView }) {
 
   const { text, Icon, className } = STATES[run.state];
   const total = Math.max(run.total, run.done);
-  const tallies = Object.entries(run.tallies).map(([result, count]) => `${formatCount(count)} ${result.replaceAll("_", " ")}`);
+  const tallies = Object.entries(run.tallies).map(
+    ([result, count]) => `${formatCount(count)} ${result.replaceAll("_", " ")}`,
+  );
   const problem = run.error ?? cancel.error?.message;
   return (
     <div className="flex min-h-6.5 flex-wrap items-center gap-x-3 gap-y-1">

@@ -25,6 +25,7 @@ export function curlCommand(url: string, headers: Record<string, string>, body: 
   const curl = (data: string) => [`curl --globoff ${quoted(url)}`, ...headerArguments, data].join(" \\\n  ");
 
   const text = Array.from(body, (byte) => String.fromCharCode(byte)).join("");
-  if (text.length <= MAX_ARGUMENT_LENGTH && SURVIVES_PASTING.test(text)) return curl(`--data-raw ${quoted(text)}`);
+  if (text.length <= MAX_ARGUMENT_LENGTH && SURVIVES_PASTING.test(text))
+    return curl(`--data-raw ${quoted(text)}`);
   return `printf %s ${btoa(text)} | base64 --decode | ${curl("--data-binary @-")}`;
 }

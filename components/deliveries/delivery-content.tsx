@@ -26,18 +26,31 @@ export function useDeliveryBody(id: string) {
   });
 }
 
-function Body({ delivery: { id, url, headers, bodySize }, storedSize }: { delivery: DeliveryDetail; storedSize: number }) {
+function Body({
+  delivery: { id, url, headers, bodySize },
+  storedSize,
+}: {
+  delivery: DeliveryDetail;
+  storedSize: number;
+}) {
   const body = useDeliveryBody(id);
   const bytes = body.data?.bytes;
   const isWhole = storedSize === bodySize;
   return (
     <Section
       title="Body"
-      description={isWhole ? formatBytes(bodySize) : `Only the first ${formatBytes(storedSize)} of ${formatBytes(bodySize)} or more were kept.`}
+      description={
+        isWhole
+          ? formatBytes(bodySize)
+          : `Only the first ${formatBytes(storedSize)} of ${formatBytes(bodySize)} or more were kept.`
+      }
       actions={
         <>
           {bytes && isWhole && (
-            <CopyButton text={() => curlCommand(url, headers, bytes)} title="Its signature is good for five minutes from its timestamp.">
+            <CopyButton
+              text={() => curlCommand(url, headers, bytes)}
+              title="Its signature is good for five minutes from its timestamp."
+            >
               Copy as curl
             </CopyButton>
           )}
@@ -47,7 +60,9 @@ function Body({ delivery: { id, url, headers, bodySize }, storedSize }: { delive
         </>
       }
     >
-      <Loaded query={body}>{({ text }) => (text ? <JsonView text={text} /> : <p className="text-muted">It is empty.</p>)}</Loaded>
+      <Loaded query={body}>
+        {({ text }) => (text ? <JsonView text={text} /> : <p className="text-muted">It is empty.</p>)}
+      </Loaded>
     </Section>
   );
 }

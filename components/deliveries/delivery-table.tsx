@@ -26,11 +26,15 @@ export function DeliveryTable({ list, jobHeading }: { list: List<DeliveryRow>; j
             <Td className="text-muted">
               <RelativeTime time={row.receivedAt} />
             </Td>
-            <Td className="max-w-28 truncate sm:max-w-40">{row.source ?? <span className="text-muted">“{row.sentTo}”</span>}</Td>
+            <Td className="max-w-28 truncate sm:max-w-40">
+              {row.source ?? <span className="text-muted">“{row.sentTo}”</span>}
+            </Td>
             <Td>{row.reason && REASON_TEXT[row.reason]}</Td>
             <Td className="max-w-64 truncate font-mono text-xs max-sm:hidden">{row.jobId}</Td>
             <Td className="max-w-56 truncate font-mono text-muted text-xs max-lg:hidden">{row.rawEvent}</Td>
-            <Td className="whitespace-nowrap text-right text-muted tabular-nums max-md:hidden">{formatBytes(row.bodySize)}</Td>
+            <Td className="whitespace-nowrap text-right text-muted tabular-nums max-md:hidden">
+              {formatBytes(row.bodySize)}
+            </Td>
           </Tr>
         ))}
       </tbody>

@@ -28,7 +28,13 @@ function Actions({ delivery: { id }, label, whyNot, children }: ActionsProps) {
       <div className="flex flex-wrap items-center gap-2">
         {children || (
           <>
-            <Button variant={whyNot ? "secondary" : "primary"} writes disabled={whyNot !== null} busy={recover.isPending} onClick={() => recover.mutate()}>
+            <Button
+              variant={whyNot ? "secondary" : "primary"}
+              writes
+              disabled={whyNot !== null}
+              busy={recover.isPending}
+              onClick={() => recover.mutate()}
+            >
               {label}
             </Button>
             <span className="text-muted text-xs">{whyNot}</span>
@@ -54,7 +60,11 @@ export function DiagnosisCard({ delivery, diagnosis }: { delivery: DeliveryDetai
         {!isMended && <Fact name="Fix">{diagnosis.fix}</Fact>}
       </Facts>
       <MendSource delivery={delivery} diagnosis={diagnosis} />
-      <Actions delivery={delivery} label="Recover" whyNot={isMended ? null : "Possible once every check passes."}>
+      <Actions
+        delivery={delivery}
+        label="Recover"
+        whyNot={isMended ? null : "Possible once every check passes."}
+      >
         {diagnosis.takeIn && <TakeIn delivery={delivery} takeIn={diagnosis.takeIn} />}
       </Actions>
     </Card>
@@ -68,16 +78,22 @@ export function UnrecognizedCard({ delivery }: { delivery: DeliveryDetail }) {
     <Card role="region" aria-label="Diagnosis" className="flex flex-col gap-3">
       {reading.reason ? (
         <p>
-          It is authentic, and the sender was told that it arrived, but it holds no job event. {REASON_TEXT[reading.reason]}. A
-          test ping is like this, and needs nothing done. If it is a job's event, upgrade Landfall or check{" "}
+          It is authentic, and the sender was told that it arrived, but it holds no job event.{" "}
+          {REASON_TEXT[reading.reason]}. A test ping is like this, and needs nothing done. If it is a job's
+          event, upgrade Landfall or check{" "}
           <TextLink href={`/sources/${delivery.source}`}>the source's settings</TextLink>.
         </p>
       ) : (
         <p className="wrap-anywhere">
-          It now reads as <code className="font-mono">{reading.rawEvent}</code> for the job <code className="font-mono">{reading.jobId}</code>.
+          It now reads as <code className="font-mono">{reading.rawEvent}</code> for the job{" "}
+          <code className="font-mono">{reading.jobId}</code>.
         </p>
       )}
-      <Actions delivery={delivery} label="Read again" whyNot={reading.reason && "Possible once it reads as a job event."} />
+      <Actions
+        delivery={delivery}
+        label="Read again"
+        whyNot={reading.reason && "Possible once it reads as a job event."}
+      />
     </Card>
   );
 }

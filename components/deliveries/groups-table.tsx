@@ -36,19 +36,30 @@ export function GroupsTable({ groups, isChosen, onChoose }: GroupsTableProps) {
         <tbody>
           {rows.map((group) => (
             <Tr key={keyOf(group)} aria-current={isChosen(group)} onClick={() => onChoose(group)}>
-              <Td className="whitespace-nowrap font-medium max-sm:hidden">{group.source ?? <span className="font-normal text-muted">none</span>}</Td>
+              <Td className="whitespace-nowrap font-medium max-sm:hidden">
+                {group.source ?? <span className="font-normal text-muted">none</span>}
+              </Td>
               <Td>
                 {group.source && <span className="font-medium sm:hidden">{group.source}: </span>}
                 {REASON_TEXT[group.reason]}
                 <code className="ml-2 font-mono text-muted text-xs max-lg:hidden">{group.reason}</code>
               </Td>
-              <Td className="whitespace-nowrap text-right tabular-nums" title={group.bytes ? `${formatBytes(group.bytes)} of the budget` : undefined}>
+              <Td
+                className="whitespace-nowrap text-right tabular-nums"
+                title={group.bytes ? `${formatBytes(group.bytes)} of the budget` : undefined}
+              >
                 {formatCount(group.count)}
                 {!group.countIsExact && "+"}
-                {group.evicted > 0 && <div className="text-warn text-xs">and {formatCount(group.evicted)} evicted</div>}
+                {group.evicted > 0 && (
+                  <div className="text-warn text-xs">and {formatCount(group.evicted)} evicted</div>
+                )}
               </Td>
-              <Td className="text-muted max-md:hidden">{group.firstAt && <RelativeTime time={group.firstAt} />}</Td>
-              <Td className="text-muted max-sm:hidden">{group.lastAt && <RelativeTime time={group.lastAt} />}</Td>
+              <Td className="text-muted max-md:hidden">
+                {group.firstAt && <RelativeTime time={group.firstAt} />}
+              </Td>
+              <Td className="text-muted max-sm:hidden">
+                {group.lastAt && <RelativeTime time={group.lastAt} />}
+              </Td>
               <Td>{group.latestId && <Button size="sm">See why</Button>}</Td>
             </Tr>
           ))}

@@ -11,10 +11,21 @@ import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
 import type { SourceView } from "@/lib/sources/schemas";
 
-const SECRET_MAY_MEND: Diagnosis["code"][] = ["no_secret", "unexplained", "retired_secret", "other_source_secret"];
+const SECRET_MAY_MEND: Diagnosis["code"][] = [
+  "no_secret",
+  "unexplained",
+  "retired_secret",
+  "other_source_secret",
+];
 const ACCOUNT_MAY_MEND: Diagnosis["code"][] = ["no_secret", "wrong_account"];
 
-function UseAccount({ source, account }: { source: SourceView; account: NonNullable<DeliveryDetail["claimedAccount"]> }) {
+function UseAccount({
+  source,
+  account,
+}: {
+  source: SourceView;
+  account: NonNullable<DeliveryDetail["claimedAccount"]>;
+}) {
   const update = useUpdateSource(source.slug);
   const isReplacing = Boolean(source.settings[account.setting]);
   return (
@@ -52,7 +63,13 @@ function EnterSecret({ source }: { source: SourceView }) {
 }
 
 /** The change to a source that the diagnosis calls for, to be made on the spot. */
-export function MendSource({ delivery, diagnosis: { code, takeIn } }: { delivery: DeliveryDetail; diagnosis: Diagnosis }) {
+export function MendSource({
+  delivery,
+  diagnosis: { code, takeIn },
+}: {
+  delivery: DeliveryDetail;
+  diagnosis: Diagnosis;
+}) {
   const slug = delivery.source ?? delivery.sentTo?.trim().toLowerCase();
   const source = useSources().data?.data.find((candidate) => candidate.slug === slug);
   if (!takeIn && (code === "unknown_source" || code === "wrong_provider")) {
@@ -64,7 +81,9 @@ export function MendSource({ delivery, diagnosis: { code, takeIn } }: { delivery
   }
   if (!source) return null;
   if (delivery.claimedAccount) {
-    return ACCOUNT_MAY_MEND.includes(code) && <UseAccount source={source} account={delivery.claimedAccount} />;
+    return (
+      ACCOUNT_MAY_MEND.includes(code) && <UseAccount source={source} account={delivery.claimedAccount} />
+    );
   }
   return SECRET_MAY_MEND.includes(code) && <EnterSecret source={source} />;
 }

@@ -12,7 +12,8 @@ export function RecoverAll({ filter, label }: { filter: RecoveryFilter; label: s
   const [isOpen, setOpen] = useState(false);
   const close = () => setOpen(false);
   const { count, start } = useRecovery(isOpen ? filter : null, close);
-  const isHopeless = !count.data || (count.data.recoverable === 0 && count.data.checked === count.data.matching);
+  const isHopeless =
+    !count.data || (count.data.recoverable === 0 && count.data.checked === count.data.matching);
 
   return (
     <>

@@ -15,7 +15,9 @@ export type RecoveryFilter = Record<string, string | string[] | undefined>;
 /** The count beforehand, and the way to start. A null filter counts nothing. */
 export function useRecovery(filter: RecoveryFilter | null, onStarted?: () => void) {
   const count = useApi<RecoveryCount>(filter && withQuery("/deliveries/recovery", filter));
-  const start = useApiMutation<BulkRunView, RecoveryFilter>("POST", "/deliveries/recovery", { onSuccess: onStarted });
+  const start = useApiMutation<BulkRunView, RecoveryFilter>("POST", "/deliveries/recovery", {
+    onSuccess: onStarted,
+  });
   return { count, start };
 }
 

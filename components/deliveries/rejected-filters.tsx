@@ -27,11 +27,15 @@ export function useRejectedState() {
   );
 }
 
-const localTime = (time: string) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+const localTime = (time: string) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function RejectedFilters() {
   const [{ view, source, reason, jobId, from, to }, set] = useRejectedState();
-  const slugs = new Set([...(useSources().data?.data.map(({ slug }) => slug) ?? []), ...(source ? [source] : [])]);
+  const slugs = new Set([
+    ...(useSources().data?.data.map(({ slug }) => slug) ?? []),
+    ...(source ? [source] : []),
+  ]);
   return (
     <>
       <SearchInput
@@ -40,13 +44,22 @@ export function RejectedFilters() {
         onChange={(text) => set({ jobId: text || null }, { history: "replace" })}
         className="w-full sm:w-64"
       />
-      <Select aria-label="Source" value={source ?? ""} onChange={(event) => set({ source: event.target.value || null })}>
+      <Select
+        aria-label="Source"
+        value={source ?? ""}
+        onChange={(event) => set({ source: event.target.value || null })}
+      >
         <option value="">Any source</option>
         {[...slugs].sort().map((slug) => (
           <option key={slug}>{slug}</option>
         ))}
       </Select>
-      <Select aria-label="Reason" value={reason ?? ""} onChange={(event) => set({ reason: event.target.value || null })} className="w-52">
+      <Select
+        aria-label="Reason"
+        value={reason ?? ""}
+        onChange={(event) => set({ reason: event.target.value || null })}
+        className="w-52"
+      >
         <option value="">Any reason</option>
         {(view === "rejected" ? REJECTION_REASONS : UNRECOGNIZED_REASONS).map((name) => (
           <option key={name} value={name}>

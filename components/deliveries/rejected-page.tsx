@@ -20,14 +20,16 @@ import { NO_FILTERS, RejectedFilters, useRejectedState, VIEWS } from "./rejected
 const WORDS = {
   rejected: {
     tab: "Rejected",
-    description: "Requests that failed verification. They are kept, so that you can mend the cause and recover them.",
+    description:
+      "Requests that failed verification. They are kept, so that you can mend the cause and recover them.",
     empty: "When a request fails verification, it is kept here with the cause and the fix.",
     action: "Recover all",
     job: "Claimed job",
   },
   unrecognized: {
     tab: "Unrecognized",
-    description: "Authentic deliveries with no job event that Landfall can read. They are kept, and can be read again.",
+    description:
+      "Authentic deliveries with no job event that Landfall can read. They are kept, and can be read again.",
     empty: "Test pings and events of a new kind would be kept here.",
     action: "Read all again",
     job: "Job",
@@ -36,7 +38,9 @@ const WORDS = {
 
 export function RejectedPage() {
   const [{ view, selected: _, ...chosen }, set] = useRejectedState();
-  const given = Object.entries(chosen).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const given = Object.entries(chosen).flatMap(([name, value]) =>
+    value?.trim() ? [[name, value.trim()]] : [],
+  );
   const filter = { verdict: view, ...Object.fromEntries(given) };
   const list = useList<DeliveryRow>(withQuery("/deliveries", filter), { keyOf: ({ id }) => id });
   const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data ?? [];
@@ -65,14 +69,18 @@ export function RejectedPage() {
         ))}
       />
       {!list.selectedKey &&
-        [...new Set(groups.map(({ source }) => source))].sort().map((source) => (
-          <RecoveryOffer key={`${view} ${source}`} source={source} verdict={view} namesSource />
-        ))}
+        [...new Set(groups.map(({ source }) => source))]
+          .sort()
+          .map((source) => (
+            <RecoveryOffer key={`${view} ${source}`} source={source} verdict={view} namesSource />
+          ))}
       {groups.length > 0 && (
         <GroupsTable
           groups={groups}
           isChosen={({ source, reason }) => source === chosen.source && reason === chosen.reason}
-          onChoose={({ source, reason, latestId }) => set({ ...NO_FILTERS, source, reason, selected: latestId })}
+          onChoose={({ source, reason, latestId }) =>
+            set({ ...NO_FILTERS, source, reason, selected: latestId })
+          }
         />
       )}
       {(groups.length > 0 || given.length > 0) && (
@@ -90,12 +98,22 @@ export function RejectedPage() {
       )}
       <ListView
         list={list}
-        empty={given.length > 0 ? <NoMatches onClear={() => set(NO_FILTERS)} /> : <EmptyState title={`Nothing is ${view}`}>{words.empty}</EmptyState>}
+        empty={
+          given.length > 0 ? (
+            <NoMatches onClear={() => set(NO_FILTERS)} />
+          ) : (
+            <EmptyState title={`Nothing is ${view}`}>{words.empty}</EmptyState>
+          )
+        }
       >
         <DeliveryTable list={list} jobHeading={words.job} />
       </ListView>
       {list.selectedKey && (
-        <SidePanel title="Delivery" href={`/deliveries/${encodeURIComponent(list.selectedKey)}`} onClose={list.close}>
+        <SidePanel
+          title="Delivery"
+          href={`/deliveries/${encodeURIComponent(list.selectedKey)}`}
+          onClose={list.close}
+        >
           <DeliveryView id={list.selectedKey} />
         </SidePanel>
       )}

@@ -22,7 +22,9 @@ export function TakeIn({ delivery, takeIn: { source, why } }: TakeInProps) {
   const alike = { source: sentTo, reason: delivery.reason ?? undefined, takeInAt: source };
   // A filter lists slugs with commas between, so it cannot name a slug that is blank or has one.
   const all = useRecovery(isOpen && /^[^,]*[^,\s][^,]*$/.test(sentTo) ? alike : null, close);
-  const one = useApiMutation<unknown, object>("POST", `/deliveries/${delivery.id}/recover`, { onSuccess: close });
+  const one = useApiMutation<unknown, object>("POST", `/deliveries/${delivery.id}/recover`, {
+    onSuccess: close,
+  });
 
   return (
     <>
@@ -40,8 +42,8 @@ export function TakeIn({ delivery, takeIn: { source, why } }: TakeInProps) {
       >
         <p>
           Its signature is right for <strong>{source}</strong>
-          {why === "late" ? ", but its timestamp is not" : ", though it was sent to another URL"}. Taking it in
-          overlooks its time and address, so a captured request that someone replayed would pass too.
+          {why === "late" ? ", but its timestamp is not" : ", though it was sent to another URL"}. Taking it
+          in overlooks its time and address, so a captured request that someone replayed would pass too.
         </p>
         <p>If its event is new, it is stored and forwarded like any other. If not, it changes nothing.</p>
         {all.count.data && all.count.data.recoverable > 1 && (

@@ -65,7 +65,11 @@ function SourceSteps({ source, provider }: { source: SourceView; provider: Provi
       <Step number={2} title="Copy the URL" done={source.connected || source.rejected > 0}>
         <WebhookUrl source={source} provider={provider} />
       </Step>
-      <Step number={3} title={provider.secretHint ? "Paste the secret" : "Name your account"} done={source.canVerify}>
+      <Step
+        number={3}
+        title={provider.secretHint ? "Paste the secret" : "Name your account"}
+        done={source.canVerify}
+      >
         {source.canVerify ? (
           <p className="text-muted">It is set. You can change it on {sourcePage}.</p>
         ) : provider.secretHint ? (
@@ -81,7 +85,8 @@ function SourceSteps({ source, provider }: { source: SourceView; provider: Provi
       <Step number={5} title="Watch it arrive" done={source.connected}>
         <LatestDeliveries slug={source.slug} />
         <p className="text-muted">
-          <SourceStatus source={source} /> Now submit a job with this URL. This guide gives way to the dashboard when the first real one ends.
+          <SourceStatus source={source} /> Now submit a job with this URL. This guide gives way to the
+          dashboard when the first real one ends.
         </p>
         <p className="text-muted">
           {provider.apiKeyHint ? (
@@ -102,21 +107,33 @@ function Guide({ sources }: { sources: SourceView[] }) {
   const [chosen, choose] = useQueryState("provider", parseAsString);
   const inUse = sources.find(({ rejected, canVerify }) => rejected > 0 || canVerify);
   const provider = providers.find(({ name }) => name === (chosen ?? inUse?.provider)) ?? providers[0];
-  const source = inUse?.provider === provider?.name ? inUse : sources.find((candidate) => candidate.provider === provider?.name);
+  const source =
+    inUse?.provider === provider?.name
+      ? inUse
+      : sources.find((candidate) => candidate.provider === provider?.name);
 
   return (
     <ol className="divide-y">
       <Step number={1} title="Choose a provider">
         <div className="flex flex-wrap gap-2">
           {providers.map(({ name, label }) => (
-            <Button key={name} variant={name === provider?.name ? "primary" : "secondary"} aria-pressed={name === provider?.name} onClick={() => choose(name)}>
+            <Button
+              key={name}
+              variant={name === provider?.name ? "primary" : "secondary"}
+              aria-pressed={name === provider?.name}
+              onClick={() => choose(name)}
+            >
               {label}
             </Button>
           ))}
         </div>
       </Step>
       {provider &&
-        (source ? <SourceSteps key={source.slug} source={source} provider={provider} /> : <AddFirstSource provider={provider} sources={sources} />)}
+        (source ? (
+          <SourceSteps key={source.slug} source={source} provider={provider} />
+        ) : (
+          <AddFirstSource provider={provider} sources={sources} />
+        ))}
     </ol>
   );
 }
@@ -126,7 +143,10 @@ export function FirstRun() {
   const query = useSources({ live: true });
   return (
     <div className="mx-auto flex w-full max-w-3xl flex-col gap-4">
-      <PageHeader title="Receive your first webhook" description="Landfall verifies each one, stores it before answering, and shows it here as a job." />
+      <PageHeader
+        title="Receive your first webhook"
+        description="Landfall verifies each one, stores it before answering, and shows it here as a job."
+      />
       <AlreadyRejected />
       <Card flush>
         <Loaded query={query}>{({ data }) => <Guide sources={data} />}</Loaded>

@@ -20,7 +20,8 @@ interface AddSourceProps {
 /** The provider's name, with a number if that is taken. */
 export function freeSlug(provider: string, sources: SourceView[]): string {
   let slug = provider;
-  for (let number = 2; sources.some((source) => source.slug === slug); number++) slug = `${provider}-${number}`;
+  for (let number = 2; sources.some((source) => source.slug === slug); number++)
+    slug = `${provider}-${number}`;
   return slug;
 }
 
@@ -56,8 +57,16 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
           ))}
         </Select>
       </Field>
-      <Field label="Slug" hint="The end of its webhook URL. Neither the slug nor the provider can be changed later.">
-        <Input required value={slug} onChange={(event) => setTyped(event.target.value)} className="font-mono" />
+      <Field
+        label="Slug"
+        hint="The end of its webhook URL. Neither the slug nor the provider can be changed later."
+      >
+        <Input
+          required
+          value={slug}
+          onChange={(event) => setTyped(event.target.value)}
+          className="font-mono"
+        />
       </Field>
       <ErrorNotice error={create.error} />
       <DialogActions>

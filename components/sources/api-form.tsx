@@ -9,7 +9,8 @@ import { SecretInput } from "./secret-form";
 import { SourceForm } from "./source-form";
 import { useUpdateSource } from "./use-sources";
 
-const setBy = (variable: string | null) => variable && `It comes from the environment: change ${variable} there.`;
+const setBy = (variable: string | null) =>
+  variable && `It comes from the environment: change ${variable} there.`;
 
 function RemoveKey({ source }: { source: SourceView }) {
   const [isOpen, setOpen] = useState(false);
@@ -54,7 +55,12 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
           onChange={(event) => setDraft({ ...draft, apiKey: event.target.value })}
         />
       </Field>
-      <Field label="API URL" hint={setBy(environment.apiUrl) ?? "The key goes only to this origin, so changing it needs the key again."}>
+      <Field
+        label="API URL"
+        hint={
+          setBy(environment.apiUrl) ?? "The key goes only to this origin, so changing it needs the key again."
+        }
+      >
         <Input
           disabled={environment.apiUrl !== null}
           placeholder={provider.defaultApiUrl ?? ""}

@@ -13,7 +13,10 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
     <SourceForm
       source={source}
       label="Save job settings"
-      change={{ expiredAs, overdueAfterSeconds: minutes === undefined ? undefined : Math.round(Number(minutes) * 60) }}
+      change={{
+        expiredAs,
+        overdueAfterSeconds: minutes === undefined ? undefined : Math.round(Number(minutes) * 60),
+      }}
       onSaved={() => {
         setExpiredAs(undefined);
         setMinutes(undefined);
@@ -21,7 +24,11 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
     >
       {provider.hasExpiry && (
         <Field label="An expired job counts as" hint="A change affects later events only.">
-          <Select value={expiredAs ?? source.expiredAs} onChange={(event) => setExpiredAs(event.target.value as SourceView["expiredAs"])} className="w-40">
+          <Select
+            value={expiredAs ?? source.expiredAs}
+            onChange={(event) => setExpiredAs(event.target.value as SourceView["expiredAs"])}
+            className="w-40"
+          >
             <option>failed</option>
             <option>canceled</option>
           </Select>

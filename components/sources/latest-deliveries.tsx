@@ -1,6 +1,7 @@
 "use client";
 
 import { LoaderCircle } from "lucide-react";
+import { useState } from "react";
 import { REASON_TEXT } from "@/components/deliveries/reason-text";
 import { useApi, withQuery } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
@@ -11,14 +12,23 @@ import { TextLink } from "@/components/ui/text-link";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
 import type { Page } from "@/lib/common/schemas";
 import type { DeliveryRow } from "@/lib/deliveries/schemas";
-import { useState } from "react";
 
 export function LatestDeliveries({ slug }: { slug: string }) {
-  const query = useApi<Page<DeliveryRow>>(withQuery("/deliveries", { source: slug, limit: 5 }), { live: true });
+  const query = useApi<Page<DeliveryRow>>(withQuery("/deliveries", { source: slug, limit: 5 }), {
+    live: true,
+  });
   const [isPointedAt, setPointedAt] = useState(false);
-  const { rows } = useSteadyRows(query.data?.data, { listId: slug, keyOf: ({ id }) => id, hold: isPointedAt });
+  const { rows } = useSteadyRows(query.data?.data, {
+    listId: slug,
+    keyOf: ({ id }) => id,
+    hold: isPointedAt,
+  });
   return (
-    <Card flush onPointerMove={(event) => setPointedAt(event.pointerType !== "touch")} onPointerLeave={() => setPointedAt(false)}>
+    <Card
+      flush
+      onPointerMove={(event) => setPointedAt(event.pointerType !== "touch")}
+      onPointerLeave={() => setPointedAt(false)}
+    >
       <Loaded query={query}>
         {() => (
           <ul aria-label="Latest deliveries" className="divide-y">
@@ -32,7 +42,11 @@ export function LatestDeliveries({ slug }: { slug: string }) {
                 <VerdictBadge verdict={row.verdict} />
                 {row.test && <Badge tone="info">test</Badge>}
                 <TextLink href={`/deliveries/${row.id}`} className="truncate">
-                  {row.reason ? REASON_TEXT[row.reason] : <code className="font-mono text-xs">{row.jobId}</code>}
+                  {row.reason ? (
+                    REASON_TEXT[row.reason]
+                  ) : (
+                    <code className="font-mono text-xs">{row.jobId}</code>
+                  )}
                 </TextLink>
                 <span className="ml-auto text-muted">
                   <RelativeTime time={row.receivedAt} />

@@ -22,7 +22,9 @@ export function useMappingPreview(slug: string | null, settings: object) {
   // Once one is being looked at, new deliveries must not replace it.
   const [deliveries, setDeliveries] = useState<DeliveryRow[]>([]);
   const path = slug && deliveries.length === 0 ? withQuery("/deliveries", { source: slug, limit: 30 }) : null;
-  const found = useApi<Page<DeliveryRow>>(path, { live: true }).data?.data.filter((row) => row.storedSize && !row.test);
+  const found = useApi<Page<DeliveryRow>>(path, { live: true }).data?.data.filter(
+    (row) => row.storedSize && !row.test,
+  );
   if (path && found?.length) setDeliveries(found);
 
   const typed = JSON.stringify(settings);
@@ -33,7 +35,10 @@ export function useMappingPreview(slug: string | null, settings: object) {
   }, [typed]);
 
   const id = chosenId ?? (deliveries.find(({ verdict }) => verdict === "unrecognized") ?? deliveries[0])?.id;
-  const reading = useApi<ReadingView>(id ? withQuery(`/deliveries/${id}/reading`, { settings: settled }) : null, { keepPrevious: true });
+  const reading = useApi<ReadingView>(
+    id ? withQuery(`/deliveries/${id}/reading`, { settings: settled }) : null,
+    { keepPrevious: true },
+  );
   return { deliveries, id, choose, reading };
 }
 
@@ -53,12 +58,17 @@ function Reading({ reading: { reason, jobId, rawEvent, event } }: { reading: Rea
     <Facts>
       <Fact name="Reads as">
         <span role="status">
-          {event ? <OutcomeBadge outcome={event.outcome} /> : <VerdictBadge verdict="unrecognized" />} {reason && REASON_TEXT[reason]}
+          {event ? <OutcomeBadge outcome={event.outcome} /> : <VerdictBadge verdict="unrecognized" />}{" "}
+          {reason && REASON_TEXT[reason]}
         </span>
       </Fact>
       {Object.entries(fields).map(([name, value]) => (
         <Fact key={name} name={name}>
-          {value === null ? <span className="text-muted">not found</span> : <code className="font-mono text-xs">{value}</code>}
+          {value === null ? (
+            <span className="text-muted">not found</span>
+          ) : (
+            <code className="font-mono text-xs">{value}</code>
+          )}
         </Fact>
       ))}
     </Facts>
@@ -88,7 +98,9 @@ export function MappingPreview({ deliveries, id, choose, reading }: ReturnType<t
           <PreviewedBody id={id} />
         </>
       ) : (
-        <p className="rounded-md bg-subtle p-3 text-muted">Once a delivery has arrived, it shows here as these settings would read it.</p>
+        <p className="rounded-md bg-subtle p-3 text-muted">
+          Once a delivery has arrived, it shows here as these settings would read it.
+        </p>
       )}
     </section>
   );

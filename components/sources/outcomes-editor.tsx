@@ -22,7 +22,6 @@ export function OutcomesEditor({ label, hint, rows, suggestion, onChange }: Outc
     <fieldset className="col-span-full flex min-w-0 flex-col gap-1.5">
       <legend className="mb-1 font-medium">{label}</legend>
       {rows.map(([name, outcome], index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place, since its name is being typed
         <div key={index} className="flex gap-2">
           <Input
             aria-label={`Event name ${index + 1}`}
@@ -31,17 +30,29 @@ export function OutcomesEditor({ label, hint, rows, suggestion, onChange }: Outc
             onChange={(event) => onChange(rows.with(index, [event.target.value, outcome]))}
             className="flex-1 font-mono"
           />
-          <Select aria-label={`Outcome ${index + 1}`} value={outcome} onChange={(event) => onChange(rows.with(index, [name, event.target.value]))}>
+          <Select
+            aria-label={`Outcome ${index + 1}`}
+            value={outcome}
+            onChange={(event) => onChange(rows.with(index, [name, event.target.value]))}
+          >
             {[...OUTCOMES, "expired"].map((word) => (
               <option key={word}>{word}</option>
             ))}
           </Select>
-          <Button variant="ghost" aria-label={`Remove event name ${index + 1}`} onClick={() => onChange(rows.toSpliced(index, 1))}>
+          <Button
+            variant="ghost"
+            aria-label={`Remove event name ${index + 1}`}
+            onClick={() => onChange(rows.toSpliced(index, 1))}
+          >
             <X />
           </Button>
         </div>
       ))}
-      <Button size="sm" onClick={() => onChange([...rows, [newName, "completed"]])} className="max-w-full self-start">
+      <Button
+        size="sm"
+        onClick={() => onChange([...rows, [newName, "completed"]])}
+        className="max-w-full self-start"
+      >
         <Plus /> <span className="truncate">Map {newName || "an event name"}</span>
       </Button>
       <p className="text-muted text-xs">{hint}</p>

@@ -23,8 +23,8 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
   if (source.environment.secrets) {
     return (
       <Notice tone="neutral">
-        The secret comes from <code className="font-mono">{source.environment.secrets}</code> in the environment. Change it
-        there and restart. To rotate, list both with a comma between.
+        The secret comes from <code className="font-mono">{source.environment.secrets}</code> in the
+        environment. Change it there and restart. To rotate, list both with a comma between.
       </Notice>
     );
   }
@@ -41,8 +41,19 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
         error={add.error?.message}
       >
         <div className="flex gap-2">
-          <SecretInput required placeholder="Paste the secret" value={secret} onChange={(event) => setSecret(event.target.value)} className="flex-1" />
-          <Button type="submit" variant={source.canVerify && !secret ? "secondary" : "primary"} writes busy={add.isPending}>
+          <SecretInput
+            required
+            placeholder="Paste the secret"
+            value={secret}
+            onChange={(event) => setSecret(event.target.value)}
+            className="flex-1"
+          />
+          <Button
+            type="submit"
+            variant={source.canVerify && !secret ? "secondary" : "primary"}
+            writes
+            busy={add.isPending}
+          >
             Save secret
           </Button>
         </div>

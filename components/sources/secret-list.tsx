@@ -42,7 +42,9 @@ function Retire({ source, secret }: { source: SourceView; secret: SecretView }) 
           )}{" "}
           Requests signed with it will be rejected and kept. Enter it again to recover them.
         </p>
-        {isLast && <Notice tone="warn">It is the only live secret, so this source will accept nothing.</Notice>}
+        {isLast && (
+          <Notice tone="warn">It is the only live secret, so this source will accept nothing.</Notice>
+        )}
       </Confirm>
     </>
   );
@@ -75,8 +77,16 @@ export function SecretList({ source }: { source: SourceView }) {
               <Td className="text-muted">
                 <RelativeTime time={secret.createdAt} />
               </Td>
-              <Td>{secret.lastMatchedAt ? <RelativeTime time={secret.lastMatchedAt} /> : <span className="text-muted">never</span>}</Td>
-              <Td className="text-right">{secret.live && !secret.fromEnvironment && <Retire source={source} secret={secret} />}</Td>
+              <Td>
+                {secret.lastMatchedAt ? (
+                  <RelativeTime time={secret.lastMatchedAt} />
+                ) : (
+                  <span className="text-muted">never</span>
+                )}
+              </Td>
+              <Td className="text-right">
+                {secret.live && !secret.fromEnvironment && <Retire source={source} secret={secret} />}
+              </Td>
             </Tr>
           ))}
         </tbody>

@@ -8,7 +8,8 @@ import { MappingPreview, useMappingPreview } from "./mapping-preview";
 import { type OutcomeRow, OutcomesEditor } from "./outcomes-editor";
 import { SourceForm } from "./source-form";
 
-export const hasMapping = (provider: ProviderView) => provider.settingFields.some(({ type }) => type === "outcomes");
+export const hasMapping = (provider: ProviderView) =>
+  provider.settingFields.some(({ type }) => type === "outcomes");
 
 function toSetting(value: string | OutcomeRow[]) {
   return typeof value === "string" ? value : Object.fromEntries(value.filter(([name]) => name.trim()));
@@ -24,7 +25,12 @@ export function SettingsForm({ source, provider }: { source: SourceView; provide
 
   return (
     <div className={clsx("grid gap-6", isMapping && "lg:grid-cols-2")}>
-      <SourceForm source={source} label="Save settings" change={edits.length > 0 ? { settings } : {}} onSaved={() => setDraft({})}>
+      <SourceForm
+        source={source}
+        label="Save settings"
+        change={edits.length > 0 ? { settings } : {}}
+        onSaved={() => setDraft({})}
+      >
         <div className={clsx("grid gap-3", isMapping && "sm:grid-cols-2")}>
           {provider.settingFields.map(({ name, label, hint, type }) =>
             type === "outcomes" ? (

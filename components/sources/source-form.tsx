@@ -31,7 +31,13 @@ export function SourceForm({ source, label, change, onSaved, otherActions, child
       {children}
       <ErrorNotice error={update.error} />
       <div className="flex flex-wrap items-center gap-2">
-        <Button type="submit" variant={isEdited ? "primary" : "secondary"} writes disabled={!isEdited} busy={update.isPending}>
+        <Button
+          type="submit"
+          variant={isEdited ? "primary" : "secondary"}
+          writes
+          disabled={!isEdited}
+          busy={update.isPending}
+        >
           {label}
         </Button>
         {otherActions}

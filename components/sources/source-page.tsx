@@ -43,7 +43,9 @@ function Source({ source }: { source: SourceView }) {
         }
         actions={
           <>
-            {rejected > 0 && <ButtonLink href={`/rejected?source=${slug}`}>{formatCount(rejected)} rejected</ButtonLink>}
+            {rejected > 0 && (
+              <ButtonLink href={`/rejected?source=${slug}`}>{formatCount(rejected)} rejected</ButtonLink>
+            )}
             <ButtonLink href={`/jobs?source=${slug}`}>Its jobs</ButtonLink>
           </>
         }
@@ -68,7 +70,10 @@ function Source({ source }: { source: SourceView }) {
           {provider.secretHint && (
             <Part
               title="Signing secrets"
-              description={source.canVerify && "Any live secret passes. To rotate, add the new one, and retire the old one once it has stopped matching."}
+              description={
+                source.canVerify &&
+                "Any live secret passes. To rotate, add the new one, and retire the old one once it has stopped matching."
+              }
             >
               <SecretList source={source} />
               <SecretForm source={source} />

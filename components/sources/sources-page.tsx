@@ -29,10 +29,15 @@ function SourceRow({ source }: { source: SourceView }) {
         <CopyText text={source.webhookUrl} />
       </Td>
       <Td className="text-muted max-md:hidden">{source.hasApiKey ? "set" : "none"}</Td>
-      <Td className="text-muted max-sm:hidden">{lastDeliveryAt ? <RelativeTime time={lastDeliveryAt} /> : "never"}</Td>
+      <Td className="text-muted max-sm:hidden">
+        {lastDeliveryAt ? <RelativeTime time={lastDeliveryAt} /> : "never"}
+      </Td>
       <Td className="text-right text-muted tabular-nums">
         {rejected > 0 ? (
-          <TextLink href={`/rejected?source=${slug}`} aria-label={`${formatCount(rejected)} rejected at ${slug}`}>
+          <TextLink
+            href={`/rejected?source=${slug}`}
+            aria-label={`${formatCount(rejected)} rejected at ${slug}`}
+          >
             {formatCount(rejected)}
           </TextLink>
         ) : (
@@ -47,7 +52,11 @@ export function SourcesPage() {
   const query = useSources({ live: true });
   return (
     <>
-      <PageHeader title="Sources" description="Each source is one webhook URL, for one provider and its secrets." actions={<AddSource />} />
+      <PageHeader
+        title="Sources"
+        description="Each source is one webhook URL, for one provider and its secrets."
+        actions={<AddSource />}
+      />
       <Card flush>
         <Loaded query={query}>
           {({ data }) => (

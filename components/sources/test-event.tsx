@@ -18,7 +18,9 @@ export function TestEvent({ source: { slug, canVerify, providerLabel } }: { sour
           <Send /> Send a test event
         </Button>
         <span className="text-muted text-xs">
-          {canVerify ? "It is marked, and stays out of statistics and forwarding." : "Save the secret or account id first."}
+          {canVerify
+            ? "It is marked, and stays out of statistics and forwarding."
+            : "Save the secret or account id first."}
         </span>
       </div>
       <ErrorNotice error={send.error} />
