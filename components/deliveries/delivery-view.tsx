@@ -1,11 +1,12 @@
 "use client";
 
 import { useState } from "react";
+import { RedeliverButton } from "@/components/redelivery/redeliver-button";
 import { useApi } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyText } from "@/components/ui/copy";
-import { Fact, Facts } from "@/components/ui/layout";
+import { Fact, Facts, Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
@@ -79,7 +80,7 @@ function Summary({ delivery }: { delivery: DeliveryDetail }) {
 }
 
 function Delivery({ delivery }: { delivery: DeliveryDetail }) {
-  const { verdict, reason, diagnosis, recoveredAt } = delivery;
+  const { source, jobId, verdict, reason, diagnosis, recoveredAt } = delivery;
   const isMended = diagnosis?.code === "now_valid";
   // The offer for the others outlasts this delivery's own recovery.
   const [wasMended, setMended] = useState(isMended);
@@ -102,8 +103,16 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
       {recoveredAt && <Recovered delivery={delivery} at={recoveredAt} />}
       {diagnosis && <DiagnosisCard delivery={delivery} diagnosis={diagnosis} />}
       {verdict === "unrecognized" && delivery.storedSize !== null && <UnrecognizedCard delivery={delivery} />}
-      {wasMended && <RecoveryOffer source={delivery.source} verdict="rejected" minimum={isMended ? 2 : 1} />}
+      {wasMended && <RecoveryOffer source={source} verdict="rejected" minimum={isMended ? 2 : 1} />}
       <Summary delivery={delivery} />
+      {verdict === "rejected" && source && jobId && (
+        <Section
+          title="Ask for it again"
+          description="Once the cause is mended. This also works where recovery cannot."
+        >
+          <RedeliverButton source={source} jobId={jobId} providerOnly />
+        </Section>
+      )}
       <DeliveryContent delivery={delivery} />
     </div>
   );

@@ -15,6 +15,8 @@ export interface JobProps {
   jobId: string;
   /** False for a job with no outcome yet, which has nothing to send to the app. */
   finished?: boolean;
+  /** Leaves out the direction to the app, where the job may not exist. */
+  providerOnly?: boolean;
 }
 
 function Direction({ button, hint, children }: { button: ReactNode; hint: ReactNode; children: ReactNode }) {
@@ -100,7 +102,7 @@ export function Directions({ progress, ...job }: JobProps & { progress: Redelive
   return (
     <div className="flex flex-col gap-3">
       <FromProvider source={job.source} progress={progress} />
-      <ToApp {...job} />
+      {!job.providerOnly && <ToApp {...job} />}
     </div>
   );
 }

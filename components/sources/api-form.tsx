@@ -12,6 +12,11 @@ import { useUpdateSource } from "./use-sources";
 const setBy = (variable: string | null) =>
   variable && `It comes from the environment: change ${variable} there.`;
 
+/** The field is not there yet when the browser looks for the link's target. */
+function focusIfLinkedTo(input: HTMLInputElement | null) {
+  if (location.hash === "#api-key") input?.focus();
+}
+
 function RemoveKey({ source }: { source: SourceView }) {
   const [isOpen, setOpen] = useState(false);
   const update = useUpdateSource(source.slug);
@@ -49,6 +54,7 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
     >
       <Field label="API key" hint={setBy(environment.apiKey) ?? provider.apiKeyHint}>
         <SecretInput
+          ref={focusIfLinkedTo}
           disabled={environment.apiKey !== null}
           placeholder={hasApiKey ? "A key is set" : "Paste the key"}
           value={draft.apiKey ?? ""}

@@ -2,6 +2,7 @@
 
 import type { ComponentProps } from "react";
 import { RecoveryOffer } from "@/components/deliveries/recovery-offer";
+import { SourcePolling } from "@/components/polling/source-polling";
 import { useApi } from "@/components/ui/api";
 import { ButtonLink } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
@@ -100,6 +101,7 @@ function Source({ source }: { source: SourceView }) {
         </Part>
       )}
       <RecoveryOffer source={slug} verdict="unrecognized" />
+      <SourcePolling source={slug} />
     </>
   );
 }

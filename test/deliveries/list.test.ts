@@ -10,7 +10,7 @@ import { addSecret } from "@/lib/sources/update";
 import { useDatabase } from "../support/database";
 import { completed, send } from "./support";
 
-useDatabase();
+useDatabase({ LANDFALL_LOG_LEVEL: "silent" });
 
 const SLUGS = ["one", "two", "nobody"];
 const minute = (index: number) => new Date(Date.UTC(2026, 0, 1, 0, index));

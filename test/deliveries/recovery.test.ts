@@ -12,7 +12,7 @@ import { addSecret, updateSource } from "@/lib/sources/update";
 import { useDatabase } from "../support/database";
 import { completed, hoursAgo, jobNamed, newSlug, recoverAll, send, storedRow, sumeSource } from "./support";
 
-useDatabase();
+useDatabase({ LANDFALL_LOG_LEVEL: "silent" });
 
 const groupsOf = async (slug: string) => (await deliveryGroups()).filter(({ source }) => source === slug);
 

@@ -13,7 +13,12 @@ import { useDatabase } from "../support/database";
 import { until } from "../support/waiting";
 
 const NOWHERE = "http://127.0.0.1:1";
-useDatabase({ SUME_WEBHOOK_SECRET: "from-env", SUME_API_KEY: "key-from-env", SUME_API_URL: NOWHERE });
+useDatabase({
+  LANDFALL_LOG_LEVEL: "silent",
+  SUME_WEBHOOK_SECRET: "from-env",
+  SUME_API_KEY: "key-from-env",
+  SUME_API_URL: NOWHERE,
+});
 
 const change = async (slug: string, input: object) => updateSource(slug, sourceChangeSchema.parse(input));
 const viewOf = async (slug: string) => sourceView(await requireSource(slug));
