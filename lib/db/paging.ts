@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 
@@ -18,4 +18,12 @@ export function decodeCursor<Position>(cursor: string, schema: z.ZodType<Positio
 export function toPage<Row>(rows: Row[], limit: number, positionOf: (row: Row) => unknown): Page<Row> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { data: rows.slice(0, limit), nextCursor: last ? encodeCursor(positionOf(last)) : null };
+}
+
+export const serialCursor = z.int32();
+
+/** Prisma's arguments for a page of a table with serial ids. */
+export function newestFirst<Where>({ limit, cursor }: { limit: number; cursor?: string }, where: Where) {
+  const id = cursor ? { lt: decodeCursor(cursor, serialCursor) } : undefined;
+  return { where: { ...where, id }, orderBy: { id: "desc" as const }, take: limit + 1 };
 }

@@ -1,15 +1,12 @@
-import { z } from "zod";
 import type { Page } from "@/lib/common/schemas";
 import type { TerminalOutcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import type { Destination as DestinationRow } from "@/lib/db/generated/client";
-import { decodeCursor, toPage } from "@/lib/db/paging";
+import { newestFirst, toPage } from "@/lib/db/paging";
 import { requireSourceById } from "@/lib/sources/cache";
 import type { Destination } from "./schemas";
 import { overlapEnd } from "./target";
 import { MAX_COUNT } from "./words";
-
-export const serialCursor = z.int32();
 
 const count = (id: number, state: string) => Prisma.sql`(
   SELECT count(*)::int FROM (
@@ -42,14 +39,7 @@ export async function listDestinations(query: {
   limit: number;
   cursor?: string;
 }): Promise<Page<Destination>> {
-  const rows = await db().destination.findMany({
-    where: {
-      deletedAt: null,
-      id: query.cursor ? { lt: decodeCursor(query.cursor, serialCursor) } : undefined,
-    },
-    orderBy: { id: "desc" },
-    take: query.limit + 1,
-  });
+  const rows = await db().destination.findMany(newestFirst(query, { deletedAt: null }));
   const page = toPage(rows, query.limit, (row) => row.id);
   return { ...page, data: await Promise.all(page.data.map(destinationView)) };
 }

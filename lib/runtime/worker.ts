@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { alertWork } from "@/lib/alerts/work";
 import { signalStop } from "@/lib/background/stop";
 import type { BackgroundWork } from "@/lib/background/work";
 import { bulkWork } from "@/lib/bulk/work";
@@ -16,6 +17,7 @@ const BACKGROUND_WORK: BackgroundWork[] = [
   forwardingWork,
   pollingWork,
   bulkWork([providerKind, resendKind, recoveryKind]),
+  alertWork,
   { tasks: {}, sweeps: [retryClaimSweep] },
   historyWork,
 ];

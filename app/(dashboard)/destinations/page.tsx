@@ -1,0 +1,7 @@
+import { DestinationList } from "@/components/destinations/destination-list";
+
+export const metadata = { title: "Destinations" };
+
+export default function Page() {
+  return <DestinationList />;
+}

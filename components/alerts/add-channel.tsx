@@ -1,0 +1,52 @@
+"use client";
+
+import type { FormEvent } from "react";
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Field, Input, Select } from "@/components/ui/form";
+import { ErrorNotice } from "@/components/ui/notice";
+
+export function AddChannel({ onClose }: { onClose: () => void }) {
+  const create = useApiMutation<unknown, object>("POST", "/alert-channels", { onSuccess: onClose });
+
+  function submit(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    create.mutate(Object.fromEntries(new FormData(event.currentTarget)));
+  }
+
+  return (
+    <Dialog open onClose={onClose} title="Add a channel">
+      <form onSubmit={submit} className="flex flex-col gap-3">
+        <Field label="Name">
+          <Input name="name" required maxLength={100} autoComplete="off" placeholder="On call" />
+        </Field>
+        <Field label="Webhook URL" hint="It is encrypted, and only its host is shown again.">
+          <Input
+            name="url"
+            required
+            inputMode="url"
+            autoComplete="off"
+            placeholder="https://hooks.slack.com/services/..."
+          />
+        </Field>
+        <Field
+          label="Format"
+          hint="Mattermost takes Slack's format, and so does Discord with /slack after its URL."
+        >
+          <Select name="format">
+            <option value="slack">Slack-compatible</option>
+            <option value="json">Plain JSON</option>
+          </Select>
+        </Field>
+        <ErrorNotice error={create.error} />
+        <DialogActions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={create.isPending}>
+            Add
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,88 @@
+"use client";
+
+import { parseAsStringLiteral, useQueryState } from "nuqs";
+import { ForwardRow } from "@/components/forwards/forward-row";
+import { useApiMutation, withQuery } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { plural } from "@/components/ui/format";
+import { Section } from "@/components/ui/layout";
+import { ListView } from "@/components/ui/list-view";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { EmptyState } from "@/components/ui/states";
+import { TextLink } from "@/components/ui/text-link";
+import { useList } from "@/components/ui/use-list";
+import type { Destination, Forward } from "@/lib/forwarding/schemas";
+import { FORWARD_STATES } from "@/lib/forwarding/words";
+import { jobPath } from "@/lib/jobs/paths";
+import { cappedCount } from "./destination-status";
+
+const TABS = [null, "pending", "retrying", "dead", "delivered"] as const;
+
+export function DestinationForwards({ destination: { id, counts } }: { destination: Destination }) {
+  const [state, setState] = useQueryState(
+    "state",
+    parseAsStringLiteral(FORWARD_STATES).withOptions({ history: "push" }),
+  );
+  const list = useList<Forward>(withQuery(`/destinations/${id}/forwards`, { state }), {
+    keyOf: (row) => row.id,
+  });
+  const resendDead = useApiMutation<{ queued: number }>("POST", `/destinations/${id}/resend-dead`);
+
+  const tabs = TABS.map((tab) => (
+    <Button
+      key={tab}
+      size="sm"
+      variant={tab === state ? "primary" : "secondary"}
+      aria-pressed={tab === state}
+      className="capitalize"
+      onClick={() => setState(tab)}
+    >
+      {tab ?? "all"} {tab && tab !== "delivered" && counts[tab] > 0 && cappedCount(counts[tab])}
+    </Button>
+  ));
+  const empty = state ? (
+    <EmptyState
+      title={`No ${state} forwards`}
+      action={<Button onClick={() => setState(null)}>Show all</Button>}
+    />
+  ) : (
+    <EmptyState title="Nothing has been forwarded yet">
+      Jobs that finish from now on come here. To send earlier ones, choose them under{" "}
+      <TextLink href="/jobs">Jobs</TextLink> and redeliver them to your app.
+    </EmptyState>
+  );
+
+  return (
+    <Section title="Forwards" actions={tabs}>
+      {counts.dead > 0 && (
+        <Notice
+          tone="warn"
+          title={`${cappedCount(counts.dead)} dead ${counts.dead === 1 ? "forward" : "forwards"}`}
+          action={
+            <Button size="sm" writes busy={resendDead.isPending} onClick={() => resendDead.mutate()}>
+              Resend all dead
+            </Button>
+          }
+        >
+          Landfall gave up after three days of failures. A resend has the same webhook-id.
+        </Notice>
+      )}
+      {resendDead.data && counts.dead === 0 && (
+        <Notice tone="good">Queued {plural(resendDead.data.queued, "forward")} again.</Notice>
+      )}
+      <ErrorNotice error={resendDead.error} />
+      <ListView list={list} empty={empty}>
+        <ul aria-label="Forwards" className="divide-y">
+          {list.rows.map((forward) => (
+            <ForwardRow key={forward.id} forward={forward}>
+              <span className="text-muted max-sm:hidden">{forward.source} / </span>
+              <TextLink href={jobPath(forward.source, forward.jobId)} className="font-mono text-xs">
+                {forward.jobId}
+              </TextLink>
+            </ForwardRow>
+          ))}
+        </ul>
+      </ListView>
+    </Section>
+  );
+}

@@ -1,0 +1,77 @@
+"use client";
+
+import { useApi, useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Card, Section } from "@/components/ui/layout";
+import { ErrorNotice } from "@/components/ui/notice";
+import { Loaded } from "@/components/ui/states";
+import { TextLink } from "@/components/ui/text-link";
+import type { Page } from "@/lib/common/schemas";
+import type { Destination, Forward } from "@/lib/forwarding/schemas";
+import { jobPath } from "@/lib/jobs/paths";
+import type { Job } from "@/lib/jobs/schemas";
+import { ForwardRow } from "./forward-row";
+
+type Props = Pick<Job, "source" | "jobId" | "outcome" | "test">;
+
+function NoForwards({ outcome, test }: Props) {
+  if (test) return "A test job goes only where you send it.";
+  if (outcome === "pending") return "It will be forwarded when it finishes.";
+  return (
+    <>
+      No <TextLink href="/destinations">destination</TextLink> took this job when it finished.
+    </>
+  );
+}
+
+export function JobForwards(job: Props) {
+  const path = jobPath(job.source, job.jobId);
+  const forwards = useApi<Page<Forward>>(`${path}/forwards?limit=200`, { live: true });
+  const destinations = useApi<Page<Destination>>(
+    job.outcome === "pending" ? null : "/destinations?limit=200",
+  );
+  const send = useApiMutation<unknown, { destinationId: number }>("POST", `${path}/resend`);
+  const unsent = destinations.data?.data.filter(({ id }) =>
+    forwards.data?.data.every(({ destination }) => destination.id !== id),
+  );
+
+  return (
+    <Section
+      title="Forwards"
+      actions={unsent?.map(({ id, name }) => (
+        <Button
+          key={id}
+          size="sm"
+          writes
+          busy={send.isPending && send.variables.destinationId === id}
+          onClick={() => send.mutate({ destinationId: id })}
+        >
+          <span className="max-w-56 truncate">Send to {name}</span>
+        </Button>
+      ))}
+    >
+      <ErrorNotice error={send.error} />
+      <Card flush>
+        <Loaded query={forwards}>
+          {({ data }) =>
+            data.length === 0 ? (
+              <p className="px-3 py-2 text-muted">
+                <NoForwards {...job} />
+              </p>
+            ) : (
+              <ul className="divide-y">
+                {data.map((forward) => (
+                  <ForwardRow key={forward.id} forward={forward}>
+                    <TextLink href={`/destinations/${forward.destination.id}`}>
+                      {forward.destination.name}
+                    </TextLink>
+                  </ForwardRow>
+                ))}
+              </ul>
+            )
+          }
+        </Loaded>
+      </Card>
+    </Section>
+  );
+}

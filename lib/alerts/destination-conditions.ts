@@ -1,0 +1,23 @@
+import { db } from "@/lib/db/client";
+import { type Finding, MINUTE_MS, utcMinute } from "./finding";
+
+const FAILURES_TO_START = 5;
+/** Longer than an app usually takes to restart. */
+const FAILING_TO_START_MS = MINUTE_MS;
+
+export async function destinationFindings(now: number): Promise<Finding[]> {
+  const destinations = await db().destination.findMany({ where: { deletedAt: null } });
+  return destinations.flatMap(({ id, name, paused, failures, failingSince, lastError }) =>
+    failingSince
+      ? {
+          kind: "destination_failing",
+          subjectId: id,
+          starts:
+            !paused && failures >= FAILURES_TO_START && now - failingSince.getTime() > FAILING_TO_START_MS,
+          title: `Destination ${name} keeps failing`,
+          detail: `It has taken no forward since ${utcMinute(failingSince)}. Last attempt: ${lastError}.`,
+          path: `/destinations/${id}`,
+        }
+      : [],
+  );
+}

@@ -1,0 +1,87 @@
+import { db } from "@/lib/db/client";
+import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
+import type { Source } from "@/lib/sources/source";
+import { DAY_MS, type Finding, HOUR_MS, utcMinute } from "./finding";
+
+const REJECTIONS_TO_START = 5;
+const BUSY_HOUR_EVENTS = 10;
+const DAYS_COMPARED = [1, 2, 3, 4, 5, 6, 7];
+
+const idAt = (time: number) => firstDeliveryIdAt(new Date(time));
+
+async function lastAuthenticAt(sourceId: number): Promise<Date | null> {
+  const [{ at }] = await db().$queryRaw<[{ at: Date | null }]>`
+    SELECT max(received_at) AS at FROM unnest(ARRAY['accepted', 'duplicate', 'unrecognized']) AS wanted, LATERAL (
+      SELECT received_at FROM deliveries WHERE source_id = ${sourceId} AND verdict = wanted AND NOT test
+      ORDER BY id DESC LIMIT 1
+    ) AS latest`;
+  return at;
+}
+
+/** Unsigned requests, which have rank 0 in the budget, are what any scanner sends. */
+async function rejecting({ id, slug }: Source, authenticAt: Date | null, now: number): Promise<Finding[]> {
+  const rejections = await db().$queryRaw<{ at: Date; reason: string }[]>`
+    SELECT received_at AS at, reason FROM generate_series(1, 3) AS rank, LATERAL (
+      SELECT received_at, reason FROM deliveries
+      WHERE source_id = ${id} AND eviction_rank = rank AND id >= ${idAt(now - DAY_MS)}::uuid AND NOT test
+      ORDER BY id DESC LIMIT ${REJECTIONS_TO_START}
+    ) AS latest ORDER BY at DESC`;
+  const [latest] = rejections;
+  if (!latest) return [];
+  const lastAlert = await db().alert.findFirst({
+    where: { kind: "source_rejecting", subjectId: id },
+    orderBy: { id: "desc" },
+  });
+  const since = Math.max(now - HOUR_MS, lastAlert?.clearedAt?.getTime() ?? 0);
+  const isMended = authenticAt !== null && authenticAt > latest.at && now - latest.at.getTime() > 30_000;
+  if (isMended) return [];
+  return [
+    {
+      kind: "source_rejecting",
+      subjectId: id,
+      starts: rejections.filter(({ at }) => at.getTime() > since).length >= REJECTIONS_TO_START,
+      title: `Source ${slug} keeps rejecting signed requests`,
+      detail: `The latest reason is ${latest.reason}. They are kept, and can be recovered once the cause is mended.`,
+      path: `/rejected?source=${slug}`,
+    },
+  ];
+}
+
+/**
+ * Whether the past hour was a busy one on most earlier days that the source was in use. The same day last
+ * week has a veto, so that quiet nights and weekends alert nobody.
+ */
+async function isUsuallyBusy(sourceId: number, now: number): Promise<boolean> {
+  const ends = DAYS_COMPARED.map((days) => now - days * DAY_MS);
+  const days = await db().$queryRaw<{ busy: boolean }[]>`
+    SELECT (
+      SELECT count(*) FROM (
+        SELECT FROM deliveries
+        WHERE source_id = ${sourceId} AND verdict = 'accepted' AND id >= opens AND id < closes AND NOT test
+        ORDER BY id LIMIT ${BUSY_HOUR_EVENTS}
+      ) AS counted) = ${BUSY_HOUR_EVENTS} AS busy
+    FROM unnest(${ends.map((end) => idAt(end - HOUR_MS))}::uuid[], ${ends.map(idAt)}::uuid[]) AS hour (opens, closes)
+    WHERE closes > (SELECT id FROM deliveries WHERE source_id = ${sourceId} AND verdict = 'accepted' ORDER BY id LIMIT 1)
+    ORDER BY closes DESC`;
+  const lastWeek = days[DAYS_COMPARED.length - 1];
+  return lastWeek?.busy !== false && days.filter(({ busy }) => busy).length > days.length / 2;
+}
+
+async function silent({ id, slug }: Source, authenticAt: Date | null, now: number): Promise<Finding[]> {
+  if (!authenticAt || now - authenticAt.getTime() < HOUR_MS) return [];
+  return [
+    {
+      kind: "source_silent",
+      subjectId: id,
+      starts: await isUsuallyBusy(id, now),
+      title: `Source ${slug} has fallen silent`,
+      detail: `Nothing authentic has arrived since ${utcMinute(authenticAt)}, though it is usually busy at this hour.`,
+      path: `/jobs?source=${slug}`,
+    },
+  ];
+}
+
+export async function sourceFindings(source: Source, now: number): Promise<Finding[]> {
+  const authenticAt = await lastAuthenticAt(source.id);
+  return [...(await rejecting(source, authenticAt, now)), ...(await silent(source, authenticAt, now))];
+}

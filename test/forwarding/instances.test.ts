@@ -1,0 +1,99 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { SimulatedApp } from "@/lib/simulators/app";
+import { createDatabase, query } from "../support/database";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
+import { freePort, until } from "../support/waiting";
+
+const env = { SUME_WEBHOOK_SECRET: SUME_SECRET };
+let landfall: Landfall;
+
+beforeAll(async () => {
+  landfall = await launchLandfall({ env });
+});
+afterAll(() => landfall.stop());
+
+test("the handler in the docs takes each outcome once, and refuses a forgery", async () => {
+  const [, code] = readFileSync("docs/forwarding.md", "utf8").match(/```js\n(.*?)```/s)!;
+  const [port, appDatabase] = [await freePort(), await createDatabase("")];
+  const url = `http://127.0.0.1:${port}/webhooks/landfall`;
+  const { body: destination } = await landfall.api("POST", "/destinations", { name: "Docs", url });
+  const handler = spawn(process.execPath, ["--input-type=module", "--eval", code], {
+    env: {
+      PORT: String(port),
+      DATABASE_URL: appDatabase,
+      LANDFALL_DESTINATION_SECRET: destination.secret,
+    } as any,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  onTestFinished(() => void handler.kill());
+  await once(handler.stdout, "data");
+  let printed = "";
+  handler.stdout.on("data", (chunk) => {
+    printed += chunk;
+  });
+
+  expect((await landfall.api("POST", `/destinations/${destination.id}/test`)).body.status).toBe(204);
+  expect((await fetch(url, { method: "POST", body: "{}" })).status).toBe(401);
+  await sendWebhook(landfall.url, "a/b?c");
+  const path = `/jobs/sume/${encodeURIComponent("a/b?c")}`;
+  const delivered = (attempts: number) =>
+    until(async () =>
+      (await landfall.api("GET", `${path}/forwards`)).body.data.find(
+        (each: any) => each.state === "delivered" && each.attempts === attempts,
+      ),
+    );
+  const { webhookId } = await delivered(1);
+  expect((await landfall.api("POST", `${path}/resend`)).body).toEqual({ queued: 1 });
+  await delivered(2);
+
+  expect(await query(appDatabase, "SELECT job_id, outcome, webhook_id FROM generations")).toEqual([
+    { job_id: "a/b?c", outcome: "completed", webhook_id: webhookId },
+  ]);
+  expect(printed).toBe("a/b?c is completed\n");
+  const listed = async (filter: string) => (await landfall.api("GET", `/jobs?${filter}`)).body.data;
+  expect(await listed("forwarding=delivered&minAttempts=2")).toMatchObject([
+    { forwarding: { state: "delivered", attempts: 2 } },
+  ]);
+  expect([await listed("forwarding=dead"), await listed("minAttempts=3")]).toEqual([[], []]);
+  await landfall.api("DELETE", `/destinations/${destination.id}`);
+});
+
+test.each([
+  ["POST", "/destinations", { name: " ", url: "http://127.0.0.1" }, 400],
+  ["POST", "/destinations", { name: "App", url: "http://127.0.0.1", sources: ["nope"] }, 400],
+  ["POST", "/destinations", { name: "App", url: "http://127.0.0.1", outcomes: ["pending"] }, 400],
+  ["GET", "/destinations/99999999999", undefined, 400],
+  ["GET", "/destinations/999/forwards", undefined, 404],
+  ["GET", "/destinations/999/forwards/999999999999999999/attempts", undefined, 404],
+  ["GET", "/destinations?cursor=x", undefined, 400],
+  ["POST", "/jobs/sume/unknown/resend", undefined, 404],
+  ["DELETE", "/alert-channels/999", undefined, 404],
+])("%s %s with %j is a %d", async (method, path, body, status) => {
+  expect((await landfall.api(method, path, body)).status).toBe(status);
+});
+
+test("the concurrency limit holds over two instances, and one takes up the work of the other when it is killed", async () => {
+  const app = await SimulatedApp.start();
+  onTestFinished(() => app.close());
+  app.secret = (
+    await landfall.api("POST", "/destinations", { name: "App", url: app.url, concurrency: 3 })
+  ).body.secret;
+  app.answer = { hang: true };
+  const killed = landfall;
+  await Promise.all([0, 1, 2].map((index) => sendWebhook(killed.url, `held-${index}`)));
+  await until(() => app.received.length === 3);
+
+  landfall = await launchLandfall({ env, databaseUrl: killed.databaseUrl });
+  for (let index = 0; index < 20; index++)
+    await sendWebhook((index % 2 ? killed : landfall).url, `queued-${index}`);
+  app.answer = { delayMs: 5 };
+  await killed.kill();
+
+  await until(() => new Set(app.accepted.map(({ id }) => id)).size === 23, 50_000);
+  expect(new Set(app.received.map(({ id, json }) => `${id} ${json.data.jobId}`)).size).toBe(23);
+  expect(app.peakConcurrency).toBe(3);
+});

@@ -1,0 +1,87 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { checkUrl } from "@/lib/forwarding/endpoint";
+import { withoutLinkLocal } from "@/lib/forwarding/link-local";
+import { backoffSeconds, retryAfterSeconds } from "@/lib/forwarding/policy";
+
+// These are pure functions: nothing here opens a connection or looks up a name.
+
+test.each([
+  "169.254.0.1",
+  "169.254.255.254:8080",
+  "169.254.0.1.",
+  "2851995649",
+  "0xa9fe0001",
+  "0251.0376.0.1",
+  "169.254.1",
+  "%31%36%39.254.0.1",
+  "１６９。254。0。1",
+  "example.test@169.254.0.1",
+  "[fe80::1]",
+  "[FEBF::1]",
+  "[::ffff:169.254.0.1]",
+  "[0:0:0:0:0:ffff:a9fe:1]",
+  "[::169.254.0.1]",
+  "[64:ff9b::a9fe:1]",
+  "[2002:a9fe:1::]",
+])("%s is refused as link-local", (host) => {
+  expect(() => checkUrl(`http://${host}/hook`)).toThrow("link-local");
+});
+
+test.each([
+  "127.0.0.1",
+  "10.0.0.5",
+  "192.168.1.2:3000",
+  "169.253.0.1",
+  "localhost",
+  "[::1]",
+  "[fd12::1]",
+  "[::ffff:10.0.0.5]",
+  "169.254.example.test",
+])("%s is allowed", (host) => expect(checkUrl(`HTTPS://${host}/hook`).pathname).toBe("/hook"));
+
+test("only a name's other addresses are connected to", () => {
+  const found = ["fe80::1%eth0", "169.254.0.1", "::ffff:169.254.0.1", "10.0.0.5"].map((address) => ({
+    address,
+    family: 0,
+  }));
+  expect(withoutLinkLocal(found).map(({ address }) => address)).toEqual(["10.0.0.5"]);
+});
+
+test.each([
+  ["app.example.test/hook", "must start with http"],
+  ["ftp://app.example.test", "must start with http"],
+  ["http://", "not a valid URL"],
+  ["http://app.example.test/a\nb", "line breaks"],
+  ["http://***@app.example.test/moved", "enter the whole URL"],
+])("%j is refused with its cause", (url, cause) => {
+  expect(() => checkUrl(url)).toThrow(cause);
+});
+
+test("waits start at about five seconds, grow, are jittered, and stay under an hour", () => {
+  expect([0, 0.5, 1].map((random) => backoffSeconds(1, random))).toEqual([4.25, 5, 5.75]);
+  fc.assert(
+    fc.property(
+      fc.integer({ min: 1, max: 5000 }),
+      fc.double({ min: 0, max: 1, noNaN: true }),
+      (failures, random) => {
+        expect(backoffSeconds(failures + 1, random)).toBeGreaterThanOrEqual(backoffSeconds(failures, random));
+        expect(backoffSeconds(failures, random)).toBeLessThan(3600);
+        expect(backoffSeconds(failures, 0)).toBeLessThan(backoffSeconds(failures, 1));
+      },
+    ),
+    { seed: 1 },
+  );
+});
+
+test.each([
+  [" 120 ", 120],
+  ["Sat, 02 Jan 2027 08:01:00 GMT", 60],
+  ["Sat, 02 Jan 2027 07:00:00 GMT", 0],
+  ["99999999999999999999", 3590],
+  ["soon", 0],
+  ["-5", 0],
+  [undefined, 0],
+])("Retry-After %j is %d seconds", (header, seconds) => {
+  expect(retryAfterSeconds(header, Date.parse("2027-01-02T08:00:00Z"))).toBe(seconds);
+});
