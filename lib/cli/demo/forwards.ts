@@ -1,17 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { createChannel } from "@/lib/alerts/channels";
 import { db } from "@/lib/db/client";
+import { createDestination } from "@/lib/forwarding/destinations";
+import type { NewDestination } from "@/lib/forwarding/schemas";
 import { SimulatedApp } from "@/lib/simulators/app";
 import type { Stage } from "./stage";
 import { between, chance } from "./workload";
 
 const DRAIN_LIMIT_MS = 30_000;
 
-async function addDestination(stage: Stage, app: SimulatedApp, fields: object): Promise<void> {
-  app.secret = (await stage.post<{ secret: string }>("/destinations", { url: app.url, ...fields })).secret;
+async function addDestination(app: SimulatedApp, fields: Omit<NewDestination, "url">): Promise<void> {
+  app.secret = (await createDestination({ url: app.url, ...fields })).secret;
 }
 
 export function addMainDestination(stage: Stage): Promise<void> {
-  return addDestination(stage, stage.app, { name: "Studio app" });
+  return addDestination(stage.app, { name: "Studio app" });
 }
 
 /** The history's forwards are really sent, just now; this moves them back to the time of their events. */
@@ -41,11 +44,16 @@ export async function addForwardingTrouble(stage: Stage): Promise<void> {
   };
   const refunds = await SimulatedApp.start();
   refunds.answer = { status: 503, body: "Down for maintenance" };
-  await addDestination(stage, refunds, {
+  await addDestination(refunds, {
     name: "Refund service",
     sources: ["openrouter"],
     outcomes: ["failed"],
   });
   const { openrouter } = stage.simulators;
   await openrouter.finish(openrouter.createJob(), "expired");
+}
+
+export async function addAlertChannel(): Promise<void> {
+  const chat = await SimulatedApp.start();
+  await createChannel({ name: "Team chat", url: chat.url, format: "slack" });
 }

@@ -6,7 +6,7 @@ import { tell, withProgress } from "@/lib/runtime/progress";
 import { startLandfall } from "@/lib/runtime/start";
 import { stopRequest } from "../stop-request";
 import { type DemoAccess, useDemoEnvironment } from "./environment";
-import { addForwardingTrouble, addMainDestination, backdateForwards } from "./forwards";
+import { addAlertChannel, addForwardingTrouble, addMainDestination, backdateForwards } from "./forwards";
 import { writeHistory, writeOddJobs } from "./history";
 import { writeMishaps } from "./mishaps";
 import { enterApiKeys, type Stage, setStage, UNFINISHED_SLUG } from "./stage";
@@ -20,6 +20,7 @@ const STEPS = [
   backdateForwards,
   enterApiKeys,
   addForwardingTrouble,
+  addAlertChannel,
 ];
 
 function welcome(link: string, { email, password, token }: DemoAccess, stage: Stage): string {

@@ -30,8 +30,8 @@ const OVERDUE_AFTER_SECONDS = 60;
 export interface Stage {
   simulators: Record<Slug, Simulator>;
   app: SimulatedApp;
-  /** Calls Landfall's API as a user's app would. */
-  post<Reply>(path: string, body: unknown): Promise<Reply>;
+  /** Tells Landfall of a job through its API, as a user's app would. */
+  expectJob(job: object): Promise<void>;
 }
 
 export async function setStage(token: string): Promise<Stage> {
@@ -53,14 +53,14 @@ export async function setStage(token: string): Promise<Stage> {
   return {
     simulators,
     app: await SimulatedApp.start(),
-    async post(path, body) {
-      const response = await fetch(`${settings().localUrl}/api/v1${path}`, {
+    async expectJob(job) {
+      const response = await fetch(`${settings().localUrl}/api/v1/jobs`, {
         method: "POST",
         headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-        body: JSON.stringify(body),
+        body: JSON.stringify(job),
       });
-      if (!response.ok) throw new Error(`POST ${path} answered ${response.status}: ${await response.text()}`);
-      return response.json();
+      const reply = await response.text();
+      if (!response.ok) throw new Error(`POST /api/v1/jobs answered ${response.status}: ${reply}`);
     },
   };
 }

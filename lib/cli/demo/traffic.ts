@@ -13,7 +13,7 @@ async function liveJob(stage: Stage, orderNumber: number, signal: AbortSignal): 
   const simulator = stage.simulators[slug];
   const job = simulator.createJob(fields);
   const metadata = { orderId: `order-${orderNumber}` };
-  await stage.post("/jobs", { source: slug, jobId: job.id, kind: job.kind, model: job.model, metadata });
+  await stage.expectJob({ source: slug, jobId: job.id, kind: job.kind, model: job.model, metadata });
 
   await sleep(between(2000, 15_000), undefined, { signal });
   simulator.end(job, ending);
