@@ -1,0 +1,79 @@
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chmod } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { REJECTION_REASONS } from "@/lib/common/words";
+import { PROVIDER_NAMES } from "@/lib/providers/registry";
+import { build } from "@/scripts/build-steps.js";
+import { spawnCommand } from "../support/command";
+import { until } from "../support/waiting";
+
+const scratch = mkdtempSync(join(tmpdir(), "landfall-test-"));
+let demo: ReturnType<typeof spawnCommand>;
+let origin: string;
+let cookie: string;
+
+async function api(path: string, body?: unknown, method = body ? "POST" : "GET") {
+  const headers = { cookie, origin, "content-type": "application/json" };
+  const response = await fetch(`${origin}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+  expect(response.ok, `${path}: ${response.status}`).toBe(true);
+  return response.json();
+}
+
+beforeAll(async () => {
+  await build();
+  // As root, Postgres runs as another user, who has to pass through this folder.
+  await chmod(scratch, 0o755);
+  const usersOwn = {
+    DATABASE_URL: "postgresql://nobody@/none?host=/nonexistent",
+    SUME_WEBHOOK_SECRET: "a-real-secret",
+  };
+  demo = spawnCommand(["demo"], { env: { TMPDIR: scratch, ...usersOwn } });
+  const [link] = await demo.printed(/http:\S+token=\S+(?=\n)/);
+  origin = new URL(link).origin;
+  const signedIn = await fetch(link, { redirect: "manual" });
+  cookie = signedIn.headers
+    .getSetCookie()
+    .map((each) => each.split(";")[0])
+    .join("; ");
+});
+
+afterAll(async () => {
+  demo?.child.kill();
+  await demo?.ended;
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+test("the link signs in to a history from every provider, whose previews load", async () => {
+  const { data: sources } = await api("/sources");
+  const connected = sources.filter((source) => source.connected).map((source) => source.provider);
+  expect(connected.sort()).toEqual([...PROVIDER_NAMES].sort());
+
+  const { data: jobs } = await api("/jobs?source=replicate&outcome=completed&limit=1");
+  const { outputs } = await api(`/jobs/replicate/${jobs[0].jobId}`);
+  expect((await fetch(outputs[0].url)).headers.get("content-type")).toMatch(/^(image|audio)\//);
+});
+
+test("it holds every kind of rejection, and the printed secret recovers one", async () => {
+  const { data: rejected } = await api("/deliveries?verdict=rejected&limit=200");
+  expect(new Set(rejected.map(({ reason }) => reason))).toEqual(new Set(REJECTION_REASONS));
+
+  await api("/sources/sume-staging", { secrets: demo.text.stdout.match(/whsec_\w+/) }, "PATCH");
+  const { id } = rejected.find(({ reason }) => reason === "no_secret");
+  expect((await api(`/deliveries/${id}/recover`, {})).verdict).toBe("accepted");
+});
+
+test("Redeliver brings a past job's event again", async () => {
+  const { data: jobs } = await api("/jobs?source=sume&outcome=failed&limit=1");
+  const path = `/jobs/sume/${jobs[0].jobId}`;
+  await api(`${path}/redeliver`, {});
+  expect(await until(async () => (await api(path)).duplicates > jobs[0].duplicates)).toBe(true);
+});
+
+test("Ctrl-C leaves nothing behind", async () => {
+  expect(readdirSync(scratch).filter((name) => name.startsWith("landfall-"))).toHaveLength(1);
+  demo.child.kill("SIGINT");
+  expect((await demo.ended).code).toBe(0);
+  expect(readdirSync(scratch).filter((name) => name.startsWith("landfall-"))).toEqual([]);
+});
