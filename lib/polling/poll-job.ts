@@ -17,28 +17,36 @@ const ALREADY_REPORTED =
 function readJob(sourceId: number, jobId: string) {
   return db().job.findUnique({
     where: { sourceId_jobId: { sourceId, jobId } },
-    select: { kind: true, model: true, outcome: true, overflow: true, eventKey: true, erasedAt: true },
+    select: { kind: true, model: true, outcome: true },
   });
 }
 
-async function store(source: Source, { event, body, costFinal }: Finished): Promise<void> {
+/** Keeps the reply with the job's event if that was an overflow, and then returns the event's dedupe key. */
+async function keepAsReceipt(source: Source, { event, body }: Finished): Promise<string | undefined> {
+  const [kept] = await db().$queryRaw<{ dedupeKey: string }[]>`
+    UPDATE events SET poll_body = ${body} WHERE source_id = ${source.id} AND dedupe_key = (
+      SELECT event_key FROM jobs AS job
+      WHERE source_id = ${source.id} AND job_id = ${event.jobId} AND outcome = ${outcomeOf(event, source)}
+        AND erased_at IS NULL AND (overflow OR EXISTS (
+          SELECT FROM polls WHERE (source_id, job_id) = (job.source_id, job.job_id) AND reason = 'overflow'))
+      FOR SHARE)
+    RETURNING dedupe_key AS "dedupeKey"`;
+  return kept?.dedupeKey;
+}
+
+async function store(source: Source, result: Finished): Promise<void> {
+  const { event, body, costFinal } = result;
   const { jobId } = event;
-  // Read only now, since the webhook may have come while the provider was answering.
-  const job = await readJob(source.id, jobId);
-  const isReceipt = job?.overflow && !job.erasedAt && job.outcome === outcomeOf(event, source);
-  const dedupeKey = (isReceipt && job.eventKey) || event.dedupeKey;
-  // The body comes first: the held forward goes as soon as the store clears the overflow.
-  if (isReceipt) {
-    await db().event.updateMany({
-      where: { sourceId: source.id, dedupeKey },
-      data: { pollBody: new Uint8Array(body) },
-    });
-  }
+  // The receipt comes first: the held forward goes as soon as the store clears the overflow.
+  const overflowKey = await keepAsReceipt(source, result);
+  const dedupeKey = overflowKey ?? event.dedupeKey;
   const verdict = await queues.arrivals.add({
     source,
     poll: { body, at: new Date() },
     reading: { ok: true, event: { ...event, dedupeKey, costUsd: costFinal ? event.costUsd : null } },
   });
+  // An overflowed webhook may have slipped in between the two.
+  if (verdict === "duplicate" && !overflowKey) await keepAsReceipt(source, result);
   if (verdict === "accepted") {
     log().info(
       { source: source.slug, jobId, outcome: outcomeOf(event, source), rawEvent: event.rawEvent },

@@ -21,20 +21,21 @@ const ANSWER_WITHIN_MS = 3_600_000;
 export const budgetFor = ({ api }: ApiAccess): Budget => (api.redeliver ? "writes" : "reads");
 
 /** A request that went wrong may be made again at once, since its cause may have been mended. */
-function isRepeatOf({ state, requestedAt }: Redelivery, job: ExpectedJob): boolean {
-  const age = Date.now() - Date.parse(requestedAt);
+function isRepeatOf({ state, requestedAt }: Redelivery, job: ExpectedJob, askedAt: number): boolean {
+  const age = askedAt - Date.parse(requestedAt);
   if (state === "requested") return age < STILL_WAITING_MS;
   return (state === "arrived" || state === "polled") && job.outcome !== "pending" && age < DOUBLE_CLICK_MS;
 }
 
 /** Records the request under the job's lock, so that of two at once, on any instances, only one is new. */
 async function record(access: ApiAccess, wanted: Expectation, requestedBy: string) {
+  const askedAt = Date.now();
   const key = { sourceId: access.source.id, jobId: wanted.jobId };
   const identified = await identify(wanted);
   return db().$transaction(async (client) => {
     const job = (await expectJobsIn(client, [identified]))[0] as ExpectedJob;
     const [latest] = await redeliveriesOf(key.sourceId, key.jobId, { limit: 1 }, client);
-    if (latest && isRepeatOf(latest, job)) return { id: latest.id, job, isNew: false };
+    if (latest && isRepeatOf(latest, job, askedAt)) return { id: latest.id, job, isNew: false };
 
     const requestedAt = new Date();
     const fromId = firstDeliveryIdAt(requestedAt);

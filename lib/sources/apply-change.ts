@@ -45,9 +45,21 @@ function apiColumns(source: Source, { apiKey, apiUrl }: SourceChange): Prisma.So
   return columns;
 }
 
+/** Jobs that are not yet overdue follow a new deadline. One that ingest has locked is finishing anyway. */
+async function moveDeadlines(client: Queryable, source: Source, overdueAfterSeconds: number): Promise<void> {
+  const shift = overdueAfterSeconds - source.overdueAfterSeconds;
+  if (shift === 0) return;
+  await client.$executeRaw`
+    UPDATE polls SET overdue_at = overdue_at + ${shift}::int * interval '1 s', due_at = due_at + ${shift}::int * interval '1 s'
+    WHERE source_id = ${source.id} AND job_id IN (
+      SELECT job_id FROM polls WHERE source_id = ${source.id} AND overdue_at > now() AND given_up_at IS NULL
+      FOR UPDATE SKIP LOCKED)`;
+}
+
 /** The source's row must be locked, and `source` read under that lock. */
 export async function applyChange(client: Queryable, source: Source, change: SourceChange): Promise<void> {
   if (change.secrets) await setLiveSecrets(client, source, change.secrets);
+  if (change.overdueAfterSeconds) await moveDeadlines(client, source, change.overdueAfterSeconds);
   await client.source.update({
     where: { id: source.id },
     data: {

@@ -1,0 +1,120 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseIds } from "@/components/polling/parse-ids";
+import { parseInput } from "@/lib/api/input";
+import { db } from "@/lib/db/client";
+import { expectJobs } from "@/lib/polling/expect";
+import { expectRequestSchema } from "@/lib/polling/schemas";
+import { watchOf } from "@/lib/polling/views";
+import { updateSource } from "@/lib/sources/update";
+import { jobOf, pollWhatIsDue, useSimulatedSources } from "./support";
+
+const simulatedSource = useSimulatedSources();
+
+test("an expected job is pending, keeps its deadline when expected again, and is let go when its webhook comes", async () => {
+  const { sim, source } = await simulatedSource("openrouter");
+  const job = sim.createJob();
+  const [first] = await expectJobs([{ source, jobId: job.id, model: "a guess", metadata: { order: 7 } }]);
+  expect(first).toMatchObject({ outcome: "pending", metadata: { order: 7 } });
+  expect(await expectJobs([{ source, jobId: job.id }])).toEqual([first]);
+  await pollWhatIsDue();
+  expect(sim.calls).toEqual([]);
+
+  await sim.finish(job);
+  expect(await jobOf(source, job.id)).toMatchObject({
+    outcome: "completed",
+    model: job.model,
+    metadata: { order: 7 },
+  });
+  expect((await watchOf(source, job.id)).state).toBeNull();
+});
+
+test("expecting a finished job only stores metadata and fills an empty model", async () => {
+  const { sim, source } = await simulatedSource("sume", { apiKey: null });
+  const job = sim.createJob();
+  await sim.finish(job, "failed");
+  const before = await jobOf(source, job.id);
+  await expectJobs([{ source, jobId: job.id, kind: "run", model: "first", metadata: { order: 1 } }]);
+  await expectJobs([{ source, jobId: job.id, model: "second" }]);
+  expect(await jobOf(source, job.id)).toEqual({ ...before, model: "first", metadata: { order: 1 } });
+  expect(await db().poll.count()).toBe(0);
+});
+
+test("rejections that came before the job count as its retries", async () => {
+  const { sim, source } = await simulatedSource();
+  const job = sim.createJob({ ending: "completed" });
+  await sim.deliver(job, { secret: "wrong" });
+  await sim.deliver(job, { secret: "wrong" });
+  await expectJobs([{ source, jobId: job.id }]);
+  expect((await jobOf(source, job.id)).retries).toBe(2);
+});
+
+test("lists in any order, racing with webhooks, neither deadlock nor leave a finished job awaited", async () => {
+  const { sim, source } = await simulatedSource("sume", { apiKey: null });
+  const jobs = Array.from({ length: 60 }, () => sim.createJob());
+  const list = jobs.map(({ id }) => ({ source, jobId: id }));
+  await Promise.all([
+    ...jobs.flatMap((job, index) => [sim.finish(job), expectJobs(list.slice(index, index + 1))]),
+    expectJobs([...list, ...list]),
+    expectJobs(list.toReversed()),
+  ]);
+  expect(await db().job.count({ where: { sourceId: source.id, outcome: "completed" } })).toBe(60);
+  expect(await db().poll.count()).toBe(0);
+});
+
+test("a list with one bad job stores none", async () => {
+  const { source } = await simulatedSource();
+  const list = [
+    { source, jobId: "good" },
+    { source, jobId: "bad", kind: "video" },
+  ];
+  await expect(expectJobs(list)).rejects.toThrow("must be one of: job, run");
+  expect(await db().job.count({ where: { sourceId: source.id } })).toBe(0);
+});
+
+test("waiting jobs follow a change of the source's deadline", async () => {
+  const { source } = await simulatedSource();
+  const [job] = await expectJobs([{ source, jobId: "job_a" }]);
+  await updateSource(source.slug, { overdueAfterSeconds: source.overdueAfterSeconds - 600 });
+  expect(Date.parse(job!.overdueAt!) - Date.parse((await watchOf(source, "job_a")).overdueAt!)).toBe(600_000);
+});
+
+const job = { source: "sume", jobId: "job_a" };
+
+test.each([
+  [{ source: "sume" }, /^jobId: must be text/],
+  [{ ...job, jobId: ".." }, /jobId: must be 1 to 512 bytes/],
+  [{ ...job, job_id: "a" }, /job_id/],
+  [{ ...job, metadata: [1] }, /metadata: must be a JSON object/],
+  [{ ...job, metadata: { note: "x".repeat(17_000) } }, /16 KiB/],
+  [{ ...job, metadata: JSON.parse('{"a":[{"id":9007199254740993}]}') }, /send it as a string/],
+  [[job, { ...job, jobId: 5 }], /^1\.jobId/],
+  [Array(1001).fill(job), /1000 jobs at most/],
+])("a bad request is refused with its cause (%#)", (body, message) => {
+  expect(() => parseInput(expectRequestSchema, body)).toThrow(message);
+});
+
+test("stray spaces and letter case are forgiven", () => {
+  const typed = { source: "sume", jobId: " job_a\n", kind: " Run", model: "" };
+  expect(parseInput(expectRequestSchema, typed)).toEqual({ ...job, kind: "run", model: null });
+});
+
+test("pasted ids read the same however they are separated", () => {
+  const layouts: ((ids: string[]) => string)[] = [
+    ...["\n", "\r\n", "\t", " ", ", ", ";", " | ", "\u00a0", "，", "\u200b\n"].map(
+      (gap) => (ids: string[]) => ids.join(gap) + gap,
+    ),
+    (ids) => JSON.stringify(ids, null, 2),
+    (ids) => `('${ids.join("','")}')`,
+    (ids) => ids.map((id) => `- \`${id}\``).join("\n"),
+    (ids) => ids.map((id, index) => `${index + 1}. “${id}”`).join("\n"),
+    (ids) => `\ufeff${[...ids, ...ids].join("\n")}`,
+  ];
+  const ids = fc.uniqueArray(fc.stringMatching(/^[a-zA-Z0-9][\w:-]{0,30}$/));
+  fc.assert(
+    fc.property(ids, fc.constantFrom(...layouts), (list, layOut) => {
+      expect(parseIds(layOut(list))).toEqual(list);
+    }),
+    { seed: 7, numRuns: 300 },
+  );
+});
