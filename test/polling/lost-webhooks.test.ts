@@ -72,6 +72,7 @@ test("with the app down, a third of the webhooks dropped and Landfall killed mid
   const inFlight = Promise.allSettled(sent.slice(20, 40).map((each) => send(each, first)));
   await first.kill();
   await inFlight;
+  for (const sim of sims) sim.mend();
 
   // Skips the half minute for which the dead process's work stays leased.
   await query(first.databaseUrl, "UPDATE polls SET leased_until = leased_until - interval '30 s'");
