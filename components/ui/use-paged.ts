@@ -11,7 +11,10 @@ export function usePaged<Row>(path: string, { live = true }: { live?: boolean | 
   const query = useApi<Page<Row>>(pagePath, { live, keepPrevious: true });
   const next = query.isPlaceholderData ? null : query.data?.nextCursor;
 
-  return {
+  // A search may read a stretch of the history and find nothing in it, which is not yet the end.
+  if (next && query.data?.data.length === 0) setTrail({ path, cursors: [...cursors.slice(0, -1), next] });
+
+return {
     query,
     pagePath,
     older: next ? () => setTrail({ path, cursors: [...cursors, next] }) : null,

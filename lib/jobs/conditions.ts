@@ -18,7 +18,7 @@ const FLAGS = {
   hasDuplicates: ["job.duplicates > 0", "job.duplicates = 0"],
   hasRetries: ["job.retries > 0", "job.retries = 0"],
   hasModel: [`${MODEL.sql} > ''`, `${MODEL.sql} = ''`],
-  hasCost: ["job.cost_usd IS NOT NULL", "job.cost_usd IS NULL"],
+  hasCost: ["num_nulls(job.cost_usd) = 0", "num_nulls(job.cost_usd) = 1"],
 } as const;
 
 const WATCH = {

@@ -21,6 +21,8 @@ const { sql, raw } = Prisma;
 /** Where fewer than one job in this many matches, an unordered index beats reading the list in order. */
 const SPARSE = 100;
 const USUAL_PAGE = 50;
+/** How many more jobs one request reads for a text that no index can narrow down. */
+const STRETCH = 20_000;
 
 interface Place {
   createdAt: Date;
@@ -38,6 +40,8 @@ interface Search {
   filter: JobFilter;
   lanes: Lanes;
   after: Place | undefined;
+/** The last place to look at. */
+until?: Place;
   limit: number;
 }
 
@@ -46,12 +50,12 @@ const COLUMNS = raw(`job.source_id AS "sourceId", job.job_id AS "jobId", job.cre
 
 const newestFirst = (alias: string) => raw(`ORDER BY ${alias}.created_at DESC, ${alias}.seq DESC`);
 
-function inRange({ filter: { from, to }, after }: Search, alias = "job"): Prisma.Sql {
+function inRange({ filter: { from, to }, after, until }: Search, alias = "job"): Prisma.Sql {
   const row = raw(alias);
-  // An index scan starts from only one upper bound, so the other is left out.
+  // An index scan starts from only one bound at each end, so the other is left out.
   const isAfterTighter = after && (!to || after.createdAt < to);
   return allOf(
-    from && sql`${row}.created_at >= ${from}::timestamptz`,
+    until ? sql`(${row}.created_at, ${row}.seq) >= (${until.createdAt}::timestamptz, ${until.seq}::bigint)` : from && sql`${row}.created_at >= ${from}::timestamptz`,
     isAfterTighter
       ? sql`(${row}.created_at, ${row}.seq) < (${after.createdAt}::timestamptz, ${after.seq}::bigint)`
       : to && sql`${row}.created_at < ${to}::timestamptz`,
@@ -71,11 +75,13 @@ function byLanes(search: Search) {
     sql`(SELECT true ${lane} AND ${condition} ${newestFirst("job")} LIMIT 1)`;
   // Two conditions that are each common may never meet. Asking each index first skips most such lanes.
   const isWorthReading = allOf(...(conditions.length > 1 ? conditions.map(first) : []));
+  // IS TRUE keeps the planner from searching a text's index once for every lane.
+  const texts = textConditions(filter).map((condition) => sql`(${condition}) IS TRUE`);
   return db().$queryRaw<Match[]>`
     SELECT found.* FROM unnest(${lanes.sourceIds}::int[]) AS source (id)
     CROSS JOIN unnest(${lanes.outcomes}::text[]) AS wanted (outcome)
     CROSS JOIN LATERAL (
-      SELECT ${COLUMNS} ${lane} AND ${isWorthReading} AND ${allOf(...conditions, hasForward(filter))} ${newestFirst("job")} LIMIT ${limit}
+      SELECT ${COLUMNS} ${lane} AND ${isWorthReading} AND ${allOf(...conditions, ...texts, hasForward(filter))} ${newestFirst("job")} LIMIT ${limit}
     ) AS found
     ORDER BY "createdAt" DESC, seq DESC LIMIT ${limit}`;
 }
@@ -113,20 +119,32 @@ function byTextIndex(search: Search) {
     ) AS found ORDER BY "createdAt" DESC, seq DESC LIMIT ${search.limit}`;
 }
 
+/** A text that the other filters have made rare may still be in too many jobs to collect. */
+async function isTextCommon(search: Search, size: number): Promise<boolean> {
+  const { q, metadataKey, metadataValue, from, to, ...others } = search.filter;
+  if (Object.values(others).every((value) => value === undefined)) return false;
+  const filter = { q, metadataKey, metadataValue, from, to };
+  const limit = size / SPARSE;
+  return (await byReading({ ...search, filter, lanes: await lanesOf(filter), limit }, size)).length === limit;
+}
+
 async function findMatches(search: Search, enough: number): Promise<{ rows: Match[]; stoppedAt?: Place }> {
   const { filter, limit } = search;
   const hasText = textConditions(filter).length > 0;
   const mayStopShort = enough < limit - 1;
   if (!hasText && !forwardedJobs(filter) && !mayStopShort) return { rows: await byLanes(search) };
 
-  const isIndexed = !hasText || hasTextIndex(filter);
-  const size = Math.max(enough, USUAL_PAGE) * SPARSE * (isIndexed ? 1 : 2);
+  
+  const size = Math.max(enough, USUAL_PAGE) * SPARSE ;
   const rows = await byReading(search, size);
   const stoppedAt = rows.length < limit ? await endOfReading(search, size) : undefined;
-  if (!stoppedAt || rows.length >= enough || !isIndexed) return { rows, stoppedAt };
+  if (!stoppedAt || rows.length >= enough ) return { rows, stoppedAt };
 
   const rest = { ...search, after: stoppedAt, limit: limit - rows.length };
-  return { rows: [...rows, ...(await (hasText ? byTextIndex(rest) : byLanes(rest)))] };
+  if (!hasText) return { rows: rows.concat(await byLanes(rest)) };
+  if (hasTextIndex(filter) && !(await isTextCommon(search, size))) return { rows: rows.concat(await byTextIndex(rest)) };
+  const until = await endOfReading(rest, STRETCH);
+  return { rows: rows.concat(await byLanes({ ...rest, until })), stoppedAt: until };
 }
 
 const cursorSchema = z

@@ -22,6 +22,7 @@ CREATE INDEX "jobs_created_at_seq_idx" ON "jobs"("created_at", "seq");
 CREATE INDEX "jobs_outcome_idx" ON "jobs"("source_id", "outcome", "created_at", "seq");
 CREATE INDEX "jobs_raw_event_idx" ON "jobs"("raw_event", "source_id", "outcome", "created_at", "seq");
 CREATE INDEX "jobs_model_idx" ON "jobs"(coalesce("model", ''), "source_id", "outcome", "created_at", "seq");
+CREATE INDEX "jobs_cost_idx" ON "jobs"(num_nulls("cost_usd"), "source_id", "outcome", "created_at", "seq");
 CREATE INDEX "jobs_error_idx" ON "jobs"(job_error_group("error"), "source_id", "outcome", "created_at", "seq") WHERE "error" IS NOT NULL;
 CREATE INDEX "jobs_degraded_idx" ON "jobs"("source_id", "outcome", "created_at", "seq") WHERE (degraded);
 CREATE INDEX "jobs_overflow_idx" ON "jobs"("source_id", "outcome", "created_at", "seq") WHERE (overflow);
@@ -29,7 +30,7 @@ CREATE INDEX "jobs_conflicting_idx" ON "jobs"("source_id", "outcome", "created_a
 CREATE INDEX "jobs_test_idx" ON "jobs"("source_id", "outcome", "created_at", "seq") WHERE (test);
 CREATE INDEX "jobs_duplicates_idx" ON "jobs"("source_id", "outcome", "created_at", "seq") WHERE (duplicates > 0);
 CREATE INDEX "jobs_retries_idx" ON "jobs"("source_id", "outcome", "created_at", "seq") WHERE (retries > 0);
-CREATE INDEX "jobs_no_cost_idx" ON "jobs"("source_id", "outcome", "created_at", "seq") WHERE (cost_usd IS NULL);
+
 
 CREATE INDEX "jobs_metadata_idx" ON "jobs" USING GIN ("metadata" jsonb_path_ops) WHERE (metadata IS NOT NULL);
 

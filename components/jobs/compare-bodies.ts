@@ -1,0 +1,40 @@
+import { diffArrays } from "diff";
+import { isJson, outlineLines } from "@/components/ui/json-outline";
+
+const CONTEXT_LINES = 2;
+const MAX_LINES = 500;
+const MAX_LINE_LENGTH = 1_000;
+/** Comparing takes time in proportion to the size times the number of changes. */
+const GIVE_UP_MS = 1_000;
+
+export interface DiffLine {
+  sign: "+" | "-" | " ";
+  text: string;
+}
+
+/** `spelling`: the bytes differ, but only in white space or encoding. */
+export type Comparison = "identical" | "spelling" | "too_different" | DiffLine[];
+
+function linesOf(bytes: Uint8Array): string[] {
+  const text = new TextDecoder().decode(bytes);
+  return isJson(text) ? outlineLines(text) : text.split("\n");
+}
+
+export function compareBodies(first: Uint8Array, repeat: Uint8Array): Comparison {
+  if (first.length === repeat.length && first.every((byte, index) => byte === repeat[index]))
+    return "identical";
+  const parts = diffArrays(linesOf(first), linesOf(repeat), { timeout: GIVE_UP_MS });
+  if (!parts) return "too_different";
+  if (!parts.some((part) => part.added || part.removed)) return "spelling";
+
+  const lines = parts.flatMap(({ added, removed, value }): DiffLine[] => {
+    const sign = added ? "+" : removed ? "-" : " ";
+    const isSkipped = sign === " " && value.length > 2 * CONTEXT_LINES + 1;
+    const shown = isSkipped ? [...value.slice(0, CONTEXT_LINES), "⋮", ...value.slice(-CONTEXT_LINES)] : value;
+    return shown.map((text) => ({
+      sign,
+      text: text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text,
+    }));
+  });
+  return lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), { sign: " ", text: "⋮ and more" }] : lines;
+}

@@ -1,0 +1,106 @@
+"use client";
+
+import clsx from "clsx";
+import { ListFilter, X } from "lucide-react";
+import { useState } from "react";
+import { useApi } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Select } from "@/components/ui/form";
+import { SearchInput } from "@/components/ui/search-input";
+import type { Page } from "@/lib/common/schemas";
+import { OUTCOMES } from "@/lib/common/words";
+import type { FilterValues } from "@/lib/jobs/schemas";
+import { FilterChips } from "./filter-chips";
+import { MoreFilters } from "./more-filters";
+import { RANGE_NAMES, RANGES } from "./time-range";
+import type { JobFilterState } from "./use-job-filter";
+
+interface ChoiceProps {
+  filter: JobFilterState;
+  name: "source" | "outcome" | "rawEvent" | "model";
+  label: string;
+  options?: readonly string[];
+}
+
+const look = (isSet: unknown) =>
+  clsx("truncate max-sm:w-[calc(50%-0.25rem)] sm:w-36", isSet ? "font-medium" : "text-muted");
+
+function Choice({ filter, name, label, options = [] }: ChoiceProps) {
+  const value = filter.values[name] ?? "";
+  return (
+    <Select
+      aria-label={label}
+      value={value}
+      onChange={(event) => filter.set({ [name]: event.target.value || null })}
+      className={look(value)}
+    >
+      <option value="">Any {label.toLowerCase()}</option>
+      {[...new Set([...options, value])].filter(Boolean).map((option) => (
+        <option key={option} value={option}>
+          {option}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+export function FilterBar({ filter }: { filter: JobFilterState }) {
+  const { values, set } = filter;
+  const [showsMore, setShowsMore] = useState(false);
+  const sources = useApi<Page<{ slug: string }>>("/sources?limit=200").data?.data;
+  const known = useApi<FilterValues>("/jobs/filter-values", { live: 15_000 }).data;
+  const isCustom = !values.range && Boolean(values.from || values.to);
+
+  return (
+    <search className="flex flex-col gap-2">
+      <div className="flex flex-wrap gap-2">
+        <SearchInput
+          label="Search jobs"
+          placeholder="Search id, model, error or metadata"
+          value={values.q ?? ""}
+          onChange={(q) => set({ q: q || null }, { history: values.q ? "replace" : "push" })}
+          className="flex-1 basis-72"
+        />
+        <Choice
+          filter={filter}
+          name="source"
+          label="Source"
+          options={sources?.map(({ slug }) => slug).sort()}
+        />
+        <Choice filter={filter} name="outcome" label="Outcome" options={OUTCOMES} />
+        <Choice filter={filter} name="rawEvent" label="Raw event" options={known?.rawEvents} />
+        <Choice filter={filter} name="model" label="Model" options={known?.models} />
+        <Select
+          aria-label="Time range"
+          value={isCustom ? "custom" : (values.range ?? "")}
+          onChange={({ target: { value } }) =>
+            value === "custom"
+              ? setShowsMore(true)
+              : set({ range: RANGE_NAMES.find((name) => name === value) ?? null, from: null, to: null })
+          }
+          className={look(isCustom || values.range)}
+        >
+          <option value="">Any time</option>
+          {RANGE_NAMES.map((name) => (
+            <option key={name} value={name}>
+              {RANGES[name].label}
+            </option>
+          ))}
+          <option value="custom">Custom range</option>
+        </Select>
+        <Button onClick={() => setShowsMore(true)} className="max-sm:flex-1">
+          <ListFilter /> More filters
+        </Button>
+      </div>
+      {filter.isSet && (
+        <div className="flex flex-wrap items-center gap-1.5">
+          <FilterChips filter={filter} />
+          <Button variant="ghost" size="sm" onClick={filter.clear}>
+            <X /> Clear all
+          </Button>
+        </div>
+      )}
+      {showsMore && <MoreFilters filter={filter} onClose={() => setShowsMore(false)} />}
+    </search>
+  );
+}

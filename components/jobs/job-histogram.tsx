@@ -1,0 +1,54 @@
+"use client";
+
+import clsx from "clsx";
+import Link from "next/link";
+import { type Query, useApi, withQuery } from "@/components/ui/api";
+import { formatCount } from "@/components/ui/format";
+import { OUTCOMES } from "@/lib/common/words";
+import type { Histogram } from "@/lib/jobs/schemas";
+import { HistogramBars, OUTCOME_COLOURS } from "./histogram-bars";
+import { viewerTimeZone } from "./time-range";
+
+interface JobHistogramProps {
+  query: Query;
+  tall?: boolean;
+  onPick: (range: { from: string; to: string }) => void;
+}
+
+export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
+  const path = withQuery("/jobs/histogram", { ...query, timeZone: viewerTimeZone() });
+  const { data, error } = useApi<Histogram>(path, { live: 3_000, keepPrevious: true });
+  const buckets = data?.buckets ?? [];
+  const note = data?.partial
+    ? "Only the newest matches are counted under this filter"
+    : "Drag across the bars to choose a time range";
+
+  return (
+    <div className="flex flex-col gap-2 rounded-lg border bg-surface px-3 py-2">
+      <div className="flex min-h-6 flex-wrap items-center gap-x-4 text-xs">
+        {data &&
+          OUTCOMES.map((outcome) => (
+            <Link
+              key={outcome}
+              prefetch={false}
+              href={withQuery("/jobs", { ...query, outcome })}
+              className="flex min-h-6 items-center gap-1.5 hover:underline"
+            >
+              <span className={clsx("size-2 rounded-xs", OUTCOME_COLOURS[outcome])} />
+              <span className="font-medium tabular-nums">
+                {formatCount(buckets.reduce((sum, bucket) => sum + bucket[outcome], 0))}
+                {data.partial && "+"}
+              </span>{" "}
+              <span className="text-muted">{outcome}</span>
+            </Link>
+          ))}
+        <span
+          className={clsx("sm:ml-auto", error || data?.partial ? "text-warn" : "text-muted max-md:hidden")}
+        >
+          {error ? "The histogram could not be loaded" : note}
+        </span>
+      </div>
+      <HistogramBars buckets={buckets} className={tall ? "h-44" : "h-16"} onPick={onPick} />
+    </div>
+  );
+}

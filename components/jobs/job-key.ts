@@ -1,0 +1,12 @@
+export interface JobName {
+  source: string;
+  jobId: string;
+}
+
+export const keyOfJob = ({ source, jobId }: JobName) => `${source}/${jobId}`;
+
+/** A slug holds no slash, though an id may. */
+export function jobOfKey(key: string): JobName {
+  const [source = "", ...rest] = key.split("/");
+  return { source, jobId: rest.join("/") };
+}

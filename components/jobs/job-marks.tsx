@@ -1,0 +1,64 @@
+import { Badge, type Tone } from "@/components/ui/badge";
+import type { Job } from "@/lib/jobs/schemas";
+
+interface Mark {
+  label: string;
+  tone: Tone;
+  meaning: string;
+  applies: (job: Job) => boolean;
+}
+
+const MARKS: Mark[] = [
+  {
+    label: "degraded",
+    tone: "warn",
+    meaning: "It completed, but the provider says that part of the result is missing.",
+    applies: (job) => job.degraded,
+  },
+  {
+    label: "overflow",
+    tone: "warn",
+    meaning: "The result was too large for the webhook, and has to be fetched with the source's API key.",
+    applies: (job) => job.overflow,
+  },
+  {
+    label: "conflicting",
+    tone: "bad",
+    meaning: "The provider has reported different outcomes for this job.",
+    applies: (job) => job.conflicting,
+  },
+  {
+    label: "overdue",
+    tone: "warn",
+    meaning: "No outcome came by the source's deadline.",
+    applies: (job) => job.watch === "overdue",
+  },
+  {
+    label: "given up",
+    tone: "bad",
+    meaning: "Polling found no outcome, and has stopped.",
+    applies: (job) => job.watch === "given_up",
+  },
+  {
+    label: "polled",
+    tone: "neutral",
+    meaning: "The outcome was read from the provider's API, not from a webhook.",
+    applies: (job) => job.via === "poll",
+  },
+  {
+    label: "test",
+    tone: "info",
+    meaning: "A test event. It stays out of the statistics.",
+    applies: (job) => job.test,
+  },
+];
+
+export const marksOf = (job: Job) => MARKS.filter((mark) => mark.applies(job));
+
+export function JobMarks({ job }: { job: Job }) {
+  return marksOf(job).map(({ label, tone, meaning }) => (
+    <Badge key={label} tone={tone} title={meaning}>
+      {label}
+    </Badge>
+  ));
+}

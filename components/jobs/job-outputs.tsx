@@ -1,0 +1,115 @@
+"use client";
+
+import { useSourceApi } from "@/components/polling/use-source-api";
+import clsx from "clsx";
+import { ExternalLink } from "lucide-react";
+import { useState } from "react";
+import { apiUrl } from "@/components/ui/api";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card, Section } from "@/components/ui/layout";
+import { RelativeTime, useClock } from "@/components/ui/relative-time";
+import { TextLink } from "@/components/ui/text-link";
+import { jobPath } from "@/lib/jobs/paths";
+import type { Job } from "@/lib/jobs/schemas";
+
+
+const FIRST_SHOWN = 6;
+
+type Output = Job["outputs"][number];
+
+function Media({ kind, src, onError }: { kind: Output["kind"]; src: string; onError: () => void }) {
+  if (kind === "image") {
+    // biome-ignore lint/performance/noImgElement: the server must not fetch a link that came from outside
+    return (
+      <img
+        src={src}
+        alt="The job's output"
+        referrerPolicy="no-referrer"
+        onError={onError}
+        className="h-56 w-full bg-subtle object-contain"
+      />
+    );
+  }
+  const Player = kind === "video" ? "video" : "audio";
+  return (
+    <Player
+      src={src}
+      controls
+      preload="metadata"
+      onError={onError}
+      className={kind === "video" ? "h-56 w-full bg-subtle" : "h-14 w-full p-2"}
+    />
+  );
+}
+
+function Preview({ job, output, index }: { job: Job; output: Output; index: number }) {
+  const { url, kind, expiresAt, needsKey } = output;
+  const [hasFailed, setFailed] = useState(false);
+  const isExpired = useClock((now) => expiresAt !== null && Date.parse(expiresAt) <= now);
+  const access = useSourceApi(job.source)?.access;
+  const isReachable = !isExpired && (!needsKey || access === "ready");
+  const src = needsKey ? apiUrl(`${jobPath(job.source, job.jobId)}/outputs/${index}`) : url;
+
+  return (
+    <Card flush>
+      {kind !== "file" && isReachable && !hasFailed && (
+        <Media kind={kind} src={src} onError={() => setFailed(true)} />
+      )}
+      <div className="flex flex-col gap-1 px-3 py-2 text-xs">
+        <div className="flex items-center gap-2">
+          <Badge>{kind}</Badge>
+          {isReachable ? (
+            <a
+              href={src}
+              target="_blank"
+              rel="noreferrer"
+              title={url}
+              className="link flex min-h-6 min-w-0 items-center gap-1"
+            >
+              <span className="truncate">{url}</span> <ExternalLink className="size-3" />
+            </a>
+          ) : (
+            <span title={url} className="truncate text-muted">
+              {url}
+            </span>
+          )}
+        </div>
+        {expiresAt && (
+          <p className={isExpired ? "font-medium text-warn" : "text-muted"}>
+            {isExpired ? "This link expired" : "This link expires"} <RelativeTime time={expiresAt} />
+          </p>
+        )}
+        {needsKey && access === "no_key" && (
+          <p className="text-muted">
+            This file needs an API key.{" "}
+            <TextLink href={`/sources/${job.source}#api-key`}>Enter one for {job.source}</TextLink>.
+          </p>
+        )}
+        {hasFailed && !isExpired && (
+          <p className="text-warn">
+            No preview: the file may be gone, or in a format that this browser cannot show.
+          </p>
+        )}
+      </div>
+    </Card>
+  );
+}
+
+export function JobOutputs({ job }: { job: Job }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const { outputs } = job;
+  if (outputs.length === 0) return null;
+  return (
+    <Section title="Outputs">
+      <div className={clsx("grid items-start gap-3", outputs.length > 1 && "sm:grid-cols-2")}>
+        {outputs.slice(0, showsAll ? undefined : FIRST_SHOWN).map((output, index) => (
+          <Preview key={output.url} job={job} output={output} index={index} />
+        ))}
+      </div>
+      {!showsAll && outputs.length > FIRST_SHOWN && (
+        <Button onClick={() => setShowsAll(true)}>Show all {outputs.length}</Button>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,105 @@
+"use client";
+
+import { useSourceApi } from "@/components/polling/use-source-api";
+import { RedeliverButton } from "@/components/redelivery/redeliver-button";
+import { JobWatch } from "@/components/polling/job-watch";
+import { JobForwards } from "@/components/forwards/job-forwards";
+import { useApi } from "@/components/ui/api";
+import { Badge, OutcomeBadge } from "@/components/ui/badge";
+import { CopyText } from "@/components/ui/copy";
+import { formatCount, formatUsd } from "@/components/ui/format";
+import { JsonView } from "@/components/ui/json-view";
+import { Card, Fact, Facts, Section } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { Loaded } from "@/components/ui/states";
+import { TextLink } from "@/components/ui/text-link";
+import { jobPath } from "@/lib/jobs/paths";
+import type { JobDetail } from "@/lib/jobs/schemas";
+import { JobEvents } from "./job-events";
+import type { JobName } from "./job-key";
+import { marksOf } from "./job-marks";
+import { JobOutputs } from "./job-outputs";
+import { JobTimeline } from "./job-timeline";
+import { RETRIES_MEANING } from "./jobs-table";
+
+const UNKNOWN = <span className="text-muted">Unknown</span>;
+
+function JobFacts({ job }: { job: JobDetail }) {
+  return (
+    <Facts>
+      <Fact name="Source">
+        <TextLink href={`/sources/${job.source}`}>{job.source}</TextLink>
+      </Fact>
+      <Fact name="Model">{job.model ?? UNKNOWN}</Fact>
+      <Fact name="Cost">{job.costUsd === null ? UNKNOWN : formatUsd(job.costUsd)}</Fact>
+      <Fact name="First seen">
+        <RelativeTime time={job.createdAt} />
+      </Fact>
+      <Fact name="Duplicates">
+        {formatCount(job.duplicates)}
+        {job.requestedDuplicates > 0 && (
+          <span className="text-muted"> ({formatCount(job.requestedDuplicates)} asked for by Redeliver)</span>
+        )}
+      </Fact>
+      <Fact name="Retries">
+        {formatCount(job.retries)}
+        <p className="text-muted text-xs">{RETRIES_MEANING}</p>
+      </Fact>
+      {marksOf(job).map(({ label, tone, meaning }) => (
+        <Fact key={label} name={<Badge tone={tone}>{label}</Badge>}>
+          {meaning}
+        </Fact>
+      ))}
+    </Facts>
+  );
+}
+
+function JobContent({ job }: { job: JobDetail }) {
+  return (
+    <>
+      
+        <div className="flex min-w-0 flex-col gap-1.5">
+          <div className="font-medium text-base">
+            <CopyText text={job.jobId} wrap />
+          </div>
+          <div className="flex flex-wrap items-center gap-2">
+            <OutcomeBadge outcome={job.outcome} />
+            <span className="wrap-anywhere font-mono text-muted text-xs">{job.rawEvent}</span></div></div>
+      {job.error && (
+        <Notice tone={job.outcome === "failed" ? "bad" : "warn"} title={job.error.code}>
+          <p className="whitespace-pre-wrap">{job.error.message}</p>
+        </Notice>
+      )}
+      {job.erasedAt && (
+        <Notice tone="neutral">
+          This job's content was erased <RelativeTime time={job.erasedAt} />.
+        </Notice>
+      )}
+      <JobWatch source={job.source} jobId={job.jobId} />
+<JobOutputs job={job} />
+      <Card>
+        <JobFacts job={job} />
+      </Card>
+      {job.metadata && (
+        <Section title="Metadata">
+          <JsonView text={JSON.stringify(job.metadata)} />
+        </Section>
+      )}
+      {job.events.length > 1 && <JobEvents events={job.events} />}
+      <JobTimeline job={job} />
+<JobForwards source={job.source} jobId={job.jobId} outcome={job.outcome} test={job.test} />
+<Section title="Redeliver"><Card><RedeliverButton source={job.source} jobId={job.jobId} finished={job.outcome !== "pending"} /></Card></Section>
+    </>
+  );
+}
+
+/** A job, for the side panel and for its own page. */
+export function JobView({ source, jobId }: JobName) {
+  const query = useApi<JobDetail>(jobPath(source, jobId), { live: true });
+  const api = useSourceApi(source);
+  return (<>
+  <Loaded query={query}>{(job) => <JobContent job={job} />}</Loaded>
+  {query.error?.status === 404 && api && (<Section title="Get it from the provider"><Card><RedeliverButton source={source} jobId={jobId} finished={false} /></Card></Section>)}
+  </>);
+}

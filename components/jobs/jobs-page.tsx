@@ -1,0 +1,95 @@
+"use client";
+
+import { PasteIds } from "@/components/polling/paste-ids";
+import { BulkRedeliver } from "@/components/redelivery/bulk-redeliver";
+import { Download } from "lucide-react";
+import dynamic from "next/dynamic";
+import { useState } from "react";
+import { apiUrl, withQuery } from "@/components/ui/api";
+import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
+import { plural } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/layout";
+import { ListView } from "@/components/ui/list-view";
+import { SidePanel } from "@/components/ui/side-panel";
+import { EmptyState, Loading, NoMatches } from "@/components/ui/states";
+import { useList } from "@/components/ui/use-list";
+import { jobPath } from "@/lib/jobs/paths";
+import type { Job } from "@/lib/jobs/schemas";
+import { FilterBar } from "./filter-bar";
+import { JobHistogram } from "./job-histogram";
+import { jobOfKey, keyOfJob } from "./job-key";
+import { JobsTable } from "./jobs-table";
+import { useJobFilter } from "./use-job-filter";
+
+const JobView = dynamic(() => import("./job-view").then((module) => module.JobView), {
+  loading: Loading,
+  ssr: false,
+});
+
+function ExportLinks({ query }: { query: Record<string, string> }) {
+  return Object.entries({ csv: "CSV", jsonl: "JSON Lines" }).map(([format, label]) => (
+    <a
+      key={format}
+      download
+      href={apiUrl(withQuery("/jobs/export", { ...query, format }))}
+      title="Export every job that matches the filters"
+      className={buttonClass({ variant: "ghost" })}
+    >
+      <Download /> {label}
+    </a>
+  ));
+}
+
+export function JobsPage() {
+  const filter = useJobFilter();
+  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
+  const list = useList<Job>(withQuery("/jobs", filter.query), { keyOf: keyOfJob, hold: ticked.size > 0 });
+  const selected = list.selectedKey === null ? null : jobOfKey(list.selectedKey);
+
+  function tick(keys: string[], isTicked: boolean) {
+    setTicked(new Set(isTicked ? [...ticked, ...keys] : [...ticked].filter((key) => !keys.includes(key))));
+  }
+
+  const empty = list.query.data?.nextCursor ? <Loading /> : filter.isSet ? (
+    <NoMatches onClear={filter.clear} />
+  ) : (
+    <EmptyState
+      title="No job has arrived yet"
+      action={
+        <ButtonLink href="/" variant="primary">
+          Connect a provider
+        </ButtonLink>
+      }
+    >
+      Jobs appear here as their webhooks arrive. If you have sent one, look under Rejected.
+    </EmptyState>
+  );
+
+  return (
+    <>
+      <PageHeader title="Jobs" actions={<><ExportLinks query={filter.query} /><PasteIds /><BulkRedeliver filter={filter.query} /></>} />
+      <FilterBar filter={filter} />
+      <JobHistogram query={filter.query} onPick={(range) => filter.set({ ...range, range: null })} />
+      <ListView list={list} empty={empty}>
+        <JobsTable list={list} ticked={ticked} onTick={tick} />
+      </ListView>
+      {ticked.size > 0 && (
+        <section
+          aria-label="Selected jobs"
+          className="sticky bottom-4 z-10 mx-auto flex flex-wrap items-center gap-2 rounded-lg border border-line-strong bg-surface py-2 pr-2 pl-4 shadow-lg"
+        >
+          <span className="mr-2 font-medium">{plural(ticked.size, "job")} selected</span>
+<BulkRedeliver selection={[...ticked].map(jobOfKey)} />
+          <Button variant="ghost" onClick={() => setTicked(new Set())}>
+            Clear
+          </Button>
+        </section>
+      )}
+      {selected && (
+        <SidePanel title="Job" href={jobPath(selected.source, selected.jobId)} onClose={list.close}>
+          <JobView key={list.selectedKey} {...selected} />
+        </SidePanel>
+      )}
+    </>
+  );
+}

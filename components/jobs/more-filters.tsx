@@ -1,0 +1,97 @@
+"use client";
+
+import { type ChangeEvent, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Checkbox, Field, Input, Select } from "@/components/ui/form";
+import { FORWARD_STATES } from "@/lib/forwarding/words";
+import { FLAG_LABELS } from "./filter-chips";
+import type { JobFilterState } from "./use-job-filter";
+
+const FLAGS = ["degraded", "hasDuplicates", "hasRetries", "conflicting", "overflow", "test"] as const;
+
+/** An ISO time as a `datetime-local` input holds it. */
+function toLocal(time: string | null): string {
+  const date = new Date(time ?? Number.NaN);
+  if (Number.isNaN(date.getTime())) return "";
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClose: () => void }) {
+  const [draft, setDraft] = useState(filter.values);
+
+  const text = (name: keyof typeof draft) => ({
+    value: draft[name] ?? "",
+    onChange: (event: ChangeEvent<{ value: string }>) =>
+      setDraft({ ...draft, [name]: event.target.value || null }),
+  });
+  const time = (name: "from" | "to") => ({
+    type: "datetime-local",
+    max: "9999-12-31T23:59",
+    defaultValue: toLocal(filter.values[name]),
+    onChange: ({ target }: ChangeEvent<{ value: string }>) =>
+      setDraft({ ...draft, range: null, [name]: target.value ? new Date(target.value).toJSON() : null }),
+  });
+
+  return (
+    <Dialog open onClose={onClose} title="More filters">
+      <form
+        className="flex flex-col gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          filter.set(draft);
+          onClose();
+        }}
+      >
+        <div className="grid grid-cols-2 gap-1 sm:grid-cols-3">
+          {FLAGS.map((name) => (
+            <Checkbox
+              key={name}
+              label={FLAG_LABELS[name][0]}
+              checked={draft[name] === "true"}
+              onChange={(event) => setDraft({ ...draft, [name]: event.target.checked ? "true" : null })}
+            />
+          ))}
+        </div>
+        <div className="grid gap-3 sm:grid-cols-2">
+          <Field label="From">
+            <Input {...time("from")} />
+          </Field>
+          <Field label="Before">
+            <Input {...time("to")} min={toLocal(draft.from)} />
+          </Field>
+          <Field label="Metadata key">
+            <Input placeholder="orderId" required={Boolean(draft.metadataValue)} {...text("metadataKey")} />
+          </Field>
+          <Field label="Metadata value">
+            <Input required={Boolean(draft.metadataKey)} {...text("metadataValue")} />
+          </Field>
+          <Field label="Forwarding state">
+            <Select {...text("forwarding")}>
+              <option value="">Any</option>
+              {FORWARD_STATES.map((state) => (
+                <option key={state}>{state}</option>
+              ))}
+            </Select>
+          </Field>
+          <Field label="Forward attempts, at least">
+            <Input type="number" min={2} max={10_000} {...text("minAttempts")} />
+          </Field>
+          <Field label="Late jobs">
+            <Select {...text("watch")}>
+              <option value="">Any</option>
+              <option value="overdue">Overdue</option>
+              <option value="given_up">Given up</option>
+            </Select>
+          </Field>
+        </div>
+        <DialogActions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button variant="primary" type="submit">
+            Apply
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}

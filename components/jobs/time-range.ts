@@ -1,0 +1,24 @@
+/** The choices of time range. Days begin at the viewer's own midnight. */
+export const RANGES = {
+  "1h": { label: "Last hour", start: (now: number) => floorTo(now, 1) - 3_600_000 },
+  "24h": { label: "Last 24 hours", start: (now: number) => floorTo(now, 15) - 24 * 3_600_000 },
+  "7d": { label: "Last 7 days", start: (now: number) => midnight(now, 6) },
+  "30d": { label: "Last 30 days", start: (now: number) => midnight(now, 29) },
+  "90d": { label: "Last 90 days", start: (now: number) => midnight(now, 89) },
+};
+
+export const RANGE_NAMES = Object.keys(RANGES) as (keyof typeof RANGES)[];
+
+function floorTo(time: number, minutes: number): number {
+  return time - (time % (minutes * 60_000));
+}
+
+function midnight(now: number, daysBack: number): number {
+  const today = new Date(now);
+  return new Date(today.getFullYear(), today.getMonth(), today.getDate() - daysBack).getTime();
+}
+
+export const rangeStart = (range: keyof typeof RANGES, now: number) =>
+  new Date(RANGES[range].start(now)).toISOString();
+
+export const viewerTimeZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -1,0 +1,21 @@
+"use client";
+
+import dynamic from "next/dynamic";
+import { useState } from "react";
+import { useApi } from "@/components/ui/api";
+import { Loaded, Loading } from "@/components/ui/states";
+import type { Page } from "@/lib/common/schemas";
+import type { Job } from "@/lib/jobs/schemas";
+import { Statistics } from "./statistics";
+
+const FirstRun = dynamic(() => import("@/components/first-run/first-run").then((module) => module.FirstRun), {
+  loading: Loading,
+});
+
+/** The first-run guide until there is a real job. */
+export function OverviewPage() {
+  const [hasJobs, setHasJobs] = useState(false);
+  const first = useApi<Page<Job>>(hasJobs ? null : "/jobs?limit=1&test=false", { live: true });
+  if (first.data?.data.length && !hasJobs) setHasJobs(true);
+  return hasJobs ? <Statistics /> : <Loaded query={first}>{() => <FirstRun />}</Loaded>;
+}

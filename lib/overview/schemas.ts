@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { isoTime } from "@/lib/common/schemas";
+import { timeRangeFields } from "@/lib/jobs/filter-schema";
+import { outcomeCountsSchema } from "@/lib/jobs/schemas";
+
+export const overviewQuery = z.strictObject(timeRangeFields);
+
+const tallySchema = outcomeCountsSchema.extend({
+  jobs: z.number(),
+  successRate: z
+    .number()
+    .nullable()
+    .describe("Completed, as a share of completed and failed; null with neither."),
+  spendUsd: z.number().nullable().describe("Over the jobs whose cost is known; null if none is."),
+  unknownCost: z.number().describe("How many jobs have no known cost."),
+});
+export type Tally = z.infer<typeof tallySchema>;
+
+export const overviewSchema = z.object({
+  total: tallySchema,
+  sources: z.array(tallySchema.extend({ source: z.string() })),
+  models: z.array(tallySchema.extend({ model: z.string().nullable() })).describe("The most used first."),
+  errors: z
+    .array(z.object({ error: z.string(), jobs: z.number() }))
+    .describe("The ten commonest among failed jobs, with * in place of ids."),
+});
+export type Overview = z.infer<typeof overviewSchema>;
+
+export const concernSchema = z.object({
+  kind: z.enum([
+    "alert",
+    "rejected",
+    "dead_forwards",
+    "provider_api",
+    "given_up",
+    "missed",
+    "overdue",
+    "unrecognized",
+  ]),
+  title: z.string(),
+  detail: z.string().nullable(),
+  path: z.string().describe("The page that shows its rows."),
+  at: isoTime.nullable(),
+});
+export type Concern = z.infer<typeof concernSchema>;
