@@ -31,7 +31,6 @@ export function BodyDifference({ firstId, repeatId }: { firstId: string; repeatI
     <Section title="Difference from the first delivery">
       <pre className="wrap-anywhere whitespace-pre-wrap rounded-md border py-2 font-mono text-xs/5">
         {comparison.map(({ sign, text }, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: the lines never change or move
           <span key={index} className={`block px-2 ${LINE_LOOKS[sign]}`}>
             {sign} {text}
           </span>

@@ -1,9 +1,9 @@
 "use client";
 
-import { useSourceApi } from "@/components/polling/use-source-api";
 import clsx from "clsx";
 import { ExternalLink } from "lucide-react";
 import { useState } from "react";
+import { useSourceApi } from "@/components/polling/use-source-api";
 import { apiUrl } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -13,14 +13,12 @@ import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
 
-
 const FIRST_SHOWN = 6;
 
 type Output = Job["outputs"][number];
 
 function Media({ kind, src, onError }: { kind: Output["kind"]; src: string; onError: () => void }) {
   if (kind === "image") {
-    // biome-ignore lint/performance/noImgElement: the server must not fetch a link that came from outside
     return (
       <img
         src={src}

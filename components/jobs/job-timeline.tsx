@@ -1,10 +1,10 @@
 "use client";
 
-import { REASON_TEXT } from "@/components/deliveries/reason-text";
 import clsx from "clsx";
 import { ChevronRight, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { DeliveryView } from "@/components/deliveries/delivery-view";
+import { REASON_TEXT } from "@/components/deliveries/reason-text";
 import { useApi, withQuery } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/layout";

@@ -1,9 +1,9 @@
 "use client";
 
+import { JobForwards } from "@/components/forwards/job-forwards";
+import { JobWatch } from "@/components/polling/job-watch";
 import { useSourceApi } from "@/components/polling/use-source-api";
 import { RedeliverButton } from "@/components/redelivery/redeliver-button";
-import { JobWatch } from "@/components/polling/job-watch";
-import { JobForwards } from "@/components/forwards/job-forwards";
 import { useApi } from "@/components/ui/api";
 import { Badge, OutcomeBadge } from "@/components/ui/badge";
 import { CopyText } from "@/components/ui/copy";
@@ -58,14 +58,15 @@ function JobFacts({ job }: { job: JobDetail }) {
 function JobContent({ job }: { job: JobDetail }) {
   return (
     <>
-      
-        <div className="flex min-w-0 flex-col gap-1.5">
-          <div className="font-medium text-base">
-            <CopyText text={job.jobId} wrap />
-          </div>
-          <div className="flex flex-wrap items-center gap-2">
-            <OutcomeBadge outcome={job.outcome} />
-            <span className="wrap-anywhere font-mono text-muted text-xs">{job.rawEvent}</span></div></div>
+      <div className="flex min-w-0 flex-col gap-1.5">
+        <div className="font-medium text-base">
+          <CopyText text={job.jobId} wrap />
+        </div>
+        <div className="flex flex-wrap items-center gap-2">
+          <OutcomeBadge outcome={job.outcome} />
+          <span className="wrap-anywhere font-mono text-muted text-xs">{job.rawEvent}</span>
+        </div>
+      </div>
       {job.error && (
         <Notice tone={job.outcome === "failed" ? "bad" : "warn"} title={job.error.code}>
           <p className="whitespace-pre-wrap">{job.error.message}</p>
@@ -77,7 +78,7 @@ function JobContent({ job }: { job: JobDetail }) {
         </Notice>
       )}
       <JobWatch source={job.source} jobId={job.jobId} />
-<JobOutputs job={job} />
+      <JobOutputs job={job} />
       <Card>
         <JobFacts job={job} />
       </Card>
@@ -88,8 +89,12 @@ function JobContent({ job }: { job: JobDetail }) {
       )}
       {job.events.length > 1 && <JobEvents events={job.events} />}
       <JobTimeline job={job} />
-<JobForwards source={job.source} jobId={job.jobId} outcome={job.outcome} test={job.test} />
-<Section title="Redeliver"><Card><RedeliverButton source={job.source} jobId={job.jobId} finished={job.outcome !== "pending"} /></Card></Section>
+      <JobForwards source={job.source} jobId={job.jobId} outcome={job.outcome} test={job.test} />
+      <Section title="Redeliver">
+        <Card>
+          <RedeliverButton source={job.source} jobId={job.jobId} finished={job.outcome !== "pending"} />
+        </Card>
+      </Section>
     </>
   );
 }
@@ -98,8 +103,16 @@ function JobContent({ job }: { job: JobDetail }) {
 export function JobView({ source, jobId }: JobName) {
   const query = useApi<JobDetail>(jobPath(source, jobId), { live: true });
   const api = useSourceApi(source);
-  return (<>
-  <Loaded query={query}>{(job) => <JobContent job={job} />}</Loaded>
-  {query.error?.status === 404 && api && (<Section title="Get it from the provider"><Card><RedeliverButton source={source} jobId={jobId} finished={false} /></Card></Section>)}
-  </>);
+  return (
+    <>
+      <Loaded query={query}>{(job) => <JobContent job={job} />}</Loaded>
+      {query.error?.status === 404 && api && (
+        <Section title="Get it from the provider">
+          <Card>
+            <RedeliverButton source={source} jobId={jobId} finished={false} />
+          </Card>
+        </Section>
+      )}
+    </>
+  );
 }

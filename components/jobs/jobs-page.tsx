@@ -1,10 +1,10 @@
 "use client";
 
-import { PasteIds } from "@/components/polling/paste-ids";
-import { BulkRedeliver } from "@/components/redelivery/bulk-redeliver";
 import { Download } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useState } from "react";
+import { PasteIds } from "@/components/polling/paste-ids";
+import { BulkRedeliver } from "@/components/redelivery/bulk-redeliver";
 import { apiUrl, withQuery } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
@@ -50,7 +50,9 @@ export function JobsPage() {
     setTicked(new Set(isTicked ? [...ticked, ...keys] : [...ticked].filter((key) => !keys.includes(key))));
   }
 
-  const empty = list.query.data?.nextCursor ? <Loading /> : filter.isSet ? (
+  const empty = list.query.data?.nextCursor ? (
+    <Loading />
+  ) : filter.isSet ? (
     <NoMatches onClear={filter.clear} />
   ) : (
     <EmptyState
@@ -67,7 +69,16 @@ export function JobsPage() {
 
   return (
     <>
-      <PageHeader title="Jobs" actions={<><ExportLinks query={filter.query} /><PasteIds /><BulkRedeliver filter={filter.query} /></>} />
+      <PageHeader
+        title="Jobs"
+        actions={
+          <>
+            <ExportLinks query={filter.query} />
+            <PasteIds />
+            <BulkRedeliver filter={filter.query} />
+          </>
+        }
+      />
       <FilterBar filter={filter} />
       <JobHistogram query={filter.query} onPick={(range) => filter.set({ ...range, range: null })} />
       <ListView list={list} empty={empty}>
@@ -79,7 +90,7 @@ export function JobsPage() {
           className="sticky bottom-4 z-10 mx-auto flex flex-wrap items-center gap-2 rounded-lg border border-line-strong bg-surface py-2 pr-2 pl-4 shadow-lg"
         >
           <span className="mr-2 font-medium">{plural(ticked.size, "job")} selected</span>
-<BulkRedeliver selection={[...ticked].map(jobOfKey)} />
+          <BulkRedeliver selection={[...ticked].map(jobOfKey)} />
           <Button variant="ghost" onClick={() => setTicked(new Set())}>
             Clear
           </Button>

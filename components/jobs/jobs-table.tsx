@@ -1,7 +1,7 @@
 "use client";
 
-import { RedeliverButton } from "@/components/redelivery/redeliver-button";
 import { ForwardStateBadge } from "@/components/forwards/forward-state-badge";
+import { RedeliverButton } from "@/components/redelivery/redeliver-button";
 import { OutcomeBadge } from "@/components/ui/badge";
 import { CopyText } from "@/components/ui/copy";
 import { formatCount, formatUsd } from "@/components/ui/format";
@@ -54,7 +54,9 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
           </Th>
           {isForwarding && <Th className="max-lg:hidden">Forward</Th>}
           <Th className="text-right">Time</Th>
-<Th className="max-sm:hidden"><span className="sr-only">Actions</span></Th>
+          <Th className="max-sm:hidden">
+            <span className="sr-only">Actions</span>
+          </Th>
         </tr>
       </thead>
       <tbody>
@@ -108,11 +110,20 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
             <Td className="text-right tabular-nums max-lg:hidden">
               <Count value={job.retries} />
             </Td>
-            {isForwarding && <Td className="max-lg:hidden">{job.forwarding && <ForwardStateBadge {...job.forwarding} />}</Td>}
+            {isForwarding && (
+              <Td className="max-lg:hidden">{job.forwarding && <ForwardStateBadge {...job.forwarding} />}</Td>
+            )}
             <Td className="min-w-18 text-right text-muted">
               <RelativeTime time={job.createdAt} />
             </Td>
-<Td className="text-right max-sm:hidden"><RedeliverButton compact source={job.source} jobId={job.jobId} finished={job.outcome !== "pending"} /></Td>
+            <Td className="text-right max-sm:hidden">
+              <RedeliverButton
+                compact
+                source={job.source}
+                jobId={job.jobId}
+                finished={job.outcome !== "pending"}
+              />
+            </Td>
           </Tr>
         ))}
       </tbody>

@@ -1,6 +1,5 @@
 "use client";
 
-
 import { withQuery } from "@/components/ui/api";
 import { JsonView } from "@/components/ui/json-view";
 import { Loaded } from "@/components/ui/states";
@@ -10,6 +9,6 @@ import type { JobName } from "./job-key";
 
 export function PollReply({ job, dedupeKey }: { job: JobName; dedupeKey: string }) {
   const query = useBytes(withQuery(`${jobPath(job.source, job.jobId)}/poll-reply`, { dedupeKey }));
-  
+
   return <Loaded query={query}>{({ text }) => <JsonView text={text} />}</Loaded>;
 }

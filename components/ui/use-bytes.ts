@@ -6,9 +6,9 @@ export function useBytes(path: string) {
   return useQuery<{ bytes: Uint8Array; text: string }, ApiError>({
     queryKey: ["bytes", path],
     async queryFn({ signal }) {
-const bytes = new Uint8Array(await (await apiFetch(path, { signal })).arrayBuffer());
-return { bytes, text: new TextDecoder().decode(bytes) };
-},
+      const bytes = new Uint8Array(await (await apiFetch(path, { signal })).arrayBuffer());
+      return { bytes, text: new TextDecoder().decode(bytes) };
+    },
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 5_000,
   });

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Page } from "@/lib/common/schemas";
 import { useApi, withQuery } from "./api";
 
@@ -12,9 +12,12 @@ export function usePaged<Row>(path: string, { live = true }: { live?: boolean | 
   const next = query.isPlaceholderData ? null : query.data?.nextCursor;
 
   // A search may read a stretch of the history and find nothing in it, which is not yet the end.
-  if (next && query.data?.data.length === 0) setTrail({ path, cursors: [...cursors.slice(0, -1), next] });
+  const skipTo = query.data?.data.length === 0 ? next : null;
+  useEffect(() => {
+    if (skipTo) setTrail((before) => ({ ...before, cursors: [...before.cursors.slice(0, -1), skipTo] }));
+  }, [skipTo]);
 
-return {
+  return {
     query,
     pagePath,
     older: next ? () => setTrail({ path, cursors: [...cursors, next] }) : null,

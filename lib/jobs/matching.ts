@@ -40,8 +40,8 @@ interface Search {
   filter: JobFilter;
   lanes: Lanes;
   after: Place | undefined;
-/** The last place to look at. */
-until?: Place;
+  /** The last place to look at. */
+  until?: Place;
   limit: number;
 }
 
@@ -55,7 +55,9 @@ function inRange({ filter: { from, to }, after, until }: Search, alias = "job"):
   // An index scan starts from only one bound at each end, so the other is left out.
   const isAfterTighter = after && (!to || after.createdAt < to);
   return allOf(
-    until ? sql`(${row}.created_at, ${row}.seq) >= (${until.createdAt}::timestamptz, ${until.seq}::bigint)` : from && sql`${row}.created_at >= ${from}::timestamptz`,
+    until
+      ? sql`(${row}.created_at, ${row}.seq) >= (${until.createdAt}::timestamptz, ${until.seq}::bigint)`
+      : from && sql`${row}.created_at >= ${from}::timestamptz`,
     isAfterTighter
       ? sql`(${row}.created_at, ${row}.seq) < (${after.createdAt}::timestamptz, ${after.seq}::bigint)`
       : to && sql`${row}.created_at < ${to}::timestamptz`,
@@ -134,15 +136,15 @@ async function findMatches(search: Search, enough: number): Promise<{ rows: Matc
   const mayStopShort = enough < limit - 1;
   if (!hasText && !forwardedJobs(filter) && !mayStopShort) return { rows: await byLanes(search) };
 
-  
-  const size = Math.max(enough, USUAL_PAGE) * SPARSE ;
+  const size = Math.max(enough, USUAL_PAGE) * SPARSE;
   const rows = await byReading(search, size);
   const stoppedAt = rows.length < limit ? await endOfReading(search, size) : undefined;
-  if (!stoppedAt || rows.length >= enough ) return { rows, stoppedAt };
+  if (!stoppedAt || rows.length >= enough) return { rows, stoppedAt };
 
   const rest = { ...search, after: stoppedAt, limit: limit - rows.length };
   if (!hasText) return { rows: rows.concat(await byLanes(rest)) };
-  if (hasTextIndex(filter) && !(await isTextCommon(search, size))) return { rows: rows.concat(await byTextIndex(rest)) };
+  if (hasTextIndex(filter) && !(await isTextCommon(search, size)))
+    return { rows: rows.concat(await byTextIndex(rest)) };
   const until = await endOfReading(rest, STRETCH);
   return { rows: rows.concat(await byLanes({ ...rest, until })), stoppedAt: until };
 }
