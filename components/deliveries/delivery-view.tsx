@@ -105,7 +105,7 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
       {verdict === "unrecognized" && delivery.storedSize !== null && <UnrecognizedCard delivery={delivery} />}
       {wasMended && <RecoveryOffer source={source} verdict="rejected" minimum={isMended ? 2 : 1} />}
       <Summary delivery={delivery} />
-      {verdict === "rejected" && source && jobId && (
+      {verdict === "rejected" && !isMended && source && jobId && (
         <Section
           title="Ask for it again"
           description="Once the cause is mended. This also works where recovery cannot."

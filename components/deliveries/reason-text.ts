@@ -1,7 +1,7 @@
 import type { Reason } from "@/lib/common/words";
 
 export const REASON_TEXT: Record<Reason, string> = {
-  no_secret: "The source had no secret or account id",
+  no_secret: "The source had no secret yet",
   missing_signature: "The request was not signed",
   malformed_signature: "The signature could not be read",
   invalid_timestamp: "The timestamp could not be read",

@@ -99,7 +99,7 @@ export function RejectedPage() {
       <ListView
         list={list}
         empty={
-          given.length > 0 ? (
+          given.length > 0 && groups.length > 0 ? (
             <NoMatches onClear={() => set(NO_FILTERS)} />
           ) : (
             <EmptyState title={`Nothing is ${view}`}>{words.empty}</EmptyState>

@@ -85,13 +85,14 @@ function SourceSteps({ source, provider }: { source: SourceView; provider: Provi
       <Step number={5} title="Watch it arrive" done={source.connected}>
         <LatestDeliveries slug={source.slug} />
         <p className="text-muted">
-          <SourceStatus source={source} /> Now submit a job with this URL. This guide gives way to the
-          dashboard when the first real one ends.
+          {source.canVerify && <SourceStatus source={source} />} Then submit a job with this URL. This guide
+          gives way to the dashboard when the first real one ends.
         </p>
         <p className="text-muted">
           {provider.apiKeyHint ? (
             <>
-              For Redeliver and polling, add an API key on {sourcePage}. {provider.apiKeyHint}
+              For Redeliver and polling, add an API key on {sourcePage}.{" "}
+              <span className="block text-xs">{provider.apiKeyHint}</span>
             </>
           ) : (
             <>If deliveries are unrecognized, map their fields on {sourcePage}.</>

@@ -19,13 +19,13 @@ function Retire({ source, secret }: { source: SourceView; secret: SecretView }) 
   const isLast = source.secrets.filter(({ live }) => live).length === 1;
   return (
     <>
-      <Button size="sm" writes aria-label={`Retire secret ${secret.id}`} onClick={() => setOpen(true)}>
+      <Button size="sm" writes aria-label={`Retire secret #${secret.id}`} onClick={() => setOpen(true)}>
         Retire
       </Button>
       <Confirm
         open={isOpen}
         onClose={() => setOpen(false)}
-        title={`Retire secret ${secret.id}?`}
+        title={`Retire secret #${secret.id}?`}
         confirmLabel="Retire"
         danger
         onConfirm={() => retire.mutate()}
@@ -71,7 +71,7 @@ export function SecretList({ source }: { source: SourceView }) {
           {secrets.map((secret) => (
             <Tr key={secret.id}>
               <Td className="whitespace-nowrap">
-                <span className="mr-2 tabular-nums">{secret.id}</span>
+                <span className="mr-2 tabular-nums">#{secret.id}</span>
                 <Badge tone={secret.live ? "good" : "neutral"}>{secret.live ? "live" : "retired"}</Badge>
               </Td>
               <Td className="text-muted">

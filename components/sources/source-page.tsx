@@ -20,11 +20,13 @@ import { TestEvent } from "./test-event";
 import { useProviderOf } from "./use-sources";
 import { WebhookUrl } from "./webhook-url";
 
-function Part(props: ComponentProps<typeof Section>) {
+function Part({ id, children, ...heading }: ComponentProps<typeof Section> & { id?: string }) {
   return (
-    <Card>
-      <Section {...props} className="gap-3" />
-    </Card>
+    <Section {...heading}>
+      <Card id={id} className="flex flex-col gap-3">
+        {children}
+      </Card>
+    </Section>
   );
 }
 
@@ -52,9 +54,9 @@ function Source({ source }: { source: SourceView }) {
         }
       />
       <RecoveryOffer source={slug} verdict="rejected" />
-      <div className="grid items-start gap-4 lg:grid-cols-2">
-        <div className="flex min-w-0 flex-col gap-4">
-          <Part title="Set-up">
+      <div className="grid items-start gap-5 lg:grid-cols-2">
+        <div className="flex min-w-0 flex-col gap-5">
+          <Part title="Set-up" description="The URL to give the provider, and what to bring back.">
             <ol className="flex list-decimal flex-col gap-1 pl-5">
               {provider.steps.map((step) => (
                 <li key={step}>{step}</li>
@@ -67,13 +69,12 @@ function Source({ source }: { source: SourceView }) {
             <TestEvent source={source} />
           </Part>
         </div>
-        <div className="flex min-w-0 flex-col gap-4">
+        <div className="flex min-w-0 flex-col gap-5">
           {provider.secretHint && (
             <Part
               title="Signing secrets"
               description={
-                source.canVerify &&
-                "Any live secret passes. To rotate, add the new one, and retire the old one once it has stopped matching."
+                "Any live secret passes. To rotate, add the new one and retire the old one once it stops matching."
               }
             >
               <SecretList source={source} />
@@ -86,7 +87,11 @@ function Source({ source }: { source: SourceView }) {
             </Part>
           )}
           {provider.defaultApiUrl && (
-            <Part title="API access" description="For Redeliver and polling. Webhooks arrive without it.">
+            <Part
+              id="api-key"
+              title="API access"
+              description="For Redeliver and polling. Webhooks arrive without it."
+            >
               <ApiForm {...both} />
             </Part>
           )}

@@ -48,7 +48,7 @@ export function WebhookUrl({
         <CopyButton text={webhookUrl}>Copy URL</CopyButton>
       </div>
       {!webhookUrl.startsWith("https:") && <PublicUrlHelp />}
-      <p className="text-muted">Where it goes at {provider.label}:</p>
+      <p className="text-muted">Where it goes:</p>
       <CodeBlock code={provider.requestExample.replace("{url}", () => webhookUrl)} copy={false} />
     </div>
   );
