@@ -1,30 +1,20 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { type ApiError, apiFetch, apiUrl } from "@/components/ui/api";
+import { apiUrl } from "@/components/ui/api";
 import { buttonClass } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
 import { formatBytes } from "@/components/ui/format";
 import { JsonView } from "@/components/ui/json-view";
 import { Card, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
+import { useBytes } from "@/components/ui/use-bytes";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { curlCommand } from "./curl-command";
 
 const bodyPath = (id: string) => `/deliveries/${id}/body`;
 
-export function useDeliveryBody(id: string) {
-  return useQuery<{ bytes: Uint8Array; text: string }, ApiError>({
-    queryKey: ["delivery-body", id],
-    async queryFn({ signal }) {
-      const bytes = new Uint8Array(await (await apiFetch(bodyPath(id), { signal })).arrayBuffer());
-      return { bytes, text: new TextDecoder().decode(bytes) };
-    },
-    staleTime: Number.POSITIVE_INFINITY,
-    gcTime: 10_000,
-  });
-}
+export const useDeliveryBody = (id: string) => useBytes(bodyPath(id));
 
 function Body({
   delivery: { id, url, headers, bodySize },
