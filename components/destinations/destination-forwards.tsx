@@ -75,7 +75,7 @@ export function DestinationForwards({ destination: { id, counts } }: { destinati
         <ul aria-label="Forwards" className="divide-y">
           {list.rows.map((forward) => (
             <ForwardRow key={forward.id} forward={forward}>
-              <span className="text-muted max-sm:hidden">{forward.source} / </span>
+              <span className="text-muted text-xs max-sm:hidden">{forward.source} / </span>
               <TextLink href={jobPath(forward.source, forward.jobId)} className="font-mono text-xs">
                 {forward.jobId}
               </TextLink>

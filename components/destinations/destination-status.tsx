@@ -8,7 +8,7 @@ export const cappedCount = (count: number) =>
   count >= MAX_COUNT ? `${formatCount(MAX_COUNT)}+` : formatCount(count);
 
 export function filterText({ outcomes, sources }: Destination): string {
-  return `${outcomes.join(", ") || "Every outcome"} from ${sources.join(", ") || "every source"}`;
+  return `${outcomes.length > 0 ? `Only ${outcomes.join(", ")} jobs` : "Every outcome"} from ${sources.join(", ") || "every source"}`;
 }
 
 export function DestinationStatus({ destination }: { destination: Destination }) {

@@ -44,7 +44,7 @@ const record = defineRoutine<{ held: boolean }>({
           WHEN failed_since_then + CASE WHEN delivered THEN 0 ELSE failures END < ${FAILURES_BEFORE_PROBING} THEN NULL
           WHEN latest_error IS NULL THEN probe_at
           ELSE now() + greatest(asked_wait * interval '1 second', interval '1 second',
-            least((now() - coalesce(failing_since, now())) / 10, interval '30 seconds')) END
+            least((now() - coalesce(failing_since, now())) / 20, interval '10 seconds')) END
       WHERE id = destination;
 
       WITH attempt AS (

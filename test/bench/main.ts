@@ -1,11 +1,13 @@
 import { cpus, totalmem } from "node:os";
 import setUp from "../support/global-setup";
 import type { Figure } from "./figure";
+import { benchForwarding } from "./forwarding";
 import { benchIngest, benchTraffic } from "./ingest";
 
 const PARTS: Record<string, () => Promise<Figure[]>> = {
   ingest: benchIngest,
   traffic: benchTraffic,
+  forwarding: benchForwarding,
 };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

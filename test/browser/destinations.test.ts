@@ -38,7 +38,7 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await page.getByRole("link", { name: "Open the destination" }).click();
   await press("Send a test");
   await page.getByText("The test arrived").waitFor();
-  await page.getByText("completed from every source").waitFor();
+  await page.getByText("Only completed jobs from every source").waitFor();
   expect(await page.content()).not.toContain(app.secret);
 
   app.answer = { status: 500, body: "<b>no such order</b>" };
