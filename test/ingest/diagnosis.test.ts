@@ -46,8 +46,8 @@ describe.each(PROVIDER_NAMES)("%s", (name) => {
   });
 
   test.each([
-    [-600, /10 minutes \(600 s\) old.*behind/],
-    [7200, /2 hours \(7200 s\) in the future.*ahead/],
+    [-600, /too old: 10 minutes \(600 s\) behind/],
+    [7200, /in the future: 2 hours \(7200 s\) ahead/],
   ])("clock skew of %i s has its size and direction", async (seconds, message) => {
     const receivedAt = new Date();
     const sent = { ...webhook(name, { at: new Date(+receivedAt + seconds * 1000) }), receivedAt };

@@ -30,10 +30,11 @@ export function explainTime({ headers, receivedAt }: WebhookRequest, source: Sou
     };
   }
   const age = unixSeconds(receivedAt) - Number(timestamp);
-  const offset = age > 0 ? "old when it arrived: behind" : "in the future when it arrived: ahead of";
+  const offset =
+    age > 0 ? `too old: ${describeSpan(age)} behind` : `in the future: ${describeSpan(-age)} ahead of`;
   return {
     code: "clock_skew",
-    message: `The signature is right, but its timestamp was ${describeSpan(Math.abs(age))} ${offset} Landfall's clock by more than the ${TOLERANCE_SECONDS} s allowed.`,
+    message: `The signature is right, but its timestamp was ${offset} Landfall's clock on arrival, where ${TOLERANCE_SECONDS} s is allowed.`,
     fix:
       age > 0
         ? "Check that this machine's clock is not fast, and that no queue or proxy holds requests back. A replayed request looks the same; if it is not one, take it in."
