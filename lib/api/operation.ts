@@ -17,6 +17,8 @@ export interface OperationSpec {
   /** The JSON reply, or the media types of a handler that makes its own `Response`. */
   reply: z.ZodType | { mediaTypes: string[] };
   status?: number;
+  /** Other statuses with which the handler may answer in the shape of `reply`. */
+  otherStatuses?: number[];
   /** What the audit trail calls it, such as `job.redeliver`. Every operation that changes something has one. */
   audit?: string;
 }

@@ -37,7 +37,8 @@ export const timeInput = z
   .transform((text) => text.replace(/(T\d\d:\d\d)(?=$|[Z+-])/, "$1:00"))
   .transform((text) => (/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`))
   .pipe(z.iso.datetime({ offset: true, error: TIME_RULE }))
-  .transform((text) => new Date(text));
+  .transform((text) => new Date(text))
+  .describe("An ISO date or time; UTC unless it has an offset.");
 
 const LIMIT_RULE = "must be a whole number from 1 to 200";
 

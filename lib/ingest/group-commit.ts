@@ -47,6 +47,10 @@ export class GroupCommit<Item, Result> {
     });
   }
 
+  get depth(): number {
+    return this.waiting.length + this.inFlight.length;
+  }
+
   async drain(): Promise<void> {
     await this.running;
   }

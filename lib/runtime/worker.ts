@@ -10,6 +10,7 @@ import { historyWork } from "@/lib/jobs/work";
 import { pollingWork } from "@/lib/polling/work";
 import { resendKind } from "@/lib/redelivery/bulk";
 import { providerKind } from "@/lib/redelivery/bulk-provider";
+import { retentionWork } from "@/lib/retention/work";
 import { keepSweeping } from "./sweeps";
 import { keepRunningTasks, spentTaskSweep } from "./task-runner";
 
@@ -20,6 +21,7 @@ const BACKGROUND_WORK: BackgroundWork[] = [
   alertWork,
   { tasks: {}, sweeps: [retryClaimSweep] },
   historyWork,
+  retentionWork,
 ];
 
 /** Starts every feature's tasks and sweeps, and returns the way to stop them. */

@@ -1,4 +1,5 @@
 import { build } from "@/scripts/build-steps.js";
+import { fetchApiDocument } from "./api-document";
 import { type CommandOptions, spawnCommand } from "./command";
 import { createDatabase, TEST_SECRET_KEY } from "./postgres";
 
@@ -29,6 +30,8 @@ export async function launchLandfall(options: CommandOptions & { databaseUrl?: s
   const [line] = await printed(/^\{.*"Listening".*\}$/m);
   const { url, webhookPortUrl }: { url: string; webhookPortUrl: string } = JSON.parse(line);
 
+  let apiDocument: ReturnType<typeof fetchApiDocument> | undefined;
+
   const endWith = (signal: NodeJS.Signals) => async () => {
     child.kill(signal);
     return (await ended).code;
@@ -46,8 +49,13 @@ export async function launchLandfall(options: CommandOptions & { databaseUrl?: s
     /** Resolves with the exit code. */
     stop: endWith("SIGTERM"),
     kill: endWith("SIGKILL"),
-    /** Calls the API as an admin. `path` is under /api/v1 ("/jobs") unless it starts with /api/. */
+    /**
+     * Calls the API as an admin, and throws if a JSON reply differs from the OpenAPI document. `path` is under
+     * /api/v1 ("/jobs") unless it starts with /api/.
+     */
     async api(method: string, path: string, body?: unknown): Promise<{ status: number; body: any }> {
+      apiDocument ??= fetchApiDocument(url, TOKEN);
+      const { checkReply } = await apiDocument;
       const response = await fetch(url + (path.startsWith("/api/") ? path : `/api/v1${path}`), {
         method,
         headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
@@ -55,7 +63,10 @@ export async function launchLandfall(options: CommandOptions & { databaseUrl?: s
       });
       const isJson = /^application\/json\b/.test(response.headers.get("content-type") ?? "");
       const reply = await response.text();
-      return { status: response.status, body: isJson && reply ? JSON.parse(reply) : reply };
+      if (!isJson || !reply) return { status: response.status, body: reply };
+      const json = JSON.parse(reply);
+      checkReply(method, response.url, response.status, json);
+      return { status: response.status, body: json };
     },
   };
 }

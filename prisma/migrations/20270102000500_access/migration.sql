@@ -84,6 +84,29 @@ CREATE TABLE "audit_entries" (
     CONSTRAINT "audit_entries_pkey" PRIMARY KEY ("id")
 );
 
+CREATE TABLE "retention" (
+    "id" INTEGER NOT NULL DEFAULT 1,
+    "body_days" INTEGER,
+    "job_days" INTEGER,
+    "bodies_after" UUID,
+    "deliveries_after" UUID,
+    "jobs_after_time" TIMESTAMPTZ(3),
+    "jobs_after_seq" BIGINT,
+    "pruned_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "retention_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "retention_holds" (
+    "source_id" INTEGER NOT NULL,
+    "job_id" TEXT COLLATE "C" NOT NULL,
+    "erase" BOOLEAN NOT NULL DEFAULT false,
+    "held_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "check_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "retention_holds_pkey" PRIMARY KEY ("source_id","job_id")
+);
+
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
 CREATE UNIQUE INDEX "sessions_token_key" ON "sessions"("token");
@@ -104,9 +127,13 @@ CREATE INDEX "audit_entries_action_id_idx" ON "audit_entries"("action", "id");
 
 CREATE INDEX "audit_entries_target_id_idx" ON "audit_entries"("target", "id");
 
+CREATE INDEX "retention_holds_erase_check_at_idx" ON "retention_holds"("erase", "check_at");
+
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 ALTER TABLE "access_links" ADD CONSTRAINT "access_links_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
+-- For pruning. A webhook's event has no poll_body, so it never enters this index.
+CREATE INDEX "events_received_at_source_id_dedupe_key_idx" ON "events"("received_at", "source_id", "dedupe_key") WHERE (poll_body IS NOT NULL);

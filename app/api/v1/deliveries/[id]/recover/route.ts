@@ -10,6 +10,7 @@ export const POST = operation(
     params: deliveryParams,
     body: recoverOneSchema,
     reply: answerSchema,
+    otherStatuses: [401, 404, 413, 415, 503],
     audit: "delivery.recover",
   },
   async ({ params, body }) => {

@@ -1,0 +1,22 @@
+import { operation } from "@/lib/api/operation";
+import { readRetention, setAges } from "@/lib/retention/policy";
+import { agesChange, retentionSchema } from "@/lib/retention/schemas";
+
+export const GET = operation(
+  { summary: "Read the retention ages and the disk in use", scope: "read", reply: retentionSchema },
+  readRetention,
+);
+
+export const PATCH = operation(
+  {
+    summary: "Set how long bodies and jobs are kept",
+    scope: "admin",
+    body: agesChange,
+    reply: retentionSchema,
+    audit: "retention.update",
+  },
+  async ({ body }) => {
+    await setAges(body);
+    return readRetention();
+  },
+);

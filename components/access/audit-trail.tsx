@@ -1,0 +1,84 @@
+"use client";
+
+import { X } from "lucide-react";
+import { parseAsString, useQueryStates } from "nuqs";
+import { withQuery } from "@/components/ui/api";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Section } from "@/components/ui/layout";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { EmptyState, NoMatches } from "@/components/ui/states";
+import { Td } from "@/components/ui/table";
+import type { AuditEntry } from "@/lib/auth/schemas";
+import { PagedTable } from "./paged-table";
+
+const FILTERS = { actor: parseAsString, action: parseAsString, target: parseAsString };
+
+export function AuditTrail() {
+  const [filters, setFilters] = useQueryStates(FILTERS, { history: "push" });
+  const active = Object.entries(filters).filter(([, value]) => value);
+
+  const filterButton = (name: keyof typeof FILTERS, value: string, text = value) => (
+    <button
+      type="button"
+      title={`Only this ${name}: ${value}`}
+      className="min-h-6 max-w-80 truncate align-middle hover:underline"
+      onClick={() => setFilters({ [name]: value })}
+    >
+      {text}
+    </button>
+  );
+
+  return (
+    <Section
+      title="Audit trail"
+      description="Who redelivered, recovered, resent or changed something. Click a name, action or target to see only its entries."
+      actions={active.map(([name, value]) => (
+        <Button
+          key={name}
+          size="sm"
+          aria-label={`Clear the ${name} filter`}
+          onClick={() => setFilters({ [name]: null })}
+        >
+          <span className="max-w-64 truncate">
+            {name}: {value}
+          </span>{" "}
+          <X />
+        </Button>
+      ))}
+    >
+      <PagedTable<AuditEntry>
+        path={withQuery("/audit", filters)}
+        label="Audit trail"
+        columns={["When", "Who", "Action", "Target", "Fields", "From"]}
+        empty={
+          active.length > 0 ? (
+            <NoMatches onClear={() => setFilters(null)} />
+          ) : (
+            <EmptyState title="Nothing has been changed yet">
+              Each change made on a page or through the API appears here.
+            </EmptyState>
+          )
+        }
+      >
+        {(entry) => (
+          <>
+            <Td className="text-muted">
+              <RelativeTime time={entry.at} />
+            </Td>
+            <Td>
+              {filterButton("actor", entry.actor)}{" "}
+              {entry.actorKind !== "member" && <Badge>{entry.actorKind}</Badge>}
+            </Td>
+            <Td className="font-mono text-xs">{filterButton("action", entry.action)}</Td>
+            <Td>{entry.target && filterButton("target", entry.target, entry.targetName ?? entry.target)}</Td>
+            <Td className="max-w-64 truncate text-muted" title={entry.fields.join(", ")}>
+              {entry.fields.join(", ")}
+            </Td>
+            <Td className="font-mono text-muted text-xs">{entry.address}</Td>
+          </>
+        )}
+      </PagedTable>
+    </Section>
+  );
+}

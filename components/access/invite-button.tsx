@@ -1,0 +1,67 @@
+"use client";
+
+import { UserPlus } from "lucide-react";
+import { useState } from "react";
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Field, Input, Select } from "@/components/ui/form";
+import { ErrorNotice } from "@/components/ui/notice";
+import { ROLES, type Role } from "@/lib/auth/roles";
+import type { NewInvitation } from "@/lib/auth/schemas";
+import { FieldsForm } from "./fields-form";
+import { ROLE_TEXT } from "./role-text";
+import { ShownOnce } from "./shown-once";
+
+/** The server may know itself only by a loopback address, while this browser's address is sure to work. */
+function reachable(link: string): string {
+  const { hostname, pathname, search } = new URL(link);
+  return hostname === "127.0.0.1" ? location.origin + pathname + search : link;
+}
+
+function InviteForm({ onClose }: { onClose: () => void }) {
+  const [role, setRole] = useState<Role>("viewer");
+  const invite = useApiMutation<NewInvitation, object>("POST", "/invitations");
+  if (invite.data) {
+    return (
+      <ShownOnce secret={reachable(invite.data.url)} onClose={onClose}>
+        Send this link to {invite.data.email}. It works once, within seven days.
+      </ShownOnce>
+    );
+  }
+  return (
+    <FieldsForm onSubmit={invite.mutate}>
+      <Field label="Email" hint="Landfall sends no mail: you get a link to pass on.">
+        <Input name="email" type="email" autoComplete="off" required />
+      </Field>
+      <Field label="Role" hint={ROLE_TEXT[role]}>
+        <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
+          {ROLES.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      </Field>
+      <ErrorNotice error={invite.error} />
+      <DialogActions>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={invite.isPending}>
+          Make the link
+        </Button>
+      </DialogActions>
+    </FieldsForm>
+  );
+}
+
+export function InviteButton() {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button variant="primary" onClick={() => setOpen(true)}>
+        <UserPlus /> Invite
+      </Button>
+      <Dialog open={isOpen} onClose={() => setOpen(false)} title="Invite someone">
+        <InviteForm onClose={() => setOpen(false)} />
+      </Dialog>
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Checkbox, Field, Input } from "@/components/ui/form";
+import { ErrorNotice } from "@/components/ui/notice";
+import { SCOPES, type Scope } from "@/lib/auth/roles";
+import type { NewApiToken } from "@/lib/auth/schemas";
+import { FieldsForm } from "./fields-form";
+import { ShownOnce } from "./shown-once";
+
+const SCOPE_TEXT: Record<Scope, string> = {
+  read: "jobs, deliveries, forwards and metrics",
+  expect: "tell Landfall which jobs to wait for",
+  admin: "everything, including secrets and the team",
+};
+
+function TokenForm({ onClose }: { onClose: () => void }) {
+  const create = useApiMutation<NewApiToken, object>("POST", "/tokens");
+  if (create.data) {
+    return (
+      <ShownOnce secret={create.data.token} onClose={onClose}>
+        Send it in the header <code>Authorization: Bearer …</code>
+      </ShownOnce>
+    );
+  }
+  return (
+    <FieldsForm
+      onSubmit={(fields) =>
+        create.mutate({ name: fields.name, scopes: SCOPES.filter((scope) => fields[scope]) })
+      }
+    >
+      <Field label="Name" hint="What will use it. The audit trail shows this name.">
+        <Input name="name" autoComplete="off" maxLength={100} required />
+      </Field>
+      <fieldset>
+        <legend className="mb-1 font-medium">Scopes</legend>
+        {SCOPES.map((scope) => (
+          <Checkbox
+            key={scope}
+            name={scope}
+            defaultChecked={scope === "read"}
+            label={
+              <>
+                {scope}
+                <span className="text-muted">: {SCOPE_TEXT[scope]}</span>
+              </>
+            }
+          />
+        ))}
+      </fieldset>
+      <ErrorNotice error={create.error} />
+      <DialogActions>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={create.isPending}>
+          Make the token
+        </Button>
+      </DialogActions>
+    </FieldsForm>
+  );
+}
+
+export function NewTokenButton() {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button variant="primary" onClick={() => setOpen(true)}>
+        <Plus /> New token
+      </Button>
+      <Dialog open={isOpen} onClose={() => setOpen(false)} title="New API token">
+        <TokenForm onClose={() => setOpen(false)} />
+      </Dialog>
+    </>
+  );
+}

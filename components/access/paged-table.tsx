@@ -1,0 +1,65 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { Card } from "@/components/ui/layout";
+import { Pager } from "@/components/ui/list-view";
+import { Loaded } from "@/components/ui/states";
+import { Table, Th, Tr } from "@/components/ui/table";
+import { usePaged } from "@/components/ui/use-paged";
+
+interface PagedTableProps<Row> {
+  path: string;
+  label: string;
+  columns: string[];
+  /** Each row ends with a cell of buttons. */
+  actions?: boolean;
+  empty: ReactNode;
+  /** A row's cells. */
+  children: (row: Row) => ReactNode;
+}
+
+/** A settings list. It changes seldom, so it is read again after an action and on returning to the tab. */
+export function PagedTable<Row extends { id: string }>({
+  path,
+  label,
+  columns,
+  actions,
+  empty,
+  children,
+}: PagedTableProps<Row>) {
+  const { query, newer, older } = usePaged<Row>(path, { live: false });
+  return (
+    <>
+      <Card flush>
+        <Loaded query={query}>
+          {({ data }) =>
+            data.length === 0 ? (
+              empty
+            ) : (
+              <Table label={label} className="whitespace-nowrap">
+                <thead>
+                  <tr>
+                    {columns.map((column) => (
+                      <Th key={column}>{column}</Th>
+                    ))}
+                    {actions && (
+                      <Th>
+                        <span className="sr-only">Actions</span>
+                      </Th>
+                    )}
+                  </tr>
+                </thead>
+                <tbody>
+                  {data.map((row) => (
+                    <Tr key={row.id}>{children(row)}</Tr>
+                  ))}
+                </tbody>
+              </Table>
+            )
+          }
+        </Loaded>
+      </Card>
+      <Pager newer={newer} older={older} />
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+"use client";
+
+import { useState } from "react";
+import { useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { useCanWrite } from "@/components/ui/can-write";
+import { Confirm } from "@/components/ui/dialog";
+import { Field, Input } from "@/components/ui/form";
+import { plural } from "@/components/ui/format";
+import { Card } from "@/components/ui/layout";
+import { ErrorNotice } from "@/components/ui/notice";
+import type { Ages } from "@/lib/retention/schemas";
+
+const AGES = [
+  {
+    name: "bodyDays",
+    label: "Days to keep bodies",
+    hint: "The bytes of each delivery. Jobs keep their outcome, outputs, error and cost. Rejected deliveries go whole, and can then no longer be recovered.",
+    loses: "Bodies and rejected deliveries older than",
+  },
+  {
+    name: "jobDays",
+    label: "Days to keep jobs",
+    hint: "Counted from a job's last news. It goes with its deliveries and forwards, and leaves the statistics.",
+    loses: "Jobs and deliveries older than",
+  },
+] as const;
+
+export function AgesForm({ saved }: { saved: Ages }) {
+  const canWrite = useCanWrite();
+  const [typed, setTyped] = useState<Partial<Record<keyof Ages, string>>>({});
+  const [isConfirming, setConfirming] = useState(false);
+  const save = useApiMutation<unknown, Partial<Ages>>("PATCH", "/retention", {
+    onSuccess: () => setConfirming(false),
+  });
+
+  const change: Partial<Ages> = Object.fromEntries(
+    Object.entries(typed).map(([name, text]) => [name, text ? Number(text) : null]),
+  );
+  const isChanged = AGES.some(({ name }) => name in change && change[name] !== saved[name]);
+  const losses = AGES.flatMap(({ name, loses }) => {
+    const days = change[name];
+    return days && days < (saved[name] ?? Number.POSITIVE_INFINITY) ? `${loses} ${plural(days, "day")}` : [];
+  });
+
+  return (
+    <Card>
+      <form
+        className="flex flex-col gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (losses.length > 0) setConfirming(true);
+          else save.mutate(change);
+        }}
+      >
+        {AGES.map(({ name, label, hint }) => (
+          <Field key={name} label={label} hint={hint}>
+            <Input
+              type="number"
+              min={1}
+              max={36_500}
+              placeholder="For ever"
+              className="w-32"
+              disabled={!canWrite}
+              value={typed[name] ?? saved[name] ?? ""}
+              onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
+            />
+          </Field>
+        ))}
+        {!isConfirming && <ErrorNotice error={save.error} />}
+        <div className="flex items-center gap-3">
+          <Button type="submit" variant="primary" writes disabled={!isChanged} busy={save.isPending}>
+            Save
+          </Button>
+          <span role="status" className="text-muted">
+            {save.isSuccess && !isChanged && "Saved."}
+          </span>
+        </div>
+      </form>
+      <Confirm
+        open={isConfirming}
+        onClose={() => setConfirming(false)}
+        title="Start deleting?"
+        confirmLabel="Save and delete"
+        danger
+        onConfirm={() => save.mutate(change)}
+        busy={save.isPending}
+        error={save.error}
+      >
+        <p>From now on these are deleted, starting within a minute. Only a backup can bring them back.</p>
+        <ul className="list-disc pl-5">
+          {losses.map((loss) => (
+            <li key={loss}>{loss}</li>
+          ))}
+        </ul>
+      </Confirm>
+    </Card>
+  );
+}

@@ -1,0 +1,64 @@
+"use client";
+
+import { Eraser } from "lucide-react";
+import { useState } from "react";
+import { useApi, useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { jobPath } from "@/lib/jobs/paths";
+import type { Erasure } from "@/lib/retention/schemas";
+
+interface JobProps {
+  source: string;
+  jobId: string;
+}
+
+export function EraseButton({ source, jobId }: JobProps) {
+  const [isOpen, setOpen] = useState(false);
+  const erase = useApiMutation("POST", `${jobPath(source, jobId)}/erase`, {
+    onSuccess: () => setOpen(false),
+  });
+  return (
+    <>
+      <Button variant="ghost" size="sm" writes onClick={() => setOpen(true)}>
+        <Eraser /> Erase content
+      </Button>
+      <Confirm
+        open={isOpen}
+        onClose={() => setOpen(false)}
+        title="Erase this job's content?"
+        confirmLabel="Erase"
+        danger
+        onConfirm={erase.mutate}
+        busy={erase.isPending}
+        error={erase.error}
+      >
+        <p>
+          Its bodies, headers, outputs, error and metadata go for good, with your app's replies and any
+          rejected deliveries that name it. Its id, outcome, model and cost stay.
+        </p>
+        <p className="text-muted">
+          What an undelivered forward needs is kept until that is delivered. Files at the provider are not
+          touched.
+        </p>
+      </Confirm>
+    </>
+  );
+}
+
+/** For a job whose `erasedAt` is set. */
+export function ErasureNotice({ source, jobId }: JobProps) {
+  const erasure = useApi<Erasure>(`${jobPath(source, jobId)}/erase`, { live: 5_000 }).data;
+  if (!erasure?.erasedAt) return null;
+  return erasure.state === "waiting" ? (
+    <Notice tone="warn" title="Erasing waits for a forward">
+      What it needs is kept until it is delivered or its destination is deleted. The rest has been erased.
+    </Notice>
+  ) : (
+    <Notice tone="neutral">
+      This job's content was erased <RelativeTime time={erasure.erasedAt} />.
+    </Notice>
+  );
+}

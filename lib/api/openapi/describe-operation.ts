@@ -1,0 +1,56 @@
+import type { z } from "zod";
+import type { OperationSpec } from "../operation";
+import { ERROR_REF, jsonContent, toJsonSchema } from "./json-schema";
+import type { ApiOperation, JsonSchema, Parameter } from "./types";
+
+function parameters(place: Parameter["in"], fields: z.ZodType | undefined): Parameter[] {
+  if (!fields) return [];
+  const { properties = {}, required = [] } = toJsonSchema(fields, "input");
+  return Object.entries(properties as Record<string, JsonSchema>).map(
+    ([name, { description, ...schema }]) => ({
+      name,
+      in: place,
+      required: required.includes(name),
+      description,
+      schema,
+    }),
+  );
+}
+
+function successes({ reply, status = 200, otherStatuses = [] }: OperationSpec): ApiOperation["responses"] {
+  if ("mediaTypes" in reply) {
+    const content = Object.fromEntries(reply.mediaTypes.map((type) => [type, {}]));
+    return { "2XX": { description: "Success", content } };
+  }
+  const schema = toJsonSchema(reply, "output");
+  const either = {
+    description: "The same shape, or an error",
+    content: jsonContent({ anyOf: [schema, ERROR_REF] }),
+  };
+  return {
+    [status]: { description: "Success", content: jsonContent(schema) },
+    ...Object.fromEntries(otherStatuses.map((other) => [other, either])),
+  };
+}
+
+/** `GET /api/v1/jobs/{source}` is getJobsBySource. */
+function operationId(method: string, segments: string[]): string {
+  const words = segments.flatMap((segment) => segment.replace("{", "by-").match(/[a-z0-9]+/gi) ?? []);
+  return method + words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+}
+
+export function describeOperation(method: string, path: string, spec: OperationSpec): ApiOperation {
+  const segments = path.split("/").slice("/api/v1".split("/").length);
+  return {
+    operationId: operationId(method, segments),
+    tags: segments.slice(0, 1),
+    summary: spec.summary,
+    security: [{ token: [spec.scope] }],
+    parameters: [...parameters("path", spec.params), ...parameters("query", spec.query)],
+    requestBody: spec.body && {
+      required: !spec.body.safeParse({}).success,
+      content: jsonContent(toJsonSchema(spec.body, "input")),
+    },
+    responses: { ...successes(spec), default: { description: "An error", content: jsonContent(ERROR_REF) } },
+  };
+}

@@ -1,0 +1,37 @@
+import type { OperationSpec } from "../operation";
+import { describeOperation } from "./describe-operation";
+import { errorSchema, toJsonSchema } from "./json-schema";
+import type { ApiDocument, Paths } from "./types";
+import { FORWARD, OPEN_PATHS } from "./webhook-paths";
+
+/** Loaders of the route modules, by file: `/app/api/v1/jobs/[source]/route.ts`. */
+export type RouteModules = Record<string, () => Promise<Record<string, { spec?: OperationSpec }>>>;
+
+const pathOf = (file: string) => file.replace(/^\/app|\/route\.ts$/g, "").replace(/\[(\w+)\]/g, "{$1}");
+
+export async function apiDocument(routes: RouteModules): Promise<ApiDocument> {
+  const paths: Paths = {};
+  for (const file of Object.keys(routes).sort((a, b) => pathOf(a).localeCompare(pathOf(b), "en"))) {
+    const path = pathOf(file);
+    const operations = Object.entries((await routes[file]?.()) ?? {}).flatMap(([name, { spec }]) => {
+      const method = name.toLowerCase();
+      return spec ? [[method, describeOperation(method, path, spec)]] : [];
+    });
+    paths[path] = Object.fromEntries(operations);
+  }
+  return {
+    openapi: "3.1.0",
+    info: {
+      title: "Landfall",
+      version: "1",
+      description: "Everything that the dashboard does. A token needs the scope that each operation names.",
+    },
+    servers: [{ url: "/" }],
+    paths: { ...paths, ...OPEN_PATHS },
+    webhooks: FORWARD,
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      schemas: { Error: toJsonSchema(errorSchema, "output") },
+    },
+  };
+}

@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { isoTime } from "@/lib/common/schemas";
+import { OUTPUT_KINDS, TERMINAL_OUTCOMES } from "@/lib/common/words";
+import { answerSchema } from "@/lib/deliveries/schemas";
+import { ERROR_REF, jsonContent, toJsonSchema } from "./json-schema";
+import type { Parameter, Paths } from "./types";
+
+/** These are written and read without zod, for speed, so tests hold the real ones to what is said here. */
+
+const TEXT = { type: "string" } as const;
+const answer = toJsonSchema(answerSchema, "output");
+const healthy = jsonContent(toJsonSchema(z.object({ status: z.literal("ok") }), "output"));
+const OPEN = { security: [], parameters: [] };
+
+export const OPEN_PATHS: Paths = {
+  "/api/webhooks/{source}": {
+    post: {
+      ...OPEN,
+      operationId: "postWebhook",
+      tags: ["webhooks"],
+      summary: "Receive a provider's webhook",
+      description: "Its signature takes the place of a token. A 200 means that the delivery is committed.",
+      parameters: [
+        { name: "source", in: "path", required: true, description: "The source's slug.", schema: TEXT },
+      ],
+      requestBody: { required: false, content: { "*/*": {} } },
+      responses: {
+        200: { description: "Accepted, duplicate or unrecognized", content: jsonContent(answer) },
+        401: { description: "Rejected: the signature or its time", content: jsonContent(answer) },
+        404: { description: "Rejected: no such source", content: jsonContent(answer) },
+        413: { description: "Rejected: over 10 MiB", content: jsonContent(answer) },
+        415: { description: "Rejected: a compressed body", content: jsonContent(answer) },
+        503: {
+          description: "Not stored, or not verifiable now: send it again after Retry-After",
+          content: jsonContent({ anyOf: [ERROR_REF, answer] }),
+        },
+      },
+    },
+  },
+  "/api/health": {
+    get: {
+      ...OPEN,
+      operationId: "getHealth",
+      tags: ["health"],
+      summary: "Readiness: whether a webhook could be stored now",
+      responses: {
+        200: { description: "Ready", content: healthy },
+        503: { description: "Not ready", content: jsonContent(ERROR_REF) },
+      },
+    },
+  },
+  "/api/health/live": {
+    get: {
+      ...OPEN,
+      operationId: "getHealthLive",
+      tags: ["health"],
+      summary: "Liveness: whether the process answers",
+      responses: { 200: { description: "Alive", content: healthy } },
+    },
+  },
+};
+
+const forwardBody = z.object({
+  type: z.enum(TERMINAL_OUTCOMES.map((outcome) => `job.${outcome}`)),
+  timestamp: isoTime.describe("The provider's time for the event, or else its arrival."),
+  data: z.object({
+    source: z.string(),
+    provider: z.string(),
+    jobId: z.string(),
+    outcome: z.enum(TERMINAL_OUTCOMES),
+    rawEvent: z.string(),
+    via: z.enum(["webhook", "poll"]),
+    rank: z.number().describe("Of two forwards for one job, the higher rank holds."),
+    degraded: z.boolean(),
+    overflow: z.boolean().describe("The provider left the result out, and it could not be fetched in time."),
+    test: z.boolean(),
+    model: z.string().nullable(),
+    costUsd: z.number().nullable(),
+    outputs: z.array(
+      z.object({
+        url: z.string(),
+        kind: z.enum(OUTPUT_KINDS),
+        expiresAt: isoTime.nullable(),
+        needsKey: z.boolean(),
+      }),
+    ),
+    error: z.object({ message: z.string(), code: z.string().optional() }).nullable(),
+    metadata: z
+      .record(z.string(), z.unknown())
+      .nullable()
+      .describe("What your app gave when it expected the job."),
+    raw: z.unknown().describe("The provider's body, with its numbers unrounded. Null once pruned or erased."),
+  }),
+});
+
+const header = (name: string, description: string, required = true): Parameter => ({
+  name,
+  in: "header",
+  required,
+  description,
+  schema: TEXT,
+});
+
+export const FORWARD: Paths = {
+  forward: {
+    post: {
+      ...OPEN,
+      operationId: "forward",
+      tags: ["to your app"],
+      summary: "A job's outcome, as Landfall sends it to a destination",
+      description: "Signed by the Standard Webhooks scheme, afresh for each attempt, and sent at least once.",
+      parameters: [
+        header("webhook-id", "The same for every attempt and resend of one job's outcome."),
+        header("webhook-timestamp", "Seconds since 1970."),
+        header("webhook-signature", "One signature, or two during a rotation."),
+        header("landfall-resend", "true, if a person asked for it again.", false),
+      ],
+      requestBody: { required: true, content: jsonContent(toJsonSchema(forwardBody, "output")) },
+      responses: { "2XX": { description: "Delivered" }, default: { description: "Tried again later" } },
+    },
+  },
+};

@@ -1,0 +1,53 @@
+import { db, Prisma } from "@/lib/db/client";
+
+// A range of one value keeps its column in the ORDER BY, which only the narrow index can then serve.
+// With an equality, the planner may walk the primary key past a million rows that do not match.
+
+/** A count stops here, so that a scrape stays cheap however large a backlog grows. */
+const MAX_COUNT = 100_000;
+/** A resend keeps its place but starts to wait anew, so the first forward need not be the oldest. */
+const FRONT_OF_QUEUE = 1_000;
+
+export interface ForwardQueue {
+  destinationId: number;
+  destination: string;
+  state: string;
+  count: number;
+  oldestSeconds: number | null;
+}
+
+const QUEUED = Prisma.raw(`
+  FROM forwards WHERE destination_id = destination.id AND state BETWEEN wanted.state AND wanted.state
+    AND state <> 'delivered' ORDER BY state, id`);
+
+export function forwardQueues(): Promise<ForwardQueue[]> {
+  return db().$queryRaw`
+    SELECT destination.id AS "destinationId", destination.name AS destination, wanted.state,
+      (SELECT count(*)::int FROM (SELECT ${QUEUED} LIMIT ${MAX_COUNT}) AS counted) AS count,
+      (SELECT date_part('epoch', now() - min(queued_at))
+        FROM (SELECT queued_at ${QUEUED} LIMIT ${FRONT_OF_QUEUE}) AS front) AS "oldestSeconds"
+    FROM destinations AS destination, unnest(ARRAY['pending', 'retrying', 'dead']) AS wanted (state)
+    WHERE destination.deleted_at IS NULL ORDER BY destination.id`;
+}
+
+export interface SourceState {
+  source: string;
+  lastAcceptedAt: number | null;
+  overdue: number;
+  givenUp: number;
+}
+
+export function sourceStates(): Promise<SourceState[]> {
+  return db().$queryRaw`
+    SELECT slug AS source,
+      (SELECT date_part('epoch', received_at) FROM deliveries
+        WHERE source_id = sources.id AND verdict BETWEEN 'accepted' AND 'accepted' AND NOT test
+        ORDER BY verdict DESC, id DESC LIMIT 1) AS "lastAcceptedAt",
+      (SELECT count(*)::int FROM (
+        SELECT FROM polls WHERE source_id = sources.id AND overdue_at <= now() AND given_up_at IS NULL
+        LIMIT ${MAX_COUNT}) AS counted) AS overdue,
+      (SELECT count(*)::int FROM (
+        SELECT FROM polls WHERE source_id = sources.id AND given_up_at IS NOT NULL
+        LIMIT ${MAX_COUNT}) AS counted) AS "givenUp"
+    FROM sources ORDER BY slug`;
+}

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Gauge, Registry } from "prom-client";
+import { errorMessage } from "@/lib/common/errors";
+import { log } from "@/lib/common/log";
+import { metricsRegistry } from "@/lib/common/metrics";
+import { singleFlight } from "@/lib/common/single-flight";
+import { queues } from "@/lib/ingest/queues";
+import { forwardQueues, sourceStates } from "./gauges";
+
+/** Well within Prometheus's own ten seconds, so that a database that hangs shows as down. */
+const DATABASE_LIMIT_MS = 4_000;
+
+type Sample = [labels: Record<string, string | number>, value: number];
+
+const readDatabase = singleFlight(() =>
+  Promise.all([forwardQueues(), sourceStates()]).catch((error) => {
+    log().error({ cause: errorMessage(error) }, "metrics could not read the database");
+  }),
+);
+
+/** The text for Prometheus. Gauges are made afresh, so that a deleted destination leaves no series behind. */
+export async function scrape(): Promise<string> {
+  const registry = new Registry();
+  function gauge(name: string, help: string, samples: Sample[]): void {
+    if (!samples[0]) return;
+    const metric = new Gauge({ name, help, labelNames: Object.keys(samples[0][0]), registers: [registry] });
+    for (const [labels, value] of samples) metric.set(labels, value);
+  }
+
+  const read = await Promise.race([readDatabase(), sleep(DATABASE_LIMIT_MS, undefined, { ref: false })]);
+  const [forwards, sources] = read ?? [[], []];
+  const waits = forwards.map(({ state, oldestSeconds }) => (state === "dead" ? 0 : (oldestSeconds ?? 0)));
+
+  gauge("landfall_database_up", "Whether this scrape could read the database.", [[{}, read ? 1 : 0]]);
+  gauge("process_resident_memory_bytes", "Resident memory of this instance.", [
+    [{}, process.memoryUsage.rss()],
+  ]);
+  gauge(
+    "landfall_ingest_queue_depth",
+    "Deliveries on this instance that wait for their commit.",
+    Object.entries(queues).map(([queue, { depth }]) => [{ queue }, depth]),
+  );
+  gauge(
+    "landfall_forward_queue_depth",
+    "Forwards that have not been delivered.",
+    forwards.map(({ destinationId, destination, state, count }) => [
+      { destination_id: destinationId, destination, state },
+      count,
+    ]),
+  );
+  gauge(
+    "landfall_oldest_waiting_forward_seconds",
+    "How long the oldest pending or retrying forward has waited.",
+    read ? [[{}, Math.max(0, ...waits)]] : [],
+  );
+  gauge(
+    "landfall_last_accepted_timestamp_seconds",
+    "When a source last accepted a delivery, tests aside. Absent if it never has.",
+    sources.flatMap(({ source, lastAcceptedAt }): Sample[] =>
+      lastAcceptedAt ? [[{ source }, lastAcceptedAt]] : [],
+    ),
+  );
+  gauge(
+    "landfall_overdue_jobs",
+    "Unfinished jobs past their source's deadline.",
+    sources.map(({ source, overdue }) => [{ source }, overdue]),
+  );
+  gauge(
+    "landfall_given_up_jobs",
+    "Unfinished jobs that are no longer polled.",
+    sources.map(({ source, givenUp }) => [{ source }, givenUp]),
+  );
+
+  return `${await metricsRegistry.metrics()}\n${await registry.metrics()}`;
+}

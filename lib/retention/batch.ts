@@ -1,0 +1,59 @@
+import { db, Prisma, type Queryable } from "@/lib/db/client";
+
+export const BATCH_ROWS = 250;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export interface JobKey {
+  sourceId: number;
+  jobId: string;
+}
+
+export interface Batch {
+  client: Queryable;
+  /** When the pass began. Ages count from here, so that a pass ends however fast deliveries arrive. */
+  startedAt: Date;
+  bodiesBefore: Date | null;
+  jobsBefore: Date | null;
+  saved: Prisma.RetentionModel;
+  save(position: Prisma.RetentionUpdateInput): Promise<unknown>;
+}
+
+/** One batch of one kind of work. Resolves with whether there may be more. */
+export type Step = (batch: Batch) => Promise<boolean>;
+
+export const keyOf = ({ sourceId, jobId }: JobKey) => `${sourceId}/${jobId}`;
+
+/** A relation `wanted (source_id, job_id)` to join with. */
+export const wanted = (jobs: JobKey[]) => Prisma.sql`(
+  SELECT source_id, job_id COLLATE "C" AS job_id
+  FROM unnest(${jobs.map((job) => job.sourceId)}::int[], ${jobs.map((job) => job.jobId)}::text[]) AS key (source_id, job_id)
+) AS wanted`;
+
+export const isWanted = (table: string) =>
+  Prisma.raw(`(${table}.source_id, ${table}.job_id) = (wanted.source_id, wanted.job_id)`);
+
+/** Runs `step` in a transaction of its own, in turn with other instances. */
+export function runBatch(startedAt: Date, step: Step): Promise<boolean> {
+  const before = (days: number | null) =>
+    days === null ? null : new Date(startedAt.getTime() - days * DAY_MS);
+  return db().$transaction(
+    async (client) => {
+      await client.$executeRaw`SELECT FROM retention FOR UPDATE`;
+      // Statistics lag behind mass deletion, and one whole-table scan for each batch would make a pass
+      // quadratic. The lock time-out is shorter than Postgres's deadlock check, so pruning is what gives way.
+      await client.$executeRaw`
+        SELECT set_config(name, 'off', true), set_config('lock_timeout', '500ms', true)
+        FROM unnest(ARRAY['enable_seqscan', 'enable_bitmapscan', 'enable_hashjoin', 'enable_mergejoin', 'jit']) AS name`;
+      const saved = await client.retention.findFirstOrThrow();
+      return step({
+        client,
+        startedAt,
+        bodiesBefore: before(saved.bodyDays),
+        jobsBefore: before(saved.jobDays),
+        saved,
+        save: (data) => client.retention.updateMany({ data }),
+      });
+    },
+    { timeout: 120_000 },
+  );
+}

@@ -1,0 +1,53 @@
+import { db } from "@/lib/db/client";
+import type { Ages, RetentionView } from "./schemas";
+
+const MAX_HELD_COUNT = 10_000;
+
+const DISK_PARTS = {
+  deliveries: ["deliveries"],
+  jobs: ["jobs", "job_summaries", "outcome_changes"],
+  events: ["events"],
+  forwards: ["forwards", "forward_attempts"],
+};
+
+async function diskInUse(): Promise<RetentionView["disk"]> {
+  const [[{ bytes }], parts] = await Promise.all([
+    db().$queryRaw<[{ bytes: number }]>`SELECT pg_database_size(current_database())::float8 AS bytes`,
+    db().$queryRaw<{ name: string; bytes: number }[]>`
+      SELECT part.key AS name, coalesce(sum(pg_total_relation_size(to_regclass(name))), 0)::float8 AS bytes
+      FROM json_each(${JSON.stringify(DISK_PARTS)}::json) AS part, json_array_elements_text(part.value) AS name
+      GROUP BY part.key ORDER BY bytes DESC`,
+  ]);
+  const other = Math.max(0, bytes - parts.reduce((sum, part) => sum + part.bytes, 0));
+  return { bytes, parts: [...parts, { name: "other", bytes: other }] };
+}
+
+export async function readRetention(): Promise<RetentionView> {
+  const [row, heldJobs, disk] = await Promise.all([
+    db().retention.findFirst(),
+    db().retentionHold.count({ take: MAX_HELD_COUNT }),
+    diskInUse(),
+  ]);
+  return {
+    bodyDays: row?.bodyDays ?? null,
+    jobDays: row?.jobDays ?? null,
+    prunedAt: row?.prunedAt?.toISOString() ?? null,
+    heldJobs,
+    disk,
+  };
+}
+
+/** Waits for a batch that is under way, so nothing is pruned by the old ages once this returns. */
+export async function setAges(change: Partial<Ages>): Promise<void> {
+  const fromTheStart = {
+    bodiesAfter: null,
+    deliveriesAfter: null,
+    jobsAfterTime: null,
+    jobsAfterSeq: null,
+    prunedAt: null,
+  };
+  await db().$transaction([
+    db().retention.upsert({ where: { id: 1 }, create: change, update: { ...change, ...fromTheStart } }),
+    db().retentionHold.deleteMany({ where: { erase: false } }),
+  ]);
+}

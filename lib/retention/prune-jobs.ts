@@ -1,0 +1,98 @@
+import { BATCH_ROWS, type Batch, isWanted, type JobKey, keyOf, type Step, wanted } from "./batch";
+import { awaitedEvents, hold, release } from "./holds";
+import { removeJobs } from "./remove-jobs";
+
+interface Standing extends JobKey {
+  /** A forward of it has not been delivered. */
+  awaited: boolean;
+  /** First heard of before the age of jobs. */
+  old: boolean;
+  /** Nothing has happened to it within that age, and it is no longer polled. */
+  quiet: boolean;
+}
+
+async function pruneBodiesOf({ client, bodiesBefore }: Batch, jobs: JobKey[]): Promise<void> {
+  if (!bodiesBefore || jobs.length === 0) return;
+  await client.$executeRaw`
+    UPDATE deliveries SET body = NULL FROM ${wanted(jobs)}
+    WHERE ${isWanted("deliveries")} AND received_at < ${bodiesBefore} AND verdict <> 'rejected' AND body IS NOT NULL`;
+}
+
+/** Does to each job whatever is due and can be done now, and holds it for the rest. */
+async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
+  const { client, jobsBefore } = batch;
+  if (jobs.length === 0) return;
+  const locked = await client.$queryRaw<JobKey[]>`
+    SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId" FROM ${wanted(jobs)} JOIN jobs ON ${isWanted("jobs")}
+    FOR UPDATE OF jobs SKIP LOCKED`;
+  // A statement of its own, so that it sees every forward that was committed before the locks were taken.
+  const standings = await client.$queryRaw<Standing[]>`
+    SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId", EXISTS (${awaitedEvents("jobs")}) AS awaited,
+      (jobs.created_at < ${jobsBefore}::timestamptz) IS TRUE AS old,
+      (jobs.updated_at < ${jobsBefore}::timestamptz) IS TRUE AND polls.due_at IS NULL AS quiet
+    FROM ${wanted(jobs)} JOIN jobs ON ${isWanted("jobs")} LEFT JOIN polls ON ${isWanted("polls")}`;
+
+  const lockedKeys = new Set(locked.map(keyOf));
+  const isFree = (job: Standing) => lockedKeys.has(keyOf(job)) && !job.awaited;
+  const isExpired = (job: Standing) => job.old && job.quiet;
+  const held = standings.filter((job) => !isFree(job) || (job.old && !job.quiet));
+  const heldKeys = new Set(held.map(keyOf));
+
+  await pruneBodiesOf(
+    batch,
+    standings.filter((job) => isFree(job) && !isExpired(job)),
+  );
+  await hold(client, held);
+  await release(
+    client,
+    jobs.filter((job) => !heldKeys.has(keyOf(job))),
+  );
+  await removeJobs(
+    client,
+    standings.filter((job) => isFree(job) && isExpired(job)),
+  );
+}
+
+export const pruneJobs: Step = async (batch) => {
+  const { client, jobsBefore, saved } = batch;
+  if (!jobsBefore) return false;
+  const jobs = await client.$queryRaw<(JobKey & { createdAt: Date; seq: bigint })[]>`
+    SELECT source_id AS "sourceId", job_id AS "jobId", created_at AS "createdAt", seq FROM jobs
+    WHERE (created_at, seq) > (coalesce(${saved.jobsAfterTime}::timestamptz, '-infinity'), ${saved.jobsAfterSeq ?? 0}::bigint)
+      AND created_at < ${jobsBefore}
+    ORDER BY created_at, seq LIMIT ${BATCH_ROWS}`;
+  const last = jobs.at(-1);
+  if (!last) return false;
+  await settle(batch, jobs);
+  await batch.save({ jobsAfterTime: last.createdAt, jobsAfterSeq: last.seq });
+  return jobs.length === BATCH_ROWS;
+};
+
+export const revisitHolds: Step = async (batch) => {
+  const jobs = await batch.client.retentionHold.findMany({
+    where: { erase: false, checkAt: { lt: batch.startedAt } },
+    orderBy: { checkAt: "asc" },
+    take: BATCH_ROWS,
+  });
+  await settle(batch, jobs);
+  return jobs.length === BATCH_ROWS;
+};
+
+/** The outcome feed has no index by job, but is nearly in order of time, so it is trimmed from its start. */
+export function pruneFeed(): Step {
+  let after = { xid: BigInt(Number.MIN_SAFE_INTEGER), seq: 0n };
+  return async ({ client, jobsBefore }) => {
+    if (!jobsBefore) return false;
+    const [last] = await client.$queryRaw<(typeof after)[]>`
+      WITH removed AS (
+        DELETE FROM outcome_changes AS change USING (
+          SELECT * FROM outcome_changes WHERE (xid, seq) > (${after.xid}::bigint, ${after.seq}::bigint)
+          ORDER BY xid, seq LIMIT ${BATCH_ROWS}
+        ) AS first JOIN events ON (events.source_id, events.dedupe_key) = (first.source_id, first.event_key)
+        WHERE (change.xid, change.seq) = (first.xid, first.seq) AND events.received_at < ${jobsBefore}
+        RETURNING change.xid, change.seq
+      ) SELECT * FROM removed ORDER BY xid DESC, seq DESC LIMIT 1`;
+    after = last ?? after;
+    return last !== undefined;
+  };
+}

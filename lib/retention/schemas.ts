@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { isoTime } from "@/lib/common/schemas";
+
+const DAYS_RULE = "must be a whole number of days from 1 to 36500, or null to keep for ever";
+const days = z.int(DAYS_RULE).min(1, DAYS_RULE).max(36_500, DAYS_RULE).nullable();
+
+const ages = z.strictObject({
+  bodyDays: days.describe("Bodies older than this are removed. Null keeps them."),
+  jobDays: days.describe(
+    "Jobs with no news for this long are removed, with their deliveries. Null keeps them.",
+  ),
+});
+export type Ages = z.infer<typeof ages>;
+export const agesChange = ages.partial();
+
+export const retentionSchema = ages.extend({
+  prunedAt: isoTime.nullable().describe("When pruning last caught up with these ages."),
+  heldJobs: z.number().describe("Jobs that are due, but still needed. The count stops at 10,000."),
+  disk: z.object({
+    bytes: z.number().describe("The whole database, without its write-ahead log."),
+    parts: z.array(z.object({ name: z.string(), bytes: z.number() })),
+  }),
+});
+export type RetentionView = z.infer<typeof retentionSchema>;
+
+export const erasureSchema = z.object({
+  state: z
+    .enum(["none", "waiting", "erased"])
+    .describe("It is waiting while a forward that has not been delivered needs some of the content."),
+  erasedAt: isoTime.nullable(),
+});
+export type Erasure = z.infer<typeof erasureSchema>;

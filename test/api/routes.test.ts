@@ -1,0 +1,214 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { PACKAGE_ROOT } from "@/lib/common/package-root";
+import { SimulatedApp } from "@/lib/simulators/app";
+import { fetchApiDocument } from "../support/api-document";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { query } from "../support/postgres";
+import { addMember, call } from "../support/sign-in";
+import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
+
+const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
+const OPEN_PAGES = ["/invite", "/setup", "/sign-in"];
+const OPEN_ROUTES = ["/api/health", "/api/health/live", "/api/webhooks/{source}"];
+
+/** Every page or route in app/, with its parameters in braces. */
+function found(name: string): string[] {
+  return readdirSync(join(PACKAGE_ROOT, "app"), { recursive: true, encoding: "utf8" })
+    .filter((file) => file.split("/").at(-1)!.startsWith(`${name}.`))
+    .map((file) => `/${file}`.replace(/\/\([^)]+\)|\/[^/]+$/g, "").replace(/\[(\w+)\]/g, "{$1}") || "/")
+    .sort();
+}
+const pages = found("page");
+const routes = found("route");
+const apiRoutes = routes.filter((route) => route.startsWith("/api/v1/"));
+
+let landfall: Landfall;
+let api: Awaited<ReturnType<typeof fetchApiDocument>>;
+beforeAll(async () => {
+  landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: SUME_SECRET } });
+  api = await fetchApiDocument(landfall.url, landfall.token);
+});
+afterAll(() => landfall.stop());
+
+const urlOf = (path: string, value = "sume") => landfall.url + path.replace(/\{\w+\}/g, value);
+const operations = () =>
+  apiRoutes.flatMap((path) =>
+    Object.entries<any>(api.document.paths[path]).map(([method, operation]) => ({
+      method: method.toUpperCase(),
+      path,
+      ...operation,
+    })),
+  );
+const tokenWith = async (scope: string) => ({
+  authorization: `Bearer ${(await landfall.api("POST", "/tokens", { name: scope, scopes: [scope] })).body.token}`,
+});
+
+describe("a stranger, even on loopback", () => {
+  let strangers: Record<string, string>[];
+  beforeAll(async () => {
+    const { headers } = await addMember(landfall, "signed-out@example.test", "admin");
+    await call(urlOf("/api/auth/sign-out"), "POST", headers);
+    const claim = encodeURIComponent(JSON.stringify({ name: "x", scopes: ["admin"] }));
+    strangers = [
+      {},
+      { ...headers, "x-landfall-actor": claim },
+      { authorization: "Bearer lf_unknown" },
+    ];
+  });
+
+  test("is sent from every page to sign in", async () => {
+    expect(pages).toEqual(expect.arrayContaining([...OPEN_PAGES, "/settings/team", "/api-reference"]));
+    for (const page of pages.filter((page) => !OPEN_PAGES.includes(page))) {
+      // The last asks for the page as the browser's router does, which can leave layouts out.
+      for (const headers of [...strangers, { ...strangers[1], rsc: "1" }]) {
+        const replies = await Promise.all(
+          METHODS.map((method) => call(urlOf(page, "a.png"), method, headers)),
+        );
+        const places = replies.map(
+          ({ status, headers }) => `${status} ${headers.get("location")?.split("?")[0]}`,
+        );
+        expect(places, page).toEqual(METHODS.map(() => "303 /sign-in"));
+      }
+    }
+  });
+
+  test("is refused by every method of every API route, each of which is in the OpenAPI document", async () => {
+    for (const route of apiRoutes) {
+      const isDocumented = (method: string) =>
+        method.replace("HEAD", "GET").toLowerCase() in api.document.paths[route];
+      for (const headers of strangers) {
+        const replies = await Promise.all(METHODS.map((method) => call(urlOf(route), method, headers)));
+        expect(
+          replies.map(({ status }) => status),
+          route,
+        ).toEqual(METHODS.map((method) => (isDocumented(method) ? 401 : 405)));
+      }
+    }
+  });
+
+  test("gets neither a session nor any data from the other routes", async () => {
+    const others = routes.filter((route) => !apiRoutes.includes(route) && !OPEN_ROUTES.includes(route));
+    expect(others.filter((route) => !route.startsWith("/api/auth/"))).toEqual(["/api/[...unknown]"]);
+    for (const route of others) {
+      for (const method of METHODS) {
+        const { status, cookie } = await call(urlOf(route), method);
+        expect([route, method, status >= 300 && status < 500, cookie]).toEqual([route, method, true, ""]);
+      }
+    }
+  });
+});
+
+test("viewers and read tokens change nothing, and an expect token only expects jobs", async () => {
+  const readers = [
+    (await addMember(landfall, "viewer@example.test", "viewer")).headers,
+    await tokenWith("read"),
+  ];
+  const app = await tokenWith("expect");
+  for (const { method, path } of operations()) {
+    const name = `${method} ${path}`;
+    expect((await call(urlOf(path), method, app)).status, name).toBe(
+      name === "POST /api/v1/jobs" ? 400 : 403,
+    );
+    if (method === "GET") continue;
+    for (const headers of readers) expect((await call(urlOf(path), method, headers)).status, name).toBe(403);
+  }
+  for (const headers of readers) {
+    for (const path of ["/members", "/invitations", "/tokens", "/audit"]) {
+      expect((await call(urlOf(`/api/v1${path}`), "GET", headers)).status).toBe(403);
+    }
+    expect((await call(urlOf("/api/v1/jobs"), "GET", headers)).status).toBe(200);
+  }
+});
+
+test("an id that is not one of ours is never a server error", async () => {
+  for (const { method, path } of operations().filter(({ path }) => path.includes("{"))) {
+    for (const id of ["99999999999999999999", "%00", "01900000-0000-7000-8000-000000000000"]) {
+      const { status } = await landfall.api(method, path.replace(/\{\w+\}/g, id));
+      expect([400, 404], `${method} ${path} ${id}`).toContain(status);
+    }
+  }
+});
+
+describe("the OpenAPI document", () => {
+  test("has every route, with its path parameters and an id of its own", () => {
+    expect(Object.keys(api.document.paths).sort()).toEqual([...apiRoutes, ...OPEN_ROUTES].sort());
+    for (const { path, parameters, responses } of operations()) {
+      const inPath = parameters
+        .filter((parameter: any) => parameter.in === "path")
+        .map(({ name }: any) => `{${name}}`);
+      expect(inPath, path).toEqual(path.match(/\{\w+\}/g) ?? []);
+      expect(
+        Object.keys(responses).some((status) => status.startsWith("2")),
+        path,
+      ).toBe(true);
+    }
+    expect(new Set(operations().map(({ operationId }) => operationId)).size).toBe(operations().length);
+  });
+
+  // The shared client holds every other test's replies to the document too.
+  test("holds for real webhooks, forwards and reads", async () => {
+    const app = await SimulatedApp.start();
+    const destination = (await landfall.api("POST", "/destinations", { name: "app", url: app.url })).body;
+    app.secret = destination.secret;
+    for (const jobId of ["job_documented", "job_documented"]) {
+      const { status, ...answer } = await sendWebhook(landfall.url, jobId);
+      api.checkReply("POST", "/api/webhooks/sume", status, answer);
+    }
+    expect((await landfall.api("POST", "/api/webhooks/sume", {})).status).toBe(401);
+    await expect.poll(() => app.accepted.length, { timeout: 20_000 }).toBe(1);
+    api.checkForward(app.accepted[0]!.json);
+    await app.close();
+
+    const needsNothing = ({ method, parameters }: any) =>
+      method === "GET" && !parameters.some(({ required }: any) => required);
+    const reads = operations()
+      .filter(needsNothing)
+      .map(({ path }) => path);
+    for (const path of [...reads, "/api/health", "/api/health/live", "/jobs/sume/job_documented"]) {
+      expect((await landfall.api("GET", path)).status, path).toBe(200);
+    }
+  });
+
+  test("does not hold for a reply with a field missing or added", () => {
+    const actor = { name: "x", memberId: null, scopes: [] };
+    api.checkReply("GET", "/api/v1/me", 200, actor);
+    expect(() => api.checkReply("GET", "/api/v1/me", 200, { ...actor, name: undefined })).toThrow(/differs/);
+    expect(() => api.checkReply("GET", "/api/v1/me", 200, { ...actor, secret: "x" })).toThrow(/differs/);
+  });
+});
+
+test("metrics tell of verdicts, queues, the last delivery and overdue jobs", async () => {
+  const { id } = (
+    await landfall.api("POST", "/destinations", { name: 'a "paused" app', url: landfall.url, paused: true })
+  ).body;
+  const before = Date.now() / 1000;
+  await sendWebhook(landfall.url, "job_measured");
+  await query(
+    landfall.databaseUrl,
+    "UPDATE forwards SET queued_at = now() - interval '1 hour' WHERE destination_id = $1",
+    [id],
+  );
+  await query(
+    landfall.databaseUrl,
+    `INSERT INTO polls (source_id, job_id, reason, overdue_at) SELECT id, 'job_late', 'expected', now() FROM sources WHERE slug = 'sume'`,
+  );
+
+  const { body } = await call(urlOf("/api/v1/metrics"), "GET", await tokenWith("read"));
+  const values = Object.fromEntries(
+    [...body.matchAll(/^landfall_(.+) (\S+)$/gm)].map(([, name, value]) => [name, Number(value)]),
+  );
+  expect(values).toMatchObject({
+    database_up: 1,
+    'ingest_queue_depth{queue="arrivals"}': 0,
+    [`forward_queue_depth{destination_id="${id}",destination="a \\"paused\\" app",state="pending"}`]: 1,
+    'overdue_jobs{source="sume"}': 1,
+    'overdue_jobs{source="openrouter"}': 0,
+  });
+  expect(values['deliveries_total{source="sume",verdict="accepted"}']).toBeGreaterThan(0);
+  expect(values.acknowledgement_seconds_count).toBeGreaterThan(0);
+  expect(values.oldest_waiting_forward_seconds).toBeGreaterThan(3599);
+  expect(values['last_accepted_timestamp_seconds{source="sume"}']).toBeGreaterThanOrEqual(before);
+  expect(values['last_accepted_timestamp_seconds{source="openrouter"}']).toBeUndefined();
+});

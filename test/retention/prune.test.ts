@@ -1,0 +1,181 @@
+import pg from "pg";
+import { beforeEach, describe, expect, test } from "vitest";
+import { db } from "@/lib/db/client";
+import { foldChanges } from "@/lib/jobs/summaries/fold";
+import { BATCH_ROWS } from "@/lib/retention/batch";
+import { readRetention, setAges } from "@/lib/retention/policy";
+import { pruneToEnd } from "@/lib/retention/prune";
+import { useDatabase } from "../support/database";
+import { SUME_SECRET } from "../support/signed-webhook";
+import { addDestination, arrive, contentOf, daysAgo, forwardOf, setForwards, tablesHolding } from "./support";
+
+const database = useDatabase({ SUME_WEBHOOK_SECRET: SUME_SECRET, LANDFALL_LOG_LEVEL: "silent" });
+
+beforeEach(async () => {
+  const tables =
+    "deliveries events jobs outcome_changes forwards destinations polls retention retention_holds";
+  for (const table of tables.split(" ")) await db().$executeRawUnsafe(`DELETE FROM ${table}`);
+});
+
+const jobIds = async () => (await db().job.findMany({ orderBy: { jobId: "asc" } })).map((job) => job.jobId);
+const withBodies = async () =>
+  (await db().delivery.findMany({ where: { body: { not: null } }, orderBy: { jobId: "asc" } })).map(
+    (row) => row.jobId,
+  );
+const makePolled = (jobId: string) =>
+  db().event.updateMany({ where: { jobId }, data: { pollBody: Buffer.from('{"polled":true}') } });
+
+/** Later than any hold's next check. */
+async function pruneLater() {
+  await db().retentionHold.updateMany({ data: { checkAt: daysAgo(1) } });
+  await pruneToEnd();
+}
+
+test("by default nothing is deleted", async () => {
+  await arrive("job_old", 4000);
+  await pruneToEnd();
+  await setAges({});
+  await pruneToEnd();
+  expect([await jobIds(), await withBodies()]).toEqual([["job_old"], ["job_old"]]);
+  expect(await readRetention()).toMatchObject({
+    bodyDays: null,
+    jobDays: null,
+    disk: { bytes: expect.any(Number) },
+  });
+});
+
+test("an age for bodies removes old bodies, poll replies and rejected deliveries, and keeps the jobs", async () => {
+  for (const [jobId, age] of [
+    ["job_old", 8],
+    ["job_new", 6],
+  ] as const) {
+    await arrive(jobId, age);
+    await arrive(jobId, age, { secret: "wrong" });
+    await makePolled(jobId);
+  }
+  await setAges({ bodyDays: 7 });
+  await pruneToEnd();
+  expect(await withBodies()).toEqual(["job_new", "job_new"]);
+  expect(await db().delivery.findMany({ where: { jobId: "job_old" } })).toMatchObject([
+    { verdict: "accepted" },
+  ]);
+  expect(await db().event.findMany({ where: { pollBody: { not: null } } })).toMatchObject([
+    { jobId: "job_new" },
+  ]);
+  expect(await db().job.findFirst({ where: { jobId: "job_old" } })).toMatchObject({
+    error: { message: contentOf("job_old") },
+  });
+  expect((await db().rejectionGroup.aggregate({ _sum: { count: true } }))._sum.count).toBe(1);
+});
+
+describe("an age for jobs", () => {
+  test("leaves only the dedupe key, so that a late repeat is a duplicate and is not forwarded", async () => {
+    await addDestination();
+    await arrive("job_gone", 40);
+    await arrive("job_gone", 39);
+    await arrive("job_gone", 39, { secret: "wrong" });
+    await arrive("job_unread", 40, { event: "job.something_new" });
+    await arrive("job_kept", 20);
+    await setForwards("delivered");
+    await setAges({ jobDays: 30 });
+    await pruneToEnd();
+    await foldChanges();
+    expect(await tablesHolding("job_gone")).toEqual(["events"]);
+    expect(await tablesHolding(contentOf("job_gone"))).toEqual([]);
+    expect(await tablesHolding("job_unread")).toEqual([]);
+    expect(await tablesHolding("job_kept")).toEqual([
+      "deliveries",
+      "events",
+      "forwards",
+      "jobs",
+      "outcome_changes",
+    ]);
+
+    expect((await arrive("job_gone", 0)).verdict).toBe("duplicate");
+    expect([await jobIds(), await db().forward.count()]).toEqual([["job_kept"], 1]);
+  });
+
+  test("counts from a job's last news, and waits while it is polled", async () => {
+    await arrive("job_active", 40);
+    await arrive("job_active", 1);
+    await arrive("job_polled", 40);
+    await db()
+      .$executeRaw`INSERT INTO polls (source_id, job_id, reason, due_at) SELECT source_id, job_id, 'details', now() FROM jobs WHERE job_id = 'job_polled'`;
+    await setAges({ jobDays: 30 });
+    await pruneToEnd();
+    await pruneLater();
+    expect(await withBodies()).toEqual(["job_active", "job_active", "job_polled"]);
+
+    await db().job.updateMany({ data: { updatedAt: daysAgo(31) } });
+    await db().poll.updateMany({ data: { dueAt: null } });
+    await pruneLater();
+    expect([await jobIds(), await db().poll.count(), await db().retentionHold.count()]).toEqual([[], 0, 0]);
+  });
+});
+
+describe.each([{ bodyDays: 7 }, { jobDays: 7 }, { bodyDays: 7, jobDays: 7 }])("with %o", (ages) => {
+  test("an undelivered forward stays complete, and the pruning is finished once it is delivered", async () => {
+    await addDestination();
+    await arrive("job_sent", 10);
+    await arrive("job_polled", 10);
+    await makePolled("job_polled");
+    const forwards = () => Promise.all(["job_sent", "job_polled"].map(forwardOf));
+    const complete = await forwards();
+    expect(complete.map(({ raw }) => raw)).toMatchObject([{ job_id: "job_sent" }, { polled: true }]);
+    await setAges(ages);
+    for (const state of ["pending", "retrying", "dead"]) {
+      await setForwards(state);
+      await pruneLater();
+      expect(await forwards()).toEqual(complete);
+    }
+    expect((await readRetention()).heldJobs).toBe(2);
+
+    await setForwards("delivered");
+    await pruneLater();
+    expect([await withBodies(), await db().event.count({ where: { pollBody: { not: null } } })]).toEqual([
+      [],
+      0,
+    ]);
+    expect(await jobIds()).toHaveLength("jobDays" in ages ? 0 : 2);
+    expect((await readRetention()).heldJobs).toBe(0);
+  });
+
+  test("rows in use are passed over without waiting, and pruned later", async () => {
+    await arrive("job_busy", 10);
+    await arrive("job_idle", 9);
+    const other = new pg.Client(database.url);
+    await other.connect();
+    const table = "jobDays" in ages ? "jobs" : "deliveries";
+    await other.query(`BEGIN; SELECT FROM ${table} WHERE job_id = 'job_busy' FOR UPDATE`);
+    await setAges(ages);
+    await pruneToEnd();
+    expect(await withBodies()).not.toContain("job_idle");
+    expect(await jobIds()).toContain("job_busy");
+    await other.end();
+    await pruneLater();
+    expect(await withBodies()).toEqual([]);
+  });
+});
+
+test("two instances prune many batches beside live traffic, and an idle pass takes no second batch", async () => {
+  const count = BATCH_ROWS * 2 + 10;
+  const many = (prefix: string, age: number) =>
+    Promise.all(Array.from({ length: count }, (_, n) => arrive(`job_${prefix}${n}`, age)));
+  await many("gone", 40);
+  await many("bare", 20);
+  await setAges({ bodyDays: 10, jobDays: 30 });
+  const [answers] = await Promise.all([many("live", 0), pruneToEnd(), pruneToEnd()]);
+  expect(new Set(answers.map(({ verdict }) => verdict))).toEqual(new Set(["accepted"]));
+  expect([await db().job.count(), await db().outcomeChange.count(), await db().event.count()]).toEqual([
+    2 * count,
+    2 * count,
+    3 * count,
+  ]);
+  expect((await withBodies()).map((jobId) => jobId!.replace(/\d+/, ""))).toEqual(
+    Array(count).fill("job_live"),
+  );
+
+  let furtherBatches = 0;
+  await pruneToEnd(async () => furtherBatches++);
+  expect(furtherBatches).toBe(0);
+});

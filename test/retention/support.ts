@@ -1,0 +1,58 @@
+import { db } from "@/lib/db/client";
+import { forwardBody } from "@/lib/forwarding/body";
+import { createDestination } from "@/lib/forwarding/destinations";
+import { packEvents, unpackEvents } from "@/lib/forwarding/stored-event";
+import { receive } from "@/lib/ingest/receive";
+import { providers } from "@/lib/providers/registry";
+import { requireSource } from "@/lib/sources/cache";
+import { SUME_SECRET } from "../support/signed-webhook";
+
+export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
+
+/** Text that is in a job's body, headers and error, and nowhere else. */
+export const contentOf = (jobId: string) => `private words of ${jobId.replace(/^job_/, "")}`;
+
+/** A failed job's webhook, as if it had arrived `age` days ago. */
+export async function arrive(
+  jobId: string,
+  age: number,
+  { secret = SUME_SECRET, event = "job.failed" } = {},
+) {
+  const at = daysAgo(age);
+  const sample = JSON.parse(providers.sume.sample({ jobId, outcome: "failed", at, settings: {} }).toString());
+  const body = Buffer.from(JSON.stringify({ ...sample, event, error: { message: contentOf(jobId) } }));
+  const headers = { ...providers.sume.sign!(body, secret, at), "x-note": contentOf(jobId) };
+  return (await receive("sume", headers, body, at)).body as { verdict: string; deliveryId: string };
+}
+
+export async function tablesHolding(text: string): Promise<string[]> {
+  const tables = await db().$queryRaw<{ name: string }[]>`
+    SELECT tablename::text AS name FROM pg_tables WHERE schemaname = 'public' ORDER BY 1`;
+  const holding: string[] = [];
+  for (const { name } of tables) {
+    const rows = await db().$queryRawUnsafe<unknown[]>(
+      `SELECT 1 FROM ${name} AS row WHERE strpos(row::text, $1) > 0 OR strpos(row::text, $2) > 0`,
+      text,
+      Buffer.from(text).toString("hex"),
+    );
+    if (rows.length > 0) holding.push(name);
+  }
+  return holding;
+}
+
+/** The body that the job's forward would be sent with now. */
+export async function forwardOf(jobId: string) {
+  const chosen = "SELECT *, NULL::json AS extra FROM forwards WHERE job_id = $1";
+  const packed = await db().$queryRawUnsafe<any>(
+    `WITH chosen AS (${chosen}) ${packEvents("chosen.id")}`,
+    jobId,
+  );
+  const [event] = unpackEvents(packed);
+  return JSON.parse(forwardBody(event!, await requireSource("sume"), event!.body)).data;
+}
+
+/** Nothing is sent to it, so its forwards stay as the test leaves them. */
+export const addDestination = () =>
+  createDestination({ name: "app", url: "http://127.0.0.1:1/", paused: true });
+
+export const setForwards = (state: string) => db().forward.updateMany({ data: { state } });

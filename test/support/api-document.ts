@@ -1,0 +1,47 @@
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { z } from "zod";
+
+const FORMATS = { "date-time": z.regexes.datetime({}), uuid: z.regexes.uuid(), email: z.regexes.email };
+
+/** Checks values against the OpenAPI document that a running Landfall serves. */
+export async function fetchApiDocument(origin: string, token: string) {
+  const response = await fetch(`${origin}/api/v1/openapi.json`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
+  if (!response.ok) throw new Error(`The OpenAPI document was answered with ${response.status}.`);
+  const document = await response.json();
+  const ajv = new Ajv2020({ strict: false, formats: FORMATS });
+  ajv.addSchema(document, "api");
+
+  /** `place` is the path of keys to a content object in the document. */
+  function check(place: string[], value: unknown) {
+    const keys = [...place, "content", "application/json", "schema"];
+    const pointer = keys.map((key) => encodeURIComponent(key.replaceAll("/", "~1"))).join("/");
+    const validate = ajv.getSchema(`api#/${pointer}`);
+    if (validate?.(value)) return;
+    const problem = validate ? JSON.stringify(validate.errors) : "it describes no JSON here";
+    throw new Error(
+      `${place.join(" ")} differs from the OpenAPI document: ${problem}\n${JSON.stringify(value)}`,
+    );
+  }
+
+  // As in Next, a fixed segment wins over a parameter, and "{" sorts after every letter.
+  const templates = Object.keys(document.paths).sort();
+
+  function checkReply(method: string, url: string, status: number, body: unknown) {
+    const { pathname } = new URL(url, origin);
+    const path = templates.find((template) =>
+      new RegExp(`^${template.replace(/\{\w+\}/g, "[^/]+")}/?$`).test(pathname),
+    );
+    if (!path && status === 404) return;
+    const { responses = {} } = document.paths[path ?? ""]?.[method.toLowerCase()] ?? {};
+    const key = [String(status), `${String(status)[0]}XX`].find((key) => key in responses) ?? "default";
+    check(["paths", path ?? pathname, method.toLowerCase(), "responses", key], body);
+  }
+
+  return {
+    document,
+    checkReply,
+    checkForward: (body: unknown) => check(["webhooks", "forward", "post", "requestBody"], body),
+  };
+}
