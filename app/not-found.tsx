@@ -1,3 +1,5 @@
+"use client";
+
 import { SearchX } from "lucide-react";
 import { ButtonLink } from "@/components/ui/button";
 import { StateMessage } from "@/components/ui/states";

@@ -34,12 +34,7 @@ export function AuditTrail() {
       title="Audit trail"
       description="Who redelivered, recovered, resent or changed something. Click a name, action or target to see only its entries."
       actions={active.map(([name, value]) => (
-        <Button
-          key={name}
-          size="sm"
-          aria-label={`Clear the ${name} filter`}
-          onClick={() => setFilters({ [name]: null })}
-        >
+        <Button key={name} size="sm" title="Clear this filter" onClick={() => setFilters({ [name]: null })}>
           <span className="max-w-64 truncate">
             {name}: {value}
           </span>{" "}

@@ -51,11 +51,7 @@ describe("a stranger, even on loopback", () => {
     const { headers } = await addMember(landfall, "signed-out@example.test", "admin");
     await call(urlOf("/api/auth/sign-out"), "POST", headers);
     const claim = encodeURIComponent(JSON.stringify({ name: "x", scopes: ["admin"] }));
-    strangers = [
-      {},
-      { ...headers, "x-landfall-actor": claim },
-      { authorization: "Bearer lf_unknown" },
-    ];
+    strangers = [{}, { ...headers, "x-landfall-actor": claim }, { authorization: "Bearer lf_unknown" }];
   });
 
   test("is sent from every page to sign in", async () => {
