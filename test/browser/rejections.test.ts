@@ -1,0 +1,198 @@
+import { execFileSync } from "node:child_process";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import type { ProviderName } from "@/lib/providers/registry";
+import { Simulator } from "@/lib/simulators/simulator";
+import { expectAccessible, useBrowser } from "../support/browser";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { until } from "../support/waiting";
+
+const openPage = useBrowser();
+let landfall: Landfall;
+const simulators: Simulator[] = [];
+
+beforeAll(async () => {
+  landfall = await launchLandfall();
+});
+afterAll(() => Promise.all([landfall.stop(), ...simulators.map((simulator) => simulator.close())]));
+
+async function sender(provider: ProviderName, slug: string) {
+  const simulator = await Simulator.start(provider, { webhookUrl: `${landfall.url}/api/webhooks/${slug}` });
+  simulators.push(simulator);
+  return simulator;
+}
+
+const addSource = (source: object) => landfall.api("POST", "/sources", source);
+const finish = async (simulator: Simulator, id: string) =>
+  (await simulator.finish(simulator.createJob({ id }))).json;
+const outcomeOf = async (slug: string, id: string) =>
+  (await landfall.api("GET", `/jobs/${slug}/${id}`)).body.outcome;
+
+test("first run: choose a provider, copy the URL, paste the secret, send a test event, watch it arrive", async () => {
+  const openrouter = await sender("openrouter", "openrouter");
+  const page = await openPage(landfall);
+  await page.goto("/");
+  await page.getByRole("button", { name: "OpenRouter" }).click();
+  await page.getByText("callback_url").waitFor();
+  await page.getByRole("button", { name: "Copy URL" }).click();
+  const url = await page.evaluate(() => navigator.clipboard.readText());
+  await page.getByLabel("Signing secret").fill(` ${openrouter.secret} `);
+  await page.getByRole("button", { name: "Save secret" }).click();
+  await page.getByRole("button", { name: "Send a test event" }).click();
+  await page
+    .getByRole("list", { name: "Latest deliveries" })
+    .getByText(/^landfall-test-/)
+    .waitFor();
+  await page.reload();
+  await page.getByText("waiting for a real delivery").waitFor();
+  await expectAccessible(page);
+
+  await openrouter.send(openrouter.webhook(openrouter.createJob({ ending: "completed" })), url);
+  await page.getByRole("heading", { name: "Receive your first webhook" }).waitFor({ state: "detached" });
+  await page.goto("/sources");
+  await page
+    .getByRole("row", { name: /openrouter/ })
+    .getByText("connected")
+    .waitFor();
+  await expectAccessible(page);
+});
+
+test("a rejection shows its checks, cause, headers and body as text, and copies as curl", async () => {
+  const sume = await sender("sume", "inspected");
+  await addSource({ slug: "inspected", provider: "sume", secrets: ["another-secret"] });
+  const body = `{"event":"job.completed","job_id":"<img src=x>","note":"it's é"}\r\n`;
+  const { json } = await sume.send(sume.sign(body));
+
+  const page = await openPage(landfall);
+  await page.goto("/rejected");
+  await page.getByRole("table", { name: "Deliveries" }).getByText("<img src=x>").click();
+  const panel = page.getByRole("complementary", { name: "Delivery" });
+  await panel.getByText("the cause is unexplained").waitFor();
+  expect(await panel.getByRole("list", { name: "Checks" }).getByRole("listitem").allTextContents()).toEqual([
+    "Secret set: passed",
+    "Header present: passed",
+    "Header readable: passed",
+    "Signature: failed",
+    "Time: skipped",
+  ]);
+  await panel.getByText("x-sume-webhook-signature").waitFor();
+  await panel.getByText("it's é").waitFor();
+  await expectAccessible(page);
+
+  await panel.getByRole("button", { name: "Copy as curl" }).click();
+  await panel.getByText("Copied").waitFor();
+  const command = await page.evaluate(() => navigator.clipboard.readText());
+  const copy = JSON.parse(execFileSync("sh", ["-c", command], { encoding: "utf8", stdio: "pipe" }));
+  expect((await landfall.api("GET", `/deliveries/${copy.deliveryId}/body`)).body).toBe(body);
+
+  await panel.getByRole("link", { name: "Open as a page" }).click();
+  await page.waitForURL(`/deliveries/${json.deliveryId}`);
+  await page.getByText("the cause is unexplained").waitFor();
+});
+
+test("from a rejected webhook to a recovered job, and then all the others", async () => {
+  const sume = await sender("sume", "sume");
+  for (const id of ["first", "second", "third"]) await finish(sume, id);
+
+  const page = await openPage(landfall);
+  await page.goto("/rejected");
+  await page
+    .getByRole("row", { name: /no secret/ })
+    .getByRole("button", { name: "See why" })
+    .click();
+  const panel = page.getByRole("complementary", { name: "Delivery" });
+  await panel.getByLabel("Signing secret").fill(sume.secret);
+  await page.keyboard.press("Enter");
+  await panel.getByText("3 rejected deliveries now verify").waitFor();
+  await panel.getByRole("button", { name: "Recover", exact: true }).and(page.locator(":enabled")).click();
+  expect(await panel.getByRole("link", { name: "Open the job" }).getAttribute("href")).toBe(
+    "/jobs/sume/third",
+  );
+  expect(await outcomeOf("sume", "third")).toBe("completed");
+
+  await panel.getByText("2 rejected deliveries now verify").waitFor();
+  await expectAccessible(page);
+  await panel.getByRole("button", { name: "Recover all" }).click();
+  await panel.getByText("2 accepted").waitFor();
+  expect(await outcomeOf("sume", "first")).toBe("completed");
+  await page.getByRole("table", { name: "Problems" }).getByText("no secret").waitFor({ state: "detached" });
+});
+
+test("deliveries to a mistyped slug are taken in only after a confirmation", async () => {
+  const sume = await sender("sume", "studoi");
+  await addSource({ slug: "studio", provider: "sume", secrets: [sume.secret] });
+  await finish(sume, "astray-1");
+  const { deliveryId } = await finish(sume, "astray-2");
+
+  const page = await openPage(landfall);
+  await page.goto(`/deliveries/${deliveryId}`);
+  await page.getByText('The nearest is "studio"').waitFor();
+  await page.getByRole("button", { name: "Take it in at studio" }).click();
+  await page.getByRole("checkbox", { name: "signed for studio (2)" }).check();
+  expect(await outcomeOf("studio", "astray-1")).toBeUndefined();
+  await page.getByRole("button", { name: "Take them in" }).click();
+  await page
+    .getByRole("region", { name: "Bulk work" })
+    .getByText("Take deliveries in at studio: done")
+    .waitFor();
+  await page.getByRole("link", { name: "Open the job" }).waitFor();
+  expect(await outcomeOf("studio", "astray-1")).toBe("completed");
+});
+
+test("rotation: add the new secret, see it match, retire the old one", async () => {
+  const sume = await sender("sume", "rotated");
+  const oldSecret = sume.secret;
+  await addSource({ slug: "rotated", provider: "sume", secrets: [oldSecret] });
+  sume.secret = sume.newSecret();
+
+  const page = await openPage(landfall, { allowErrors: /status of 400/ });
+  await page.goto("/sources/rotated");
+  const save = (secret: string) =>
+    page
+      .getByLabel("Another signing secret")
+      .fill(secret)
+      .then(() => page.keyboard.press("Enter"));
+  await save("sume_live_123");
+  await page.getByText("This is an API key").waitFor();
+  await save(sume.secret);
+  const live = page.getByRole("table", { name: "Signing secrets" }).getByRole("row", { name: /live/ });
+  await until(async () => (await live.count()) === 2);
+  expect(await finish(sume, "after")).toMatchObject({ verdict: "accepted" });
+  await until(async () => (await live.filter({ hasText: "never" }).count()) === 1);
+  await expectAccessible(page);
+
+  await live.filter({ hasText: "never" }).getByRole("button", { name: "Retire" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Retire" }).click();
+  await page.getByText("retired", { exact: true }).waitFor();
+  const { json } = await sume.deliver(sume.createJob({ ending: "completed" }), { secret: oldSecret });
+  expect((await landfall.api("GET", `/deliveries/${json.deliveryId}`)).body.diagnosis.code).toBe(
+    "retired_secret",
+  );
+  expect(await page.content()).not.toContain(sume.secret);
+});
+
+test("a Standard Webhooks mapping is previewed on a delivery, which is then read again", async () => {
+  const standard = await sender("standard", "renders");
+  const page = await openPage(landfall);
+  await page.goto("/sources");
+  await page.getByRole("button", { name: "Add a source" }).click();
+  await page.getByRole("dialog").getByLabel("Provider").selectOption("Standard Webhooks");
+  await page.getByLabel("Slug").fill("Renders");
+  await page.keyboard.press("Enter");
+  await page.getByRole("textbox", { name: "Signing secret" }).fill(standard.secret);
+  await page.keyboard.press("Enter");
+  await page.getByText("waiting for a real delivery").waitFor();
+  await standard.send(standard.sign('{"kind":"render.done","render":{"ref":"r-1"}}'));
+
+  const preview = page.getByRole("region", { name: "Preview" });
+  await preview.getByRole("status").getByText("unrecognized").waitFor();
+  await page.getByLabel("Job id field").fill("render.ref");
+  await page.getByLabel("Event name field").fill("kind");
+  await page.getByRole("button", { name: "Map render.done" }).click();
+  await preview.getByText("completed").waitFor();
+  await expectAccessible(page);
+
+  await page.getByRole("button", { name: "Save settings" }).click();
+  await page.getByRole("button", { name: "Read again" }).click();
+  await page.getByText("1 accepted").waitFor();
+  expect(await outcomeOf("renders", "r-1")).toBe("completed");
+});
