@@ -55,6 +55,10 @@ test("the link signs in to a history from every provider, whose previews load", 
   expect((await fetch(outputs[0].url)).headers.get("content-type")).toMatch(/^(image|audio)\//);
 });
 
+test.each(["degraded", "conflicting", "overflow"])("a recent job is marked %s", async (mark) => {
+  expect((await api("/jobs?limit=200")).data.some((job) => job[mark])).toBe(true);
+});
+
 test("it holds every kind of rejection, and the printed secret recovers one", async () => {
   const { data: rejected } = await api("/deliveries?verdict=rejected&limit=200");
   expect(new Set(rejected.map(({ reason }) => reason))).toEqual(new Set(REJECTION_REASONS));

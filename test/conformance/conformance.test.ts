@@ -42,7 +42,7 @@ afterAll(async () => {
 });
 
 for (const subject of subjects) {
-  describe(`${subject.name} through the ${subject.door}`, () => {
+  describe.concurrent(`${subject.name} through the ${subject.door}`, () => {
     bodyTests(subject);
     signatureTests(subject);
     transportTests(subject);

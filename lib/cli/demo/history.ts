@@ -3,12 +3,13 @@ import pLimit from "p-limit";
 import { queues } from "@/lib/ingest/queues";
 import type { SimulatedJob } from "@/lib/simulators/types";
 import { requireSource } from "@/lib/sources/cache";
-import { arrive, type Slug, type Stage } from "./stage";
+import { arrive, SLUGS, type Slug, type Stage } from "./stage";
 import { between, chance, nextOrder } from "./workload";
 
 const DAYS = 28;
 const BUSIEST_JOBS_PER_HOUR = 7;
 const JOBS_AT_ONCE = 50;
+const JOBS_PER_CALL = 500;
 /** For two hours this many hours ago, most jobs failed. */
 const OUTAGE_HOURS_AGO = 53;
 
@@ -73,6 +74,11 @@ export async function writeHistory(stage: Stage): Promise<void> {
     }
   }
   await Promise.all(jobs);
+
+  for (const slug of SLUGS) {
+    const past = [...stage.simulators[slug].jobs.values()];
+    while (past.length > 0) await stage.expectJobs(slug, past.splice(0, JOBS_PER_CALL));
+  }
 }
 
 /** One of each kind of job that the pages mark, recent enough to be near the top of the list. */

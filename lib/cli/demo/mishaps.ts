@@ -92,7 +92,7 @@ export async function writeMishaps(stage: Stage): Promise<void> {
   const happen = (slug: Slug, minutes: number, options?: SignOptions) =>
     arrive(slug, webhookOf(stage, slug, ago(minutes), options), ago(minutes));
 
-  for (const [index, mishap] of strayMishaps(stage).entries()) await mishap(ago(12 + index * 67));
+  for (const [index, mishap] of strayMishaps(stage).entries()) await mishap(ago(12 + index ** 2 * 30));
   await oversize(stage, ago(310));
   await Promise.all(
     Array.from({ length: STAGING_JOBS }, (_, index) => happen(UNFINISHED_SLUG, 3 + index * 4)),

@@ -1,9 +1,10 @@
 import { settings, webhookUrl } from "@/lib/common/settings";
+import { db } from "@/lib/db/client";
 import { receive } from "@/lib/ingest/receive";
 import { BUILT_IN_SOURCES, type ProviderName } from "@/lib/providers/registry";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
-import type { SignedRequest } from "@/lib/simulators/types";
+import type { SignedRequest, SimulatedJob } from "@/lib/simulators/types";
 import { createSource } from "@/lib/sources/create";
 import { updateSource } from "@/lib/sources/update";
 
@@ -18,20 +19,21 @@ const SOURCES = {
 } satisfies Record<string, ProviderName>;
 
 export type Slug = keyof typeof SOURCES;
-const SLUGS = Object.keys(SOURCES) as Slug[];
+export const SLUGS = Object.keys(SOURCES) as Slug[];
 
 /** It is left without its secret, for the user to enter. */
 export const UNFINISHED_SLUG = "sume-staging";
 
 /** Short, so that a lost webhook is seen to be polled. */
 const OVERDUE_AFTER_SECONDS = 60;
+const FIRST_ORDER_NUMBER = 4100;
 
 /** The simulated world around the demo's Landfall. Its servers end with the process. */
 export interface Stage {
   simulators: Record<Slug, Simulator>;
   app: SimulatedApp;
-  /** Tells Landfall of a job through its API, as a user's app would. */
-  expectJob(job: object): Promise<void>;
+  /** Tells Landfall of these jobs and their orders through its API, as a user's app would. */
+  expectJobs(slug: Slug, jobs: SimulatedJob[]): Promise<void>;
 }
 
 export async function setStage(token: string): Promise<Stage> {
@@ -50,14 +52,22 @@ export async function setStage(token: string): Promise<Stage> {
     else await createSource({ slug, provider, ...fields });
   }
 
+  let orderNumber = FIRST_ORDER_NUMBER;
   return {
     simulators,
     app: await SimulatedApp.start(),
-    async expectJob(job) {
+    async expectJobs(source, jobs) {
+      const expected = jobs.map(({ id, kind, model }) => ({
+        source,
+        jobId: id,
+        kind,
+        model,
+        metadata: { orderId: `order-${orderNumber++}` },
+      }));
       const response = await fetch(`${settings().localUrl}/api/v1/jobs`, {
         method: "POST",
         headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-        body: JSON.stringify(job),
+        body: JSON.stringify(expected),
       });
       const reply = await response.text();
       if (!response.ok) throw new Error(`POST /api/v1/jobs answered ${response.status}: ${reply}`);
@@ -65,8 +75,9 @@ export async function setStage(token: string): Promise<Stage> {
   };
 }
 
-/** Comes after the history, or Landfall would set about polling for all of it. */
+/** Comes after the history, and drops the polls that it queued: the overflowed run is for the user to fetch. */
 export async function enterApiKeys({ simulators }: Stage): Promise<void> {
+  await db().poll.deleteMany();
   for (const slug of SLUGS) {
     const { apiKey } = simulators[slug].sourceInput();
     if (apiKey) await updateSource(slug, { apiKey });

@@ -5,15 +5,13 @@ import type { Stage } from "./stage";
 import { between, chance, nextOrder } from "./workload";
 
 const JOBS_BETWEEN_MISHAPS = 15;
-const FIRST_ORDER_NUMBER = 4100;
 
 /** A job from submission to its webhook, as the user's app and the provider would play it. */
-async function liveJob(stage: Stage, orderNumber: number, signal: AbortSignal): Promise<void> {
+async function liveJob(stage: Stage, signal: AbortSignal): Promise<void> {
   const { slug, fields, ending } = nextOrder();
   const simulator = stage.simulators[slug];
   const job = simulator.createJob(fields);
-  const metadata = { orderId: `order-${orderNumber}` };
-  await stage.expectJob({ source: slug, jobId: job.id, kind: job.kind, model: job.model, metadata });
+  await stage.expectJobs(slug, [job]);
 
   await sleep(between(2000, 15_000), undefined, { signal });
   simulator.end(job, ending);
@@ -30,7 +28,7 @@ export async function runTraffic(stage: Stage, signal: AbortSignal): Promise<voi
   };
   const mishaps = strayMishaps(stage);
   for (let count = 1; !signal.aborted; count++) {
-    liveJob(stage, FIRST_ORDER_NUMBER + count, signal).catch(report);
+    liveJob(stage, signal).catch(report);
     if (count % JOBS_BETWEEN_MISHAPS === 0) {
       mishaps[(count / JOBS_BETWEEN_MISHAPS) % mishaps.length]?.(new Date()).catch(report);
     }
