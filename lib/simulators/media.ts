@@ -74,7 +74,7 @@ function melody(seed: Buffer): Buffer {
 }
 
 /** The job's output: a small real file, the same on every call. */
-export function mediaOf({ id, media }: Pick<SimulatedJob, "id" | "media">): Buffer {
+function mediaOf({ id, media }: Pick<SimulatedJob, "id" | "media">): Buffer {
   if (media === "video") return Buffer.from(CLIP_BASE64, "base64");
   const seed = createHash("sha256").update(id).digest();
   return media === "image" ? landscape(seed) : melody(seed);

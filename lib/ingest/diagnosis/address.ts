@@ -45,7 +45,7 @@ export async function explainUnknownSource(
 }
 
 /** The provider whose events the body looks like. Anyone can write a body, so this is only a hint. */
-export function envelopeOf({ body, headers }: WebhookRequest, candidates: Provider[]): Provider | undefined {
+function envelopeOf({ body, headers }: WebhookRequest, candidates: Provider[]): Provider | undefined {
   if (body.length > MAX_CLAIM_BODY_BYTES) return undefined;
   return candidates.find(
     (provider) => readBody(provider, body, headers, { secrets: [], settings: {}, apiUrl: null }).ok,

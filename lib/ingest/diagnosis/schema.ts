@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const DIAGNOSIS_CODES = [
+const DIAGNOSIS_CODES = [
   "now_valid",
   "no_secret",
   "unsigned",
