@@ -1,4 +1,4 @@
-import type { RequestListener, Server } from "node:http";
+import { createServer, type RequestListener, type Server } from "node:http";
 import { format } from "node:util";
 import compression from "compression";
 import { log } from "@/lib/common/log";
@@ -22,7 +22,7 @@ async function keepNextInTheLog(prepare: () => Promise<void>): Promise<void> {
   });
 }
 
-export async function startDashboard(httpServer: Server, dev: boolean) {
+export async function startDashboard(server: Server, dev: boolean) {
   Object.assign(process.env, {
     NODE_ENV: dev ? "development" : "production",
     NEXT_TELEMETRY_DISABLED: "1",
@@ -31,6 +31,9 @@ export async function startDashboard(httpServer: Server, dev: boolean) {
   });
   const { default: next } = await import("next");
   const { localUrl, port, trustProxy } = settings();
+  // Next takes over every request with an Upgrade header on the server that it is given. Only reloading needs
+  // that, and some senders offer "Upgrade: h2c" with an ordinary webhook, which would get no answer.
+  const httpServer = dev ? server : createServer();
   const app = next({ dev, dir: PACKAGE_ROOT, hostname: new URL(localUrl).hostname, port, httpServer });
   await (dev ? app.prepare() : keepNextInTheLog(() => app.prepare()));
   const handleInNext = app.getRequestHandler();

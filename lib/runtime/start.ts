@@ -1,4 +1,3 @@
-import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { prepareAccess } from "@/lib/auth/prepare";
 import { flushLog, log } from "@/lib/common/log";
@@ -13,6 +12,7 @@ import { startDashboard } from "./dashboard";
 import { adoptDatabase, openDatabase, requireKeyForOutsideDatabase } from "./database";
 import { listen } from "./listener";
 import { startWorker } from "./worker";
+import { workerListener } from "./worker-listener";
 
 export type RunningLandfall = {
   url: string;
@@ -27,12 +27,6 @@ type Cleanup = () => Promise<unknown>;
 /** A database that hangs must not keep the process from ending. */
 const within = (limitMs: number, cleanup: Cleanup) => () =>
   Promise.race([cleanup(), sleep(limitMs, undefined, { ref: false })]);
-
-const healthOnly: RequestListener = (request, response) => {
-  if (/^\/api\/health(\/live)?\/?(\?|$)/.test(request.url ?? "")) return webhookListener(request, response);
-  response.writeHead(404, { "content-type": "application/json" });
-  response.end(JSON.stringify({ error: { code: "not_found", message: "This instance is a worker." } }));
-};
 
 /** Starts everything that the settings ask for, once per process. If it fails, nothing is left running. */
 export async function startLandfall({ dev = false } = {}): Promise<RunningLandfall> {
@@ -77,7 +71,7 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     // Next does the same where it runs: a stray failure should not end the work in flight.
     else process.on("unhandledRejection", (err) => log().error({ err }, "Unexpected error"));
     if (role !== "web") intake.push(within(20_000, await startWorker(database.url)));
-    main.serve(dashboard?.handler ?? healthOnly);
+    main.serve(dashboard?.handler ?? workerListener);
     webhooks?.serve(webhookListener);
 
     const webhookPortUrl = webhooks ? listenerUrl(webhookHost, webhooks.port) : null;

@@ -43,6 +43,13 @@ test("the first start makes a durable, private cluster and prints the webhook UR
   expect(modes).toEqual([0o700, 0o700, 0o600]);
 });
 
+test("a webhook that offers to upgrade its connection is answered like any other", async () => {
+  const { headers, body } = signedWebhook("job_upgrade");
+  const options = { method: "POST", headers: { ...headers, connection: "Upgrade", upgrade: "h2c" } };
+  const [response] = await once(request(`${landfall.url}/api/webhooks/sume`, options).end(body), "response");
+  expect(await json(response)).toMatchObject({ verdict: "accepted" });
+});
+
 test("standard output holds only JSON when it is not a terminal", () => {
   const lines = landfall.stdout().trim().split("\n");
   expect(lines.map((line) => JSON.parse(line).msg)).toContain("Listening");

@@ -28,9 +28,12 @@ test("copies sent to both instances at once make one event", async () => {
   expect(await query(databaseUrl, "SELECT duplicates FROM jobs")).toEqual([{ duplicates: 39 }]);
 });
 
-test("a worker answers health, and takes no webhooks", async () => {
+test("a worker answers health and metrics, and takes no webhooks", async () => {
   expect((await fetch(`${worker.url}/api/health`)).status).toBe(200);
   expect(await sendWebhook(worker.url, "job_astray")).toMatchObject({ status: 404 });
+  expect((await fetch(`${worker.url}/api/v1/metrics`)).status).toBe(401);
+  const headers = { authorization: `Bearer ${worker.token}` };
+  expect(await (await fetch(`${worker.url}/api/v1/metrics`, { headers })).text()).toMatch(/^landfall_/m);
   expect(worker.webhookPortUrl).toBeNull();
 });
 
