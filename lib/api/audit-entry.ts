@@ -33,7 +33,7 @@ export function auditCall(action: string, { actor, request, params, sent, reply 
     address: clientAddress(request.headers),
     action,
     target: named.length > 0 ? named.join("/") : firstOf(reply, ["slug", "id"]),
-    targetName: firstOf(reply, ["email", "name"]),
+    targetName: firstOf(reply, ["email", "name", "label"]),
     fields: Object.keys(asRecord(sent)).slice(0, MAX_FIELDS),
   });
 }

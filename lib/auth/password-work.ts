@@ -5,11 +5,12 @@ import { processWide } from "@/lib/common/process-wide";
 
 const MAX_WAITING = 48;
 const MAX_WAITING_PER_ADDRESS = 16;
-const MAX_REST_MS = 100;
+const MAX_REST_MS = 250;
 
 const queue = processWide("password-work", () => ({
   inTurn: pLimit(1),
   waiting: new Map<string | null, number>(),
+  restsUntil: 0,
 }));
 
 /**
@@ -28,11 +29,13 @@ export async function passwordWork<Result>(
   waiting.set(address, ahead + 1);
   try {
     return await inTurn(async () => {
+      await sleep(Math.max(0, queue.restsUntil - performance.now()));
       const startedAt = performance.now();
       try {
         return await work();
       } finally {
-        if (inTurn.pendingCount > 0) await sleep(Math.min(performance.now() - startedAt, MAX_REST_MS));
+        const now = performance.now();
+        queue.restsUntil = now + Math.min(now - startedAt, MAX_REST_MS);
       }
     });
   } finally {

@@ -51,7 +51,12 @@ describe("a stranger, even on loopback", () => {
     const { headers } = await addMember(landfall, "signed-out@example.test", "admin");
     await call(urlOf("/api/auth/sign-out"), "POST", headers);
     const claim = encodeURIComponent(JSON.stringify({ name: "x", scopes: ["admin"] }));
-    strangers = [{}, { ...headers, "x-landfall-actor": claim }, { authorization: "Bearer lf_unknown" }];
+    strangers = [
+      {},
+      { ...headers, "x-landfall-actor": claim },
+      { authorization: "Bearer lf_unknown" },
+      { cookie: headers.cookie.replace(/=.*/, "=%00.%zz") },
+    ];
   });
 
   test("is sent from every page to sign in", async () => {

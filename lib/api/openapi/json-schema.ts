@@ -8,12 +8,9 @@ function describeNarrowing(schema: z.core.$ZodType, json: JsonSchema): void {
   const { out } = schema;
   if (out instanceof z.ZodEnum) json.enum = out.options;
   if (out instanceof z.ZodBoolean) json.type = "boolean";
-  if (out instanceof z.ZodArray && json.type === "string") {
-    const words = toJsonSchema(out.element, "input").enum;
-    const list = words
-      ? `One or more of ${words.join(", ")}, with commas between.`
-      : "One or more, with commas between.";
-    json.description = [json.description, list].filter(Boolean).join(" ");
+  if (out instanceof z.ZodArray) {
+    delete json.anyOf;
+    Object.assign(json, { type: "array", items: toJsonSchema(out.element, "input") });
   }
 }
 
