@@ -2,6 +2,8 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { applyMigrations, knownMigrations } from "@/lib/db/migrate";
+import { connectTo } from "@/lib/runtime/database";
 import { runCommand } from "../support/command";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { createDatabase, query, TEST_SECRET_KEY } from "../support/postgres";
@@ -90,6 +92,23 @@ test("restore replaces data only when told to, with the right key and a whole fi
   expect(await runCommand(["restore", "--force", file], on(url))).toMatchObject({ code: 0 });
   expect(await contents(url)).toEqual(original);
   expect(await query(url, "SELECT FROM unrelated")).toEqual([]);
+});
+
+test("a backup from an older Landfall is migrated as it loads", async () => {
+  const [old, target] = [
+    await createDatabase("TEMPLATE template0"),
+    await createDatabase("TEMPLATE template0"),
+  ];
+  const client = await connectTo(old);
+  await applyMigrations(client, knownMigrations().slice(0, 1));
+  await client
+    .query("INSERT INTO sources (slug, provider) VALUES ('early', 'sume')")
+    .finally(() => client.end());
+  const older = join(folder, "older.backup");
+  expect(await runCommand(["backup", older], on(old))).toMatchObject({ code: 0 });
+  expect(await runCommand(["restore", older], on(target))).toMatchObject({ code: 0 });
+  expect(await query(target, "SELECT slug FROM sources")).toEqual([{ slug: "early" }]);
+  expect(await query(target, "SELECT FROM _prisma_migrations")).toHaveLength(knownMigrations().length);
 });
 
 test("the key can be read from a backup", async () => {

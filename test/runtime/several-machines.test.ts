@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { SimulatedApp } from "@/lib/simulators/app";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { createDatabase, query } from "../support/postgres";
 import { startDocumentedNginx, startPgBouncer } from "../support/proxies";
@@ -26,6 +27,18 @@ test("copies sent to both instances at once make one event", async () => {
   );
   expect(replies.map(({ verdict }) => verdict).sort()).toEqual(["accepted", ...Array(39).fill("duplicate")]);
   expect(await query(databaseUrl, "SELECT duplicates FROM jobs")).toEqual([{ duplicates: 39 }]);
+});
+
+test("what one instance receives, the worker forwards to a destination made on the other", async () => {
+  const app = await SimulatedApp.start();
+  onTestFinished(() => app.close());
+  const { body } = await first.api("POST", "/destinations", { name: "App", url: app.url });
+  app.secret = body.secret;
+  await sendWebhook(second.url, "job_forwarded");
+  await expect
+    .poll(() => app.accepted, { timeout: 20_000 })
+    .toMatchObject([{ json: { data: { jobId: "job_forwarded" } } }]);
+  await first.api("DELETE", `/destinations/${body.id}`);
 });
 
 test("a worker answers health and metrics, and takes no webhooks", async () => {
