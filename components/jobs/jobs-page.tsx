@@ -74,7 +74,7 @@ export function JobsPage() {
         actions={
           <>
             <ExportLinks query={filter.query} />
-            <PasteIds />
+            <PasteIds source={filter.query.source} />
             <BulkRedeliver filter={filter.query} />
           </>
         }

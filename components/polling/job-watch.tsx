@@ -11,7 +11,7 @@ import { NoAccessNotice, useSourceApi } from "./use-source-api";
 
 const STATES = {
   pending: { tone: "info", title: "Waiting for its webhook" },
-  overdue: { tone: "warn", title: "Overdue: no webhook has told how it ended" },
+  overdue: { tone: "warn", title: "Its webhook is overdue" },
   given_up: { tone: "bad", title: "Given up: it is no longer polled, but a late webhook still counts" },
   overflow: { tone: "warn", title: "The result was too large for the webhook, and has to be fetched" },
   details: { tone: "neutral", title: "Fetching the details that its webhook leaves out" },

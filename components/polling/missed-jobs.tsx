@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useState } from "react";
 import { useApiMutation, withQuery } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { CopyText } from "@/components/ui/copy";
@@ -81,6 +81,11 @@ function Finds({ source }: { source: string }) {
     onSuccess,
   });
 
+  // The finds appear after the page has loaded, which is too late for the browser to follow an alert's link here.
+  useEffect(() => {
+    if (query.isSuccess && location.hash === `#${ANCHOR}`) document.getElementById(ANCHOR)?.scrollIntoView();
+  }, [query.isSuccess]);
+
   const jobs = query.data?.data ?? [];
   // What fits on one page is named, so that a job found meanwhile is not taken unseen.
   const jobIds = chosen.length > 0 ? chosen : newer || older ? undefined : jobs.map((job) => job.jobId);
@@ -134,13 +139,8 @@ function Finds({ source }: { source: string }) {
 }
 
 export function MissedJobs({ source, api }: { source: string; api: SourceApi }) {
-  const ref = useRef<HTMLDivElement>(null);
-  // It appears after the page has loaded, which is too late for the browser to follow an alert's link here.
-  useEffect(() => {
-    if (location.hash === `#${ANCHOR}`) ref.current?.scrollIntoView();
-  }, []);
   return (
-    <div id={ANCHOR} ref={ref} className="min-w-0">
+    <div id={ANCHOR} className="min-w-0">
       <Section
         title="Missed jobs"
         description={`Finished jobs in ${api.providerLabel}'s list that asked for a webhook and that Landfall never saw.`}

@@ -1,7 +1,8 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type FormEvent, useState } from "react";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
-import { api as call, useApi } from "@/components/ui/api";
+import { useSources } from "@/components/sources/use-sources";
+import { api as call } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Field, Input, Select, Textarea } from "@/components/ui/form";
@@ -12,7 +13,6 @@ import type { BulkRunView } from "@/lib/bulk/schemas";
 import type { Page } from "@/lib/common/schemas";
 import { MAX_JOBS_PER_REQUEST } from "@/lib/polling/limits";
 import type { ExpectedJob } from "@/lib/polling/schemas";
-import type { SourceView } from "@/lib/sources/schemas";
 import { parseIds } from "./parse-ids";
 import { NoAccessNotice, useSourceApi } from "./use-source-api";
 
@@ -137,7 +137,7 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
 }
 
 export function PasteIdsForm(props: Props) {
-  const sources = useApi<Page<SourceView>>("/sources?limit=200");
+  const sources = useSources();
   return (
     <Loaded query={sources}>
       {({ data }) => <Form {...props} sources={data.map(({ slug }) => slug).reverse()} />}

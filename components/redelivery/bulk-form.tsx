@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
+import { useSources } from "@/components/sources/use-sources";
 import { type Query, useApi, useApiMutation, withQuery } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
@@ -7,7 +8,6 @@ import { plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import type { BulkRunView } from "@/lib/bulk/schemas";
-import type { Page } from "@/lib/common/schemas";
 import type { JobsBulk } from "@/lib/redelivery/schemas";
 import type { SourceView } from "@/lib/sources/schemas";
 
@@ -16,11 +16,12 @@ export interface BulkTargets {
   filter: Query;
 }
 
-function useSources({ selection, filter }: BulkTargets): SourceView[] {
-  const sources = useApi<Page<SourceView>>("/sources?limit=200").data?.data ?? [];
+function useSourcesOf({ selection, filter }: BulkTargets): SourceView[] {
+  const sources = useSources().data?.data ?? [];
   const slugs =
     selection.length > 0 ? selection.map((job) => job.source) : String(filter.source ?? "").split(",");
-  return slugs.some(Boolean) ? sources.filter(({ slug }) => slugs.includes(slug)) : sources;
+  // Without a choice of sources, those that were never used are not worth a mention.
+  return sources.filter(({ slug, connected }) => (slugs.some(Boolean) ? slugs.includes(slug) : connected));
 }
 
 export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose: () => void }) {
@@ -28,7 +29,7 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
   const query = withQuery("", filter);
   const counted = useApi<{ count: number }>(selection.length > 0 ? null : `/jobs/count${query}`);
   const start = useApiMutation<BulkRunView, JobsBulk>("POST", "/jobs/bulk");
-  const sources = useSources({ selection, filter });
+  const sources = useSourcesOf({ selection, filter });
 
   if (start.data) {
     return (
@@ -52,7 +53,7 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
     [
       "redeliver",
       `From ${providers.length === 1 ? providers[0] : "the providers"}`,
-      "Asks for each webhook again, within the rate limit. Where that is not offered, it polls.",
+      "Asks for each webhook again, or polls where that is not offered.",
     ],
     ["resend", "To your app", "Sends each finished job's outcome again, under the same webhook-id."],
     ["poll", "Poll instead", "Reads each job's state, model and cost from the provider's API."],

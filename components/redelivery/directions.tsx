@@ -90,7 +90,11 @@ function ToApp({ source, jobId, finished = true }: JobProps) {
       {resend.error && (
         <Notice tone="bad">
           {resend.error.message}{" "}
-          {resend.error.code === "conflict" && <TextLink href="/destinations">See the destinations</TextLink>}
+          {resend.error.code === "conflict" && (
+            <TextLink className="whitespace-nowrap" href="/destinations">
+              See the destinations
+            </TextLink>
+          )}
         </Notice>
       )}
       {resend.data && <Notice tone="good">On its way to {plural(resend.data.queued, "destination")}.</Notice>}

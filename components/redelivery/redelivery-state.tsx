@@ -47,7 +47,7 @@ export function RedeliveryNotice({ redelivery, provider }: { redelivery: Redeliv
     <Notice tone={LOOKS[state].tone} title={title}>
       {explain(redelivery, provider)}{" "}
       {deliveryId && (
-        <TextLink href={`/deliveries/${deliveryId}`}>
+        <TextLink className="whitespace-nowrap" href={`/deliveries/${deliveryId}`}>
           {state === "rejected" ? "See why" : "See the delivery"}
         </TextLink>
       )}

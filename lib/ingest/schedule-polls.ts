@@ -26,6 +26,9 @@ export function followUpsOf(arrivals: Arrival[]): string | null {
   return followUps.length > 0 ? JSON.stringify(followUps) : null;
 }
 
+/** Rows are looked up by key and never joined: a join planned while a table was small would go on scanning it. */
+const IS_ARRIVALS = "(source_id, job_id) = (arrival.source_id, arrival.job_id)";
+
 /**
  * PL/pgSQL that stops waiting for the jobs that have finished, and schedules the polls that the batch
  * calls for. It runs as statements of its own once the jobs' rows are locked, so it sees a row that was
@@ -33,19 +36,24 @@ export function followUpsOf(arrivals: Arrival[]): string | null {
  */
 export const SCHEDULE_POLLS = `
   IF EXISTS (SELECT FROM polls) THEN
-    DELETE FROM polls
-    USING json_to_recordset(arrivals) AS arrival (source_id int, job_id text COLLATE "C", leads boolean)
-    WHERE arrival.leads AND (polls.source_id, polls.job_id) = (arrival.source_id, arrival.job_id)
-      AND CASE WHEN polls.overdue_at IS NOT NULL THEN (
-        SELECT outcome <> 'pending' FROM jobs WHERE (source_id, job_id) = (polls.source_id, polls.job_id)) END;
+    DECLARE finished record; BEGIN
+      FOR finished IN
+        SELECT source_id, job_id
+        FROM json_to_recordset(arrivals) AS arrival (source_id int, job_id text COLLATE "C", leads boolean)
+        WHERE CASE WHEN leads AND (SELECT overdue_at IS NOT NULL FROM polls WHERE ${IS_ARRIVALS})
+          THEN (SELECT outcome <> 'pending' FROM jobs WHERE ${IS_ARRIVALS}) END
+      LOOP
+        DELETE FROM polls WHERE (source_id, job_id) = (finished.source_id, finished.job_id);
+      END LOOP;
+    END;
   END IF;
 
   IF follow_ups IS NOT NULL THEN
     INSERT INTO polls (source_id, job_id, reason, due_at, overdue_at)
     SELECT source_id, job_id, reason, now() + delay * interval '1 s',
       CASE WHEN reason = 'in_progress' THEN now() + delay * interval '1 s' END
-    FROM json_to_recordset(follow_ups) AS (source_id int, job_id text COLLATE "C", reason text, delay int)
-    JOIN jobs AS job USING (source_id, job_id)
+    FROM json_to_recordset(follow_ups) AS arrival (source_id int, job_id text COLLATE "C", reason text, delay int),
+    LATERAL (SELECT outcome, overflow, erased_at, model, cost_usd FROM jobs WHERE ${IS_ARRIVALS} LIMIT 1) AS job
     WHERE CASE reason
       WHEN 'in_progress' THEN job.outcome = 'pending'
       WHEN 'overflow' THEN job.overflow AND job.erased_at IS NULL

@@ -45,7 +45,7 @@ const WATCH_PENDING = `
   WHERE poll.given_up_at IS NOT NULL OR EXCLUDED.due_at = now()::timestamptz(3)`;
 
 const READ_BACK = `
-  SELECT source_id AS "sourceId", job_id AS "jobId", jobs.kind, jobs.model, jobs.metadata, jobs.outcome,
+  SELECT source_id AS "sourceId", job_id AS "jobId", jobs.kind, jobs.model, jobs.outcome,
     polls.overdue_at AS "overdueAt"
   FROM ${INPUT} JOIN jobs USING (source_id, job_id) LEFT JOIN polls USING (source_id, job_id)`;
 
@@ -86,9 +86,14 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
 
   const rows = await client.$queryRawUnsafe<Row[]>(READ_BACK, input);
   const byKey = new Map(rows.map((row) => [`${row.sourceId}:${row.jobId}`, row]));
-  return expectations.map(({ source, jobId }) => {
+  return expectations.map(({ source, jobId, metadata }) => {
     const { sourceId: _, overdueAt, ...job } = byKey.get(`${source.id}:${jobId}`) as Row;
-    return { source: source.slug, ...job, overdueAt: overdueAt?.toISOString() ?? null };
+    return {
+      source: source.slug,
+      ...job,
+      ...(metadata && { metadata }),
+      overdueAt: overdueAt?.toISOString() ?? null,
+    };
   });
 }
 

@@ -73,7 +73,7 @@ export async function notePoll(
     ? nextDelay({
         reason,
         polls,
-        refusedAgain: isRefusal && poll.lastError !== null,
+        refusedAgain: isRefusal && poll.lastError === error?.message,
         retryAfterSeconds: "event" in result ? null : result.retryAfterSeconds,
       })
     : 0;

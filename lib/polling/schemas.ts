@@ -60,8 +60,11 @@ export const expectRequestSchema = z.union(
   {
     // The union's own message is only "Invalid input".
     error: (issue) => {
-      const problem = issue.code === "invalid_union" && issue.errors[Array.isArray(issue.input) ? 1 : 0]?.[0];
-      return problem ? [problem.path.join("."), problem.message].filter(Boolean).join(": ") : undefined;
+      const problems = issue.code === "invalid_union" ? issue.errors[Array.isArray(issue.input) ? 1 : 0] : [];
+      return problems
+        ?.slice(0, 5)
+        .map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "))
+        .join("; ");
     },
   },
 );
@@ -71,7 +74,10 @@ const expectedJobSchema = z.object({
   jobId: z.string(),
   kind: z.string().nullable(),
   model: z.string().nullable(),
-  metadata: z.record(z.string(), z.unknown()).nullable(),
+  metadata: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("Only if this request gave it: expecting is not reading."),
   outcome: z.enum(OUTCOMES),
   overdueAt: isoTime.nullable().describe("When polling starts. Null for a job that has finished."),
 });

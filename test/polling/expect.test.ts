@@ -16,7 +16,7 @@ test("an expected job is pending, keeps its deadline when expected again, and is
   const job = sim.createJob();
   const [first] = await expectJobs([{ source, jobId: job.id, model: "a guess", metadata: { order: 7 } }]);
   expect(first).toMatchObject({ outcome: "pending", metadata: { order: 7 } });
-  expect(await expectJobs([{ source, jobId: job.id }])).toEqual([first]);
+  expect(await expectJobs([{ source, jobId: job.id }])).toEqual([{ ...first, metadata: undefined }]);
   await pollWhatIsDue();
   expect(sim.calls).toEqual([]);
 

@@ -166,6 +166,15 @@ test("an overflowed receipt is fetched at once, and kept with its event", async 
   expect(await outcomeChanges(source)).toBe(1);
 });
 
+test("the receipt is still kept if a redelivery has cleared the overflow first", async () => {
+  const { sim, source } = await simulatedSource();
+  const run = sim.createJob({ kind: "run", overflow: true });
+  await sim.finish(run);
+  await sim.deliver(Object.assign(run, { overflow: false }));
+  await pollLater(source);
+  expect(await db().event.count({ where: { jobId: run.id, pollBody: { not: null } } })).toBe(1);
+});
+
 test("a job whose event retention has removed is not stored twice, nor polled for ever", async () => {
   const { sim, source } = await simulatedSource("openrouter");
   const job = sim.createJob();

@@ -1,4 +1,5 @@
 import { operation } from "@/lib/api/operation";
+import { requireJob } from "@/lib/jobs/detail";
 import { pollNow } from "@/lib/polling/poll-now";
 import { giveUp } from "@/lib/polling/schedule";
 import { jobHintsSchema, namedJobParams, pollReplySchema, watchSchema } from "@/lib/polling/schemas";
@@ -12,7 +13,7 @@ export const GET = operation(
     params: namedJobParams,
     reply: watchSchema,
   },
-  async ({ params }) => watchOf(await requireSource(params.source), params.jobId),
+  async ({ params }) => watchOf((await requireJob(params.source, params.jobId)).source, params.jobId),
 );
 
 export const POST = operation(
@@ -37,7 +38,7 @@ export const DELETE = operation(
     audit: "job.give_up",
   },
   async ({ params, actor }) => {
-    const source = await requireSource(params.source);
+    const { source } = await requireJob(params.source, params.jobId);
     await giveUp(source.id, params.jobId, `${actor.name} chose to stop waiting.`);
     return watchOf(source, params.jobId);
   },
