@@ -9,8 +9,9 @@ import { type Landfall, launchLandfall } from "../support/landfall";
 import { createDatabase, query } from "../support/postgres";
 import { until } from "../support/waiting";
 import { type Figure, milliseconds, rateFigure } from "./figure";
+import { portTarget } from "./ingest";
 import { median } from "./load";
-import { loadRound } from "./target";
+import { compare, loadRound } from "./target";
 import { newWebhook } from "./traffic";
 
 const BACKLOG = 8_000;
@@ -46,11 +47,7 @@ async function drainRate(app: App, release: () => Promise<unknown>, databaseUrl:
 async function landfallRound(landfall: Landfall, simulator: Simulator, app: App, destinationId: number) {
   const setPaused = (paused: boolean) => landfall.api("PATCH", `/destinations/${destinationId}`, { paused });
   await setPaused(true);
-  const target = {
-    url: `${landfall.webhookPortUrl}/api/webhooks/sume`,
-    webhook: () => newWebhook(simulator),
-  };
-  await loadRound(target, BACKLOG, { seconds: 120 });
+  await loadRound(portTarget(landfall, simulator), BACKLOG, { seconds: 120 });
   return drainRate(
     app,
     () => setPaused(false),
@@ -82,6 +79,18 @@ async function idleLatency(landfall: Landfall, simulator: Simulator, app: App): 
     samples.push(arrivedAt - acknowledgedAt);
   }
   return median(samples);
+}
+
+async function ingestWithDestination(landfall: Landfall, simulator: Simulator) {
+  const plain = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: simulator.secret } });
+  const isDrained = async () =>
+    (await query(landfall.databaseUrl, "SELECT FROM forwards WHERE state = 'pending' LIMIT 1")).length === 0;
+  const rates = await compare({
+    with: { ...portTarget(landfall, simulator), settle: () => until(isDrained, 120_000) },
+    without: portTarget(plain, simulator),
+  });
+  await plain.stop();
+  return rateFigure("Ingest with one destination, against none", rates.with, rates.without, 0.5);
 }
 
 export async function benchForwarding(): Promise<Figure[]> {
@@ -127,6 +136,7 @@ export async function benchForwarding(): Promise<Figure[]> {
         goal: "25 ms or less",
         met: latency <= 25,
       },
+      await ingestWithDestination(landfall, simulator),
     ];
   } finally {
     baseline.kill();

@@ -1,12 +1,19 @@
 import { cpus, totalmem } from "node:os";
 import setUp from "../support/global-setup";
+import { benchBulk } from "./bulk";
 import type { Figure } from "./figure";
-import { benchForwarding } from "./forwarding";
+import { benchFootprint } from "./footprint";
+import { benchForwarding, benchForwarding } from "./forwarding";
+import { benchHistory } from "./history";
 import { benchIngest, benchTraffic } from "./ingest";
 
 const PARTS: Record<string, () => Promise<Figure[]>> = {
   ingest: benchIngest,
   traffic: benchTraffic,
+  forwarding: benchForwarding,
+  history: benchHistory,
+  bulk: benchBulk,
+  footprint: benchFootprint,
   forwarding: benchForwarding,
 };
 

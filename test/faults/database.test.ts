@@ -5,9 +5,10 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { Simulator } from "@/lib/simulators/simulator";
 import { newWebhook } from "../bench/traffic";
 import { type Landfall, launchLandfall } from "../support/landfall";
+import { MiB, peakMemory } from "../support/memory";
 import { createDatabase, query } from "../support/postgres";
 import { until } from "../support/waiting";
-import { LONG, MiB, peakMemory, TIME_LIMIT_MS } from "./scale";
+import { LONG, TIME_LIMIT_MS } from "./scale";
 
 /** A relay in front of Postgres. A connection that is open while it is cut never carries a byte again. */
 async function startRelay(databaseUrl: string) {

@@ -8,8 +8,9 @@ import type { SignedRequest } from "@/lib/simulators/types";
 import { wireBytes } from "../bench/load";
 import { newWebhook } from "../bench/traffic";
 import { type Landfall, launchLandfall } from "../support/landfall";
+import { MiB, peakMemory } from "../support/memory";
 import { query } from "../support/postgres";
-import { LONG, MiB, peakMemory, TIME_LIMIT_MS } from "./scale";
+import { LONG, TIME_LIMIT_MS } from "./scale";
 
 const dispatcher = new Agent();
 let sume: Simulator;

@@ -1,0 +1,57 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launchBrowser } from "../support/browser";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { residentMemory } from "../support/memory";
+import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
+import { type Figure, whole } from "./figure";
+
+const IDLE_MS = 30_000;
+
+const under = (work: string, value: number, limit: number, unit: string): Figure => ({
+  work,
+  result: `${value < 10 ? value.toFixed(1) : whole(value)} ${unit}`,
+  goal: `under ${limit} ${unit}`,
+  met: value < limit,
+});
+
+/** Every script that the browser fetches until the list is shown and the network is quiet, as sent. */
+async function jobsPageScriptBytes(landfall: Landfall): Promise<number> {
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ baseURL: landfall.url });
+  await page.request.post("/api/auth/sign-in/email", { data: landfall.admin, failOnStatusCode: true });
+  const sizes: Promise<{ responseBodySize: number }>[] = [];
+  page.on("requestfinished", (request) => request.resourceType() === "script" && sizes.push(request.sizes()));
+  await page.goto("/jobs", { waitUntil: "networkidle" });
+  await page.getByText("job_footprint").first().waitFor();
+  const bytes = (await Promise.all(sizes)).reduce((total, size) => total + size.responseBodySize, 0);
+  await browser.close();
+  return bytes;
+}
+
+export async function benchFootprint(): Promise<Figure[]> {
+  const dataDir = mkdtempSync(join(tmpdir(), "landfall-bench-"));
+  const launch = () =>
+    launchLandfall({ env: { LANDFALL_DATA_DIR: dataDir, SUME_WEBHOOK_SECRET: SUME_SECRET } });
+  await (await launch()).stop();
+
+  const startedAt = performance.now();
+  const landfall = await launch();
+  const { verdict } = await sendWebhook(landfall.url, "job_footprint");
+  if (verdict !== "accepted") throw new Error(`The first webhook was ${verdict}.`);
+  const readySeconds = (performance.now() - startedAt) / 1000;
+
+  const scriptBytes = await jobsPageScriptBytes(landfall);
+  await sleep(IDLE_MS);
+  const idleBytes = residentMemory(landfall.pid);
+  await landfall.stop();
+  rmSync(dataDir, { recursive: true });
+
+  return [
+    under("From the start command to the first stored webhook", readySeconds, 5, "s"),
+    under("Resident memory when idle, after a sign-in and a page", idleBytes / 1e6, 300, "MB"),
+    under("Compressed script on the jobs page", scriptBytes / 1e3, 250, "KB"),
+  ];
+}

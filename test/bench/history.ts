@@ -1,0 +1,91 @@
+import { Simulator } from "@/lib/simulators/simulator";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { query } from "../support/postgres";
+import { type Figure, milliseconds, rateFigure } from "./figure";
+import { historyRequests } from "./history-requests";
+import { portTarget } from "./ingest";
+import { median } from "./load";
+import { seedJobs } from "./seed";
+import { compare, loadRound } from "./target";
+
+const SAMPLES = 7;
+const QUICK_MS = 50;
+const BESIDE_PER_SECOND = 500;
+
+type Timings = Record<string, Record<string, number>>;
+
+async function timeRequest(landfall: Landfall, path: string): Promise<number> {
+  const samples: number[] = [];
+  while (samples.length < SAMPLES) {
+    const startedAt = performance.now();
+    const response = await fetch(landfall.url + path, {
+      headers: { authorization: `Bearer ${landfall.token}` },
+      redirect: "manual",
+    });
+    await response.arrayBuffer();
+    if (response.status !== 200) throw new Error(`${path} answered ${response.status}.`);
+    samples.push(performance.now() - startedAt);
+  }
+  return median(samples);
+}
+
+async function timeAll(landfall: Landfall): Promise<Timings> {
+  const timings: Timings = {};
+  for (const [group, paths] of Object.entries(await historyRequests(landfall))) {
+    timings[group] = {};
+    for (const [name, path] of Object.entries(paths))
+      timings[group][name] = await timeRequest(landfall, path);
+  }
+  return timings;
+}
+
+async function timeBesideIngest(landfall: Landfall, sume: Simulator): Promise<Timings> {
+  const done = new AbortController();
+  const load = loadRound(portTarget(landfall, sume), 60_000, {
+    perSecond: BESIDE_PER_SECOND,
+    seconds: 120,
+    signal: done.signal,
+  });
+  const [timings] = await Promise.all([timeAll(landfall).finally(() => done.abort()), load]);
+  return timings;
+}
+
+/** One line for each group: its median, its slowest request, and every request that misses the goal. */
+function figuresOf(suffix: string, small: Timings, large: Timings): Figure[] {
+  return Object.entries(large).map(([group, timings]) => {
+    const requests = Object.entries(timings).sort(([, a], [, b]) => b - a);
+    const missed = requests.filter(([name, ms]) => ms >= QUICK_MS && ms > 2 * small[group][name]);
+    const shown = (missed.length > 0 ? missed : requests.slice(0, 1)).map(
+      ([name, ms]) => `${name} ${milliseconds(ms)} (${milliseconds(small[group][name])} on 10,000)`,
+    );
+    return {
+      work: `${group} (${requests.length}) on a million jobs${suffix}`,
+      result: `median ${milliseconds(median(Object.values(timings)))}; slowest: ${shown.join(", ")}`,
+      goal: `2x, or under ${QUICK_MS} ms`,
+      met: missed.length === 0,
+    };
+  });
+}
+
+export async function benchHistory(): Promise<Figure[]> {
+  const sume = await Simulator.start("sume");
+  const launch = () => launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret } });
+  const [empty, small, large] = [await launch(), await launch(), await launch()];
+  await seedJobs(small.databaseUrl, 10_000);
+  await seedJobs(large.databaseUrl, 1_000_000);
+  await query(large.databaseUrl, "CHECKPOINT");
+
+  const atRest = figuresOf("", await timeAll(small), await timeAll(large));
+  const busy = figuresOf(
+    `, beside ingest at ${BESIDE_PER_SECOND}/s`,
+    await timeBesideIngest(small, sume),
+    await timeBesideIngest(large, sume),
+  );
+  const rates = await compare({ empty: portTarget(empty, sume), large: portTarget(large, sume) });
+  await Promise.all([empty.stop(), small.stop(), large.stop(), sume.close()]);
+  return [
+    rateFigure("Ingest on a million jobs, against a new database", rates.large, rates.empty, 0.7),
+    ...atRest,
+    ...busy,
+  ];
+}
