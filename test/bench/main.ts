@@ -3,7 +3,7 @@ import setUp from "../support/global-setup";
 import { benchBulk } from "./bulk";
 import type { Figure } from "./figure";
 import { benchFootprint } from "./footprint";
-import { benchForwarding, benchForwarding } from "./forwarding";
+import { benchForwarding } from "./forwarding";
 import { benchHistory } from "./history";
 import { benchIngest, benchTraffic } from "./ingest";
 
@@ -14,7 +14,6 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   history: benchHistory,
   bulk: benchBulk,
   footprint: benchFootprint,
-  forwarding: benchForwarding,
 };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -105,7 +105,7 @@ describe.each(PROVIDER_NAMES)("%s", { timeout: TIME_LIMIT_MS }, (provider) => {
   test("any authentic body is stored, and its job and delivery can be read and shown", async () => {
     const swaps = fc.array(fc.tuple(fc.nat(), oddJson), { minLength: 1, maxLength: 3 });
     const ending = fc.constantFrom("completed", "failed", "expired", "degraded");
-    const shown: string[] = [];
+    const stored: { size: number; pages: string[] }[] = [];
     for (const [end, swapped] of fc.sample(fc.tuple(ending, swaps), { seed: SEED, numRuns: RUNS })) {
       const body = spoil(simulator.webhook(simulator.createJob({ ending: end as any })).body, swapped);
       const { status, json } = await simulator.send(simulator.sign(body), nextDoor());
@@ -114,10 +114,11 @@ describe.each(PROVIDER_NAMES)("%s", { timeout: TIME_LIMIT_MS }, (provider) => {
       if (json.verdict === "unrecognized") continue;
       const path = `/jobs/${slug}/${encodeURIComponent(jobId)}`;
       await expectServed(path);
-      if (body.length > 10_000) shown.push(path, `/deliveries/${json.deliveryId}`);
+      stored.push({ size: body.length, pages: [path, `/deliveries/${json.deliveryId}`] });
     }
 
-    expect(shown.length).toBeGreaterThan(0);
+    const largest = stored.sort((a, b) => b.size - a.size).slice(0, PAGES_OPENED);
+    expect(largest).toHaveLength(PAGES_OPENED);
     // Outputs name hosts of their own, and the browser is kept from them.
     const page = await openPage(landfall, {
       allowErrors: /ERR_FAILED|Content Security Policy|status of 409/,
@@ -126,7 +127,7 @@ describe.each(PROVIDER_NAMES)("%s", { timeout: TIME_LIMIT_MS }, (provider) => {
       (url) => url.origin !== landfall.url,
       (route) => route.abort(),
     );
-    for (const path of [`/jobs?source=${slug}`, ...shown.slice(0, 2 * PAGES_OPENED)]) {
+    for (const path of [`/jobs?source=${slug}`, ...largest.flatMap(({ pages }) => pages)]) {
       expect((await page.goto(path, { waitUntil: "networkidle" }))?.status()).toBe(200);
       expect(await page.getByRole("main").innerText()).toContain(slug);
     }
