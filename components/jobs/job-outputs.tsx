@@ -78,6 +78,9 @@ function Preview({ job, output, index }: { job: Job; output: Output; index: numb
             {isExpired ? "This link expired" : "This link expires"} <RelativeTime time={expiresAt} />
           </p>
         )}
+        {needsKey && isReachable && (
+          <p className="text-muted">Fetched by Landfall with the source's API key</p>
+        )}
         {needsKey && access === "no_key" && (
           <p className="text-muted">
             This file needs an API key.{" "}

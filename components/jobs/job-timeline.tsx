@@ -3,6 +3,7 @@
 import clsx from "clsx";
 import { ChevronRight, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { DeliveryContent } from "@/components/deliveries/delivery-content";
 import { DeliveryView } from "@/components/deliveries/delivery-view";
 import { REASON_TEXT } from "@/components/deliveries/reason-text";
 import { useApi, withQuery } from "@/components/ui/api";
@@ -10,6 +11,9 @@ import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { RelativeTime } from "@/components/ui/relative-time";
+import { Loaded } from "@/components/ui/states";
+import { TextLink } from "@/components/ui/text-link";
+import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { jobPath } from "@/lib/jobs/paths";
 import type { JobDetail } from "@/lib/jobs/schemas";
 import { BodyDifference } from "./body-difference";
@@ -31,6 +35,19 @@ const REDELIVERY_NOTES: Record<string, string> = {
   nothing_came: "nothing came",
 };
 
+/** With nothing to explain or mend, the request itself is all that the timeline does not already say. */
+function PlainDelivery({ id }: { id: string }) {
+  const query = useApi<DeliveryDetail>(`/deliveries/${id}`);
+  return (
+    <>
+      <Loaded query={query}>{(delivery) => <DeliveryContent delivery={delivery} />}</Loaded>
+      <TextLink href={`/deliveries/${id}`} className="self-start">
+        This delivery's own page
+      </TextLink>
+    </>
+  );
+}
+
 function deliveryEntry(job: JobDetail, delivery: JobDetail["deliveries"][number]): Entry {
   const { id, verdict, reason, firstVerdict, dedupeKey } = delivery;
   const firstId = job.events.find((event) => event.dedupeKey === dedupeKey)?.deliveryId;
@@ -48,7 +65,7 @@ function deliveryEntry(job: JobDetail, delivery: JobDetail["deliveries"][number]
     details: (
       <>
         {verdict === "duplicate" && firstId && <BodyDifference firstId={firstId} repeatId={id} />}
-        <DeliveryView id={id} />
+        {reason || firstVerdict ? <DeliveryView id={id} /> : <PlainDelivery id={id} />}
       </>
     ),
   };

@@ -79,8 +79,10 @@ function JobContent({ job }: { job: JobDetail }) {
       )}
       <JobWatch source={job.source} jobId={job.jobId} />
       <JobOutputs job={job} />
-      <Card>
+      <Card className="flex flex-col gap-4">
         <JobFacts job={job} />
+        <hr />
+        <RedeliverButton source={job.source} jobId={job.jobId} finished={job.outcome !== "pending"} />
       </Card>
       {job.metadata && (
         <Section title="Metadata">
@@ -90,11 +92,6 @@ function JobContent({ job }: { job: JobDetail }) {
       {job.events.length > 1 && <JobEvents events={job.events} />}
       <JobTimeline job={job} />
       <JobForwards source={job.source} jobId={job.jobId} outcome={job.outcome} test={job.test} />
-      <Section title="Redeliver">
-        <Card>
-          <RedeliverButton source={job.source} jobId={job.jobId} finished={job.outcome !== "pending"} />
-        </Card>
-      </Section>
     </>
   );
 }

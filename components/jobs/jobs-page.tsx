@@ -17,7 +17,7 @@ import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
 import { FilterBar } from "./filter-bar";
 import { JobHistogram } from "./job-histogram";
-import { jobOfKey, keyOfJob } from "./job-key";
+import { isJobKey, jobOfKey, keyOfJob } from "./job-key";
 import { JobsTable } from "./jobs-table";
 import { useJobFilter } from "./use-job-filter";
 
@@ -33,7 +33,7 @@ function ExportLinks({ query }: { query: Record<string, string> }) {
       download
       href={apiUrl(withQuery("/jobs/export", { ...query, format }))}
       title="Export every job that matches the filters"
-      className={buttonClass({ variant: "ghost" })}
+      className={buttonClass({ variant: "ghost", className: "max-sm:order-last" })}
     >
       <Download /> {label}
     </a>
@@ -44,7 +44,7 @@ export function JobsPage() {
   const filter = useJobFilter();
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const list = useList<Job>(withQuery("/jobs", filter.query), { keyOf: keyOfJob, hold: ticked.size > 0 });
-  const selected = list.selectedKey === null ? null : jobOfKey(list.selectedKey);
+  const selected = list.selectedKey && isJobKey(list.selectedKey) ? jobOfKey(list.selectedKey) : null;
 
   function tick(keys: string[], isTicked: boolean) {
     setTicked(new Set(isTicked ? [...ticked, ...keys] : [...ticked].filter((key) => !keys.includes(key))));

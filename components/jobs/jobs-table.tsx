@@ -4,7 +4,7 @@ import { ForwardStateBadge } from "@/components/forwards/forward-state-badge";
 import { RedeliverButton } from "@/components/redelivery/redeliver-button";
 import { OutcomeBadge } from "@/components/ui/badge";
 import { CopyText } from "@/components/ui/copy";
-import { formatCount, formatUsd } from "@/components/ui/format";
+import { formatCount, formatUsd, plural } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import type { List } from "@/components/ui/use-list";
@@ -41,10 +41,10 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
               className="ml-1 block size-3.5"
             />
           </Th>
-          <Th>Outcome</Th>
-          <Th className="max-md:hidden">Source</Th>
-          <Th className="max-md:hidden">Id</Th>
-          <Th className="max-lg:hidden">Model</Th>
+          <Th className="xl:min-w-84">Outcome</Th>
+          <Th className="max-lg:hidden">Source</Th>
+          <Th className="max-lg:hidden">Id</Th>
+          <Th className="max-xl:hidden">Model</Th>
           <Th className="text-right max-xl:hidden">Cost</Th>
           <Th className="text-right max-lg:hidden" title="Authentic deliveries that repeated a stored event">
             Duplicates
@@ -52,7 +52,7 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
           <Th className="text-right max-lg:hidden" title={RETRIES_MEANING}>
             Retries
           </Th>
-          {isForwarding && <Th className="max-lg:hidden">Forward</Th>}
+          {isForwarding && <Th className="max-xl:hidden">Forward</Th>}
           <Th className="text-right">Time</Th>
           <Th className="max-sm:hidden">
             <span className="sr-only">Actions</span>
@@ -73,9 +73,9 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
                 />
               </label>
             </Td>
-            <Td className="max-md:w-full max-md:max-w-0">
-              <div className="flex items-center gap-1.5 overflow-hidden max-md:pt-1">
-                <span className="flex shrink-0 md:w-22">
+            <Td className="max-lg:w-full max-lg:max-w-0">
+              <div className="flex items-center gap-1.5 overflow-hidden max-lg:pt-1">
+                <span className="flex shrink-0 lg:w-22">
                   <OutcomeBadge outcome={job.outcome} />
                 </span>
                 <span
@@ -86,13 +86,19 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
                 </span>
                 <JobMarks job={job} />
               </div>
-              <div className="truncate py-1 font-mono text-xs md:hidden">{job.jobId}</div>
+              <div className="flex gap-2 py-1 text-xs lg:hidden">
+                <span className="truncate font-mono">{job.jobId}</span>
+                <span className="text-muted">
+                  {job.duplicates > 0 && plural(job.duplicates, "duplicate")}{" "}
+                  {job.retries > 0 && plural(job.retries, "retry", "retries")}
+                </span>
+              </div>
             </Td>
-            <Td className="max-w-32 truncate max-md:hidden">{job.source}</Td>
-            <Td className="w-1/4 min-w-40 max-w-0 max-md:hidden">
+            <Td className="max-w-32 truncate max-lg:hidden">{job.source}</Td>
+            <Td className="w-1/4 min-w-40 max-w-0 max-lg:hidden">
               <CopyText text={job.jobId} />
             </Td>
-            <Td className="w-1/7 min-w-28 max-w-0 truncate max-lg:hidden" title={job.model ?? undefined}>
+            <Td className="w-1/7 min-w-28 max-w-0 truncate max-xl:hidden" title={job.model ?? undefined}>
               {job.model ?? <span className="text-muted">–</span>}
             </Td>
             <Td className="text-right tabular-nums max-xl:hidden">
@@ -111,7 +117,7 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
               <Count value={job.retries} />
             </Td>
             {isForwarding && (
-              <Td className="max-lg:hidden">{job.forwarding && <ForwardStateBadge {...job.forwarding} />}</Td>
+              <Td className="max-xl:hidden">{job.forwarding && <ForwardStateBadge {...job.forwarding} />}</Td>
             )}
             <Td className="min-w-18 text-right text-muted">
               <RelativeTime time={job.createdAt} />

@@ -2,13 +2,16 @@
 
 import { ChevronRight, CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
 import Link from "next/link";
+import { useState } from "react";
 import { useApi } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import type { Page } from "@/lib/common/schemas";
 import type { Concern } from "@/lib/overview/schemas";
 
+const FIRST_SHOWN = 5;
 const MAY_MEND_ITSELF: Concern["kind"][] = ["overdue", "unrecognized", "provider_api"];
 
 function ConcernRow({ concern: { kind, title, detail, path, at } }: { concern: Concern }) {
@@ -25,7 +28,8 @@ function ConcernRow({ concern: { kind, title, detail, path, at } }: { concern: C
           <CircleAlert className="text-bad" />
         )}
         <span className="wrap-anywhere flex min-w-0 flex-1 flex-wrap gap-x-3">
-          <span className="font-medium">{title}</span> <span className="text-muted">{detail}</span>
+          <span className="font-medium">{title}</span>{" "}
+          <span className="line-clamp-2 text-muted">{detail}</span>
         </span>
         <span className="text-muted text-xs">{at && <RelativeTime time={at} />}</span>
         <ChevronRight className="text-muted" />
@@ -36,8 +40,19 @@ function ConcernRow({ concern: { kind, title, detail, path, at } }: { concern: C
 
 export function Attention() {
   const query = useApi<Page<Concern>>("/overview/attention", { live: 5_000 });
+  const [showsAll, setShowsAll] = useState(false);
+  const count = query.data?.data.length ?? 0;
   return (
-    <Section title="Needs attention now">
+    <Section
+      title="Needs attention now"
+      actions={
+        count > FIRST_SHOWN && (
+          <Button size="sm" onClick={() => setShowsAll(!showsAll)}>
+            {showsAll ? "Show fewer" : `Show all ${count}`}
+          </Button>
+        )
+      }
+    >
       <Card flush>
         <Loaded query={query}>
           {({ data }) =>
@@ -47,8 +62,8 @@ export function Attention() {
                 or open alerts.
               </p>
             ) : (
-              <ul className="max-h-72 overflow-y-auto">
-                {data.map((concern) => (
+              <ul>
+                {data.slice(0, showsAll ? undefined : FIRST_SHOWN).map((concern) => (
                   <ConcernRow key={`${concern.kind} ${concern.path}`} concern={concern} />
                 ))}
               </ul>

@@ -12,7 +12,8 @@ import type { Tally } from "@/lib/overview/schemas";
 const FIRST_ROWS = 10;
 
 /** Rounded down, so that 100% means that nothing failed. */
-const formatRate = (rate: number | null) => (rate === null ? "–" : `${Math.floor(rate * 1000 + 1e-9) / 10}%`);
+const formatRate = (rate: number | null) =>
+  rate === null ? "–" : `${(Math.floor(rate * 1000 + 1e-9) / 10).toFixed(1)}%`;
 const formatSpend = (spend: number | null) => (spend === null ? "Unknown" : formatUsd(spend));
 
 export function RowsLink({

@@ -49,7 +49,7 @@ export function Input({ className, ...props }: ComponentProps<"input">) {
 }
 
 export function Select({ className, ...props }: ComponentProps<"select">) {
-  return <select {...use(FieldControl)} {...props} className={clsx(CONTROL, "h-8", className)} />;
+  return <select {...use(FieldControl)} {...props} className={clsx(CONTROL, "h-8 pr-7", className)} />;
 }
 
 export function Textarea({ className, ...props }: ComponentProps<"textarea">) {

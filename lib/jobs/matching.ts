@@ -22,7 +22,7 @@ const { sql, raw } = Prisma;
 const SPARSE = 100;
 const USUAL_PAGE = 50;
 /** How many more jobs one request reads for a text that no index can narrow down. */
-const STRETCH = 20_000;
+const STRETCH = 10_000;
 
 interface Place {
   createdAt: Date;
@@ -112,13 +112,12 @@ async function endOfReading(search: Search, size: number): Promise<Place | undef
   return next && last;
 }
 
-/** Collects every match and sorts them. `OFFSET 0` keeps the planner from reading the list in order instead. */
+/** Collects every job with the text. `OFFSET 0` leaves the planner no other index to prefer. */
 function byTextIndex(search: Search) {
   return db().$queryRaw<Match[]>`
-    SELECT * FROM (
-      SELECT ${COLUMNS} FROM jobs AS job
-      WHERE ${inRange(search)} AND ${rowConditions(search)} AND ${allOf(hasForward(search.filter))} OFFSET 0
-    ) AS found ORDER BY "createdAt" DESC, seq DESC LIMIT ${search.limit}`;
+    SELECT ${COLUMNS} FROM (SELECT * FROM jobs AS job WHERE ${allOf(...textConditions(search.filter))} OFFSET 0) AS job
+    WHERE ${allOf(inRange(search), inLanes(search.lanes), ...laneConditions(search.filter), hasForward(search.filter))}
+    ${newestFirst("job")} LIMIT ${search.limit}`;
 }
 
 /** A text that the other filters have made rare may still be in too many jobs to collect. */
@@ -143,9 +142,11 @@ async function findMatches(search: Search, enough: number): Promise<{ rows: Matc
 
   const rest = { ...search, after: stoppedAt, limit: limit - rows.length };
   if (!hasText) return { rows: rows.concat(await byLanes(rest)) };
-  if (hasTextIndex(filter) && !(await isTextCommon(search, size)))
-    return { rows: rows.concat(await byTextIndex(rest)) };
+  // A time range that ends within the stretch is quicker to read than a text that was once common.
   const until = await endOfReading(rest, STRETCH);
+  const isShortRange = !until && filter.from;
+  if (hasTextIndex(filter) && !isShortRange && !(await isTextCommon(search, size)))
+    return { rows: rows.concat(await byTextIndex(rest)) };
   return { rows: rows.concat(await byLanes({ ...rest, until })), stoppedAt: until };
 }
 

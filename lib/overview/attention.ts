@@ -25,17 +25,25 @@ async function openAlerts(): Promise<Concern[]> {
   }));
 }
 
+/** One concern for each source and verdict, however many reasons it has. */
 async function refusedDeliveries(): Promise<Concern[]> {
   const groups = await deliveryGroups();
-  return groups
-    .filter(({ lastAt }) => lastAt && Date.now() - Date.parse(lastAt) < RECENT_MS)
-    .map(({ source, verdict, reason, count, countIsExact, lastAt }) => ({
+  return groups.flatMap((latest) => {
+    const { source, verdict, lastAt } = latest;
+    const alike = groups.filter((group) => group.source === source && group.verdict === verdict);
+    if (alike[0] !== latest || !lastAt || Date.now() - Date.parse(lastAt) > RECENT_MS) return [];
+    const count = alike.reduce((sum, group) => sum + group.count, 0);
+    const isExact = alike.every((group) => group.countIsExact);
+    const query = new URLSearchParams(source ? { source } : { reason: latest.reason });
+    if (verdict === "unrecognized") query.set("view", verdict);
+    return {
       kind: verdict,
-      title: `${counted(count, `${verdict} delivery`, `${verdict} deliveries`, countIsExact)}${source ? ` at ${source}` : ""}`,
-      detail: reason.replaceAll("_", " "),
-      path: `/rejected?${new URLSearchParams({ ...(verdict === "unrecognized" && { view: verdict }), ...(source && { source }), reason })}`,
+      title: `${counted(count, `${verdict} delivery`, `${verdict} deliveries`, isExact)}${source ? ` at ${source}` : ""}`,
+      detail: alike.map(({ reason }) => reason.replaceAll("_", " ")).join(", "),
+      path: `/rejected?${query}`,
       at: lastAt,
-    }));
+    };
+  });
 }
 
 async function lateJobs(): Promise<Concern[]> {

@@ -29,11 +29,11 @@ export type Overview = z.infer<typeof overviewSchema>;
 export const concernSchema = z.object({
   kind: z.enum([
     "alert",
-    "rejected",
     "dead_forwards",
     "provider_api",
     "given_up",
     "missed",
+    "rejected",
     "overdue",
     "unrecognized",
   ]),

@@ -11,7 +11,7 @@ import { query, useDatabase } from "../support/database";
 
 const database = useDatabase();
 /** More than a search reads row by row, so that each of its ways is used. */
-const COUNT = 11_000;
+const COUNT = 15_500;
 let jobs: any[];
 
 async function readAll() {
