@@ -4,6 +4,7 @@ import { JobForwards } from "@/components/forwards/job-forwards";
 import { JobWatch } from "@/components/polling/job-watch";
 import { useSourceApi } from "@/components/polling/use-source-api";
 import { RedeliverButton } from "@/components/redelivery/redeliver-button";
+import { EraseButton, ErasureNotice } from "@/components/retention/erase-job";
 import { useApi } from "@/components/ui/api";
 import { Badge, OutcomeBadge } from "@/components/ui/badge";
 import { CopyText } from "@/components/ui/copy";
@@ -72,11 +73,7 @@ function JobContent({ job }: { job: JobDetail }) {
           <p className="whitespace-pre-wrap">{job.error.message}</p>
         </Notice>
       )}
-      {job.erasedAt && (
-        <Notice tone="neutral">
-          This job's content was erased <RelativeTime time={job.erasedAt} />.
-        </Notice>
-      )}
+      {job.erasedAt && <ErasureNotice source={job.source} jobId={job.jobId} />}
       <JobWatch source={job.source} jobId={job.jobId} />
       <JobOutputs job={job} />
       <Card className="flex flex-col gap-4">
@@ -92,6 +89,9 @@ function JobContent({ job }: { job: JobDetail }) {
       {job.events.length > 1 && <JobEvents events={job.events} />}
       <JobTimeline job={job} />
       <JobForwards source={job.source} jobId={job.jobId} outcome={job.outcome} test={job.test} />
+      <div>
+        <EraseButton source={job.source} jobId={job.jobId} />
+      </div>
     </>
   );
 }

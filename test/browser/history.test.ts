@@ -199,6 +199,29 @@ test("the overview's numbers lead to their rows, also on a phone", async () => {
   expect(await overhang()).toBe(0);
 });
 
+test("a search carries on past a stretch of the history with no match", async () => {
+  const page = await openPage(landfall);
+  const { body } = await landfall.api("GET", "/jobs?limit=1");
+  await page.route(/\/api\/v1\/jobs\?q=e$/, (route) =>
+    route.fulfill({ json: { data: [], nextCursor: body.nextCursor } }),
+  );
+  await page.goto("/jobs?q=e");
+  await eventually(() => rowKeys(page)).toEqual(await listed(`q=e&cursor=${body.nextCursor}`));
+});
+
+test("an unknown job can still be asked for", async () => {
+  const job = openrouter.createJob({ ending: "failed" });
+  const page = await openPage(landfall, { allowErrors: /status of 404/ });
+  await page.goto(jobPath("openrouter", job.id));
+  await page.getByText("has no job").waitFor();
+  await page.getByRole("button", { name: "Redeliver from OpenRouter" }).click();
+  await page
+    .getByRole("list", { name: "Timeline" })
+    .getByRole("button", { name: /^polled/ })
+    .click();
+  await page.getByText(`"${job.id}"`, { exact: true }).waitFor();
+});
+
 test("a list that cannot be loaded says why", async () => {
   const page = await openPage(landfall, { allowErrors: /status of 400/ });
   await page.goto("/jobs?outcome=done");

@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { compareBodies } from "@/components/jobs/compare-bodies";
+
+const compare = (first: string, repeat: string) => compareBodies(Buffer.from(first), Buffer.from(repeat));
+
+test("the same bytes are told apart from the same JSON", () => {
+  expect(compare('{"a":1}', '{"a":1}')).toBe("identical");
+  expect(compare('{"a":1}', '\uFEFF{ "a": 1 }\r\n')).toBe("spelling");
+});
+
+test("a change is shown with a little of what surrounds it", () => {
+  expect(compare("[1,2,3,4,5,6,1.0]", "[1,2,3,4,5,6,1]").map(({ sign, text }) => sign + text)).toEqual([
+    " [",
+    "   1",
+    " ⋮",
+    "   5",
+    "   6",
+    "-  1.0",
+    "+  1",
+    " ]",
+  ]);
+});
