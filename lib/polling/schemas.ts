@@ -140,11 +140,15 @@ export const sourceApiSchema = z.object({
 });
 export type SourceApi = z.output<typeof sourceApiSchema>;
 
+/** No job finished before 1970 or in the future, and Postgres cannot hold every year that can be typed. */
+const pastTime = timeInput.transform((time) => new Date(Math.min(Math.max(time.getTime(), 0), Date.now())));
+
 export const searchRequestSchema = z
-  .strictObject({ from: timeInput, to: timeInput.optional().describe("Now, unless given.") })
-  .refine(({ from, to }) => from < (to ?? new Date()), {
+  .strictObject({ from: pastTime, to: pastTime.optional().describe("Now, unless given.") })
+  .refine(({ from, to = new Date() }) => to.getTime() - from.getTime() >= 1_000, {
     path: ["from"],
-    error: "must be before to, and before now",
+    error: "must be in the past, and before to",
+    when: ({ issues }) => issues.length === 0,
   });
 
 export const searchSchema = z.object({

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parseInput } from "@/lib/api/input";
 import { db } from "@/lib/db/client";
 import {
   dismissMissedJobs,
@@ -9,6 +10,7 @@ import {
 import { beat } from "@/lib/polling/missed/heartbeat";
 import { listSearches, startSearch } from "@/lib/polling/missed/searches";
 import { continueSearches, searchLanes } from "@/lib/polling/missed/walk";
+import { searchRequestSchema } from "@/lib/polling/schemas";
 import type { Source } from "@/lib/sources/source";
 import { jobOf, outcomeChanges, pollLater, useSimulatedSources } from "./support";
 
@@ -100,4 +102,20 @@ test("a refused key ends it, and a provider with no list says so", async () => {
 
   const other = await simulatedSource("openrouter");
   await expect(startSearch(other.source, { from: hoursAgo(1) })).rejects.toThrow("no list of jobs");
+});
+
+test("a range may reach beyond any job, but may not be backwards or unreadable", async () => {
+  const { source } = await simulatedSource();
+  const search = await startSearch(
+    source,
+    searchRequestSchema.parse({ from: "0000-01-01", to: "9999-12-31T23:59-12:00" }),
+  );
+  expect(search.from).toBe("1970-01-01T00:00:00.000Z");
+  expect(() => parseInput(searchRequestSchema, { from: "2026-02-01", to: "2026-01-01" })).toThrow(
+    "before to",
+  );
+  expect(() => parseInput(searchRequestSchema, { from: "2999-01-01" })).toThrow("in the past");
+  expect(() => parseInput(searchRequestSchema, { from: "01/02/2026" })).toThrow(
+    /^from: must be an ISO[^;]*$/,
+  );
 });

@@ -8,7 +8,7 @@ import { expectJobsIn } from "../expect";
 import { MAX_JOBS_PER_REQUEST } from "../limits";
 import { exactJobId, type MissedChoice, type MissedJob } from "../schemas";
 
-const position = z.tuple([isoTime, exactJobId]);
+const position = z.tuple([isoTime.refine((time) => time >= "1970"), exactJobId]);
 
 const chosen = (source: Source, { jobIds }: MissedChoice) => ({
   sourceId: source.id,
