@@ -37,7 +37,12 @@ export function RunLine({ run }: { run: BulkRunView }) {
       </span>
       {isRunning && (
         <span className="flex items-center gap-2 tabular-nums">
-          <progress aria-label={run.label} value={run.done} max={total || 1} className="w-28 accent-accent" />
+          <progress
+            aria-label={run.label}
+            value={run.done}
+            max={total || 1}
+            className="h-1.5 w-28 appearance-none overflow-hidden rounded-full bg-line-strong [&::-moz-progress-bar]:bg-accent [&::-webkit-progress-bar]:bg-line-strong [&::-webkit-progress-value]:bg-accent"
+          />
           {formatCount(run.done)} of {formatCount(total)}
         </span>
       )}

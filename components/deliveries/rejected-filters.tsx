@@ -1,9 +1,8 @@
 "use client";
 
-import { X } from "lucide-react";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { RANGE_NAMES, RANGES, rangeStart } from "@/components/jobs/time-range";
 import { useSources } from "@/components/sources/use-sources";
-import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { SearchInput } from "@/components/ui/search-input";
 import { REJECTION_REASONS, UNRECOGNIZED_REASONS } from "@/lib/common/words";
@@ -67,11 +66,26 @@ export function RejectedFilters() {
           </option>
         ))}
       </Select>
-      {(from || to) && (
-        <Button title="Remove the time range" onClick={() => set({ from: null, to: null })}>
-          {from && `From ${localTime(from)}`} {to && `until ${localTime(to)}`} <X />
-        </Button>
-      )}
+      <Select
+        aria-label="Time range"
+        value={from || to ? "chosen" : ""}
+        onChange={({ target }) => {
+          const range = RANGE_NAMES.find((name) => name === target.value);
+          set({ from: range ? rangeStart(range, Date.now()) : null, to: null });
+        }}
+      >
+        <option value="">Any time</option>
+        {(from || to) && (
+          <option value="chosen">
+            {from && `From ${localTime(from)}`} {to && `until ${localTime(to)}`}
+          </option>
+        )}
+        {RANGE_NAMES.map((name) => (
+          <option key={name} value={name}>
+            {RANGES[name].label}
+          </option>
+        ))}
+      </Select>
     </>
   );
 }

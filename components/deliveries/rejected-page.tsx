@@ -22,7 +22,7 @@ const WORDS = {
     tab: "Rejected",
     description:
       "Requests that failed verification. They are kept, so that you can mend the cause and recover them.",
-    empty: "When a request fails verification, it is kept here with the cause and the fix.",
+    empty: "A request that fails verification is kept here, with its cause.",
     action: "Recover all",
     job: "Claimed job",
   },

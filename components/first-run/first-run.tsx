@@ -1,6 +1,7 @@
 "use client";
 
 import { parseAsString, useQueryState } from "nuqs";
+import { useState } from "react";
 import { RecoveryOffer } from "@/components/deliveries/recovery-offer";
 import { freeSlug } from "@/components/sources/add-source";
 import { LatestDeliveries } from "@/components/sources/latest-deliveries";
@@ -106,12 +107,13 @@ function SourceSteps({ source, provider }: { source: SourceView; provider: Provi
 function Guide({ sources }: { sources: SourceView[] }) {
   const providers = useProviders();
   const [chosen, choose] = useQueryState("provider", parseAsString);
-  const inUse = sources.find(({ rejected, canVerify }) => rejected > 0 || canVerify);
+  // Settled once, so that a stray request cannot switch the guide while someone follows it.
+  const [inUse] = useState(
+    sources.find(({ rejected }) => rejected > 0) ?? sources.find(({ canVerify }) => canVerify),
+  );
   const provider = providers.find(({ name }) => name === (chosen ?? inUse?.provider)) ?? providers[0];
-  const source =
-    inUse?.provider === provider?.name
-      ? inUse
-      : sources.find((candidate) => candidate.provider === provider?.name);
+  const candidates = sources.filter((candidate) => candidate.provider === provider?.name);
+  const source = candidates.find(({ slug }) => slug === inUse?.slug) ?? candidates[0];
 
   return (
     <ol className="divide-y">

@@ -26,7 +26,7 @@ const filterFields = {
   to: timeInput.optional().describe("Received before."),
 };
 
-export const deliveryQuery = pageQuery.extend(filterFields);
+export const deliveryQuery = pageQuery.extend(filterFields).strict();
 export type DeliveryFilter = Omit<z.output<typeof deliveryQuery>, "limit" | "cursor">;
 
 export const deliveryParams = z.object({ id: z.string() });

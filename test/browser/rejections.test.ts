@@ -196,3 +196,35 @@ test("a Standard Webhooks mapping is previewed on a delivery, which is then read
   await page.getByText("1 accepted").waitFor();
   expect(await outcomeOf("renders", "r-1")).toBe("completed");
 });
+
+test("a fal source takes the user id that a rejection shows, and then an API key", async () => {
+  const fal = await sender("fal", "images");
+  const { settings, apiUrl } = fal.sourceInput();
+  await addSource({ slug: "images", provider: "fal", settings: { ...settings, userId: null }, apiUrl });
+  await finish(fal, "image-1");
+
+  const page = await openPage(landfall);
+  await page.goto("/rejected?source=images");
+  await page.getByRole("table", { name: "Deliveries" }).getByText("image-1").click();
+  await page.getByRole("button", { name: "Yes, use this id" }).click();
+  await page.getByText("verifies as of its arrival").waitFor();
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Recover all…" }).click();
+  await page.getByText("1 delivery matches. 1 can be recovered").waitFor();
+  await page.getByRole("dialog").getByRole("button", { name: "Recover all" }).click();
+  await page
+    .getByRole("region", { name: "Bulk work" })
+    .getByText("Recover deliveries to images: done")
+    .waitFor();
+
+  await page.goto("/sources/images");
+  await page.getByLabel("API key").fill(fal.apiKey);
+  await page.getByRole("button", { name: "Save API access" }).click();
+  await page.getByText("Saved").waitFor();
+  expect(await page.getByLabel("API key").inputValue()).toBe("");
+  expect((await landfall.api("GET", "/sources/images")).body).toMatchObject({
+    hasApiKey: true,
+    connected: true,
+    apiUrl,
+  });
+});

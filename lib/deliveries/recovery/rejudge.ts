@@ -16,7 +16,7 @@ export interface Replacement {
 }
 
 /** Why a delivery stays as it is. */
-export interface Unchanged {
+interface Unchanged {
   old: StoredDelivery;
   reason: Reason | null;
 }
