@@ -30,13 +30,12 @@ export const rejectionStatement = defineRoutine<never>({
           headers, body, body_size, test, eviction_rank, body_hash, budgeted_bytes)
         SELECT id, source_id, received_at, 'rejected', reason, sent_to, job_id, raw_event,
           ${PACKED_HEADERS}, ${PACKED_BODY}, body_size, test,
-          CASE WHEN rank >= ${EVICTION_RANK.signed} AND rank <= (
-            SELECT max(eviction_rank) FROM deliveries AS held
-            WHERE held.source_id = input.source_id AND held.body_hash = decode(input.body_hash, 'base64')
-              AND held.eviction_rank >= ${EVICTION_RANK.signed}
-          ) THEN ${EVICTION_RANK.repeat} ELSE rank END,
-          decode(body_hash, 'base64'), budgeted_bytes
-        FROM ${INPUT}
+          CASE WHEN is_repeat THEN ${EVICTION_RANK.repeat} ELSE rank END,
+          CASE WHEN NOT is_repeat THEN decode(body_hash, 'base64') END, budgeted_bytes
+        FROM ${INPUT}, LATERAL (
+          SELECT coalesce(bool_or(held.eviction_rank >= input.rank), false) AS is_repeat FROM deliveries AS held
+          WHERE held.source_id = input.source_id AND held.body_hash = decode(input.body_hash, 'base64')
+        ) AS earlier
         RETURNING source_id, reason, budgeted_bytes
       )
       INSERT INTO rejection_groups AS held (source_id, reason, count, bytes)
@@ -47,7 +46,7 @@ export const rejectionStatement = defineRoutine<never>({
       INSERT INTO retry_claims AS claim (source_id, job_id, count) ${CLAIMED_JOBS}
       ON CONFLICT (source_id, job_id) DO UPDATE SET count = claim.count + EXCLUDED.count, seq = EXCLUDED.seq;
       ${foldRetryClaims(CLAIMED_JOBS)};
-      oldest_claim := (SELECT max(seq) FROM retry_claims) - ${MAX_RETRY_CLAIMS};
+      oldest_claim := (SELECT seq FROM retry_claims ORDER BY seq DESC LIMIT 1) - ${MAX_RETRY_CLAIMS};
       DELETE FROM retry_claims WHERE seq <= oldest_claim;
 
       FOR excess IN

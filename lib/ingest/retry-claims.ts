@@ -1,6 +1,11 @@
 import type { Sweep } from "@/lib/background/work";
 import { db } from "@/lib/db/client";
 
+/** A lookup rather than a join: a plan made while a table was small would go on scanning all of it. */
+const rowOf = (table: string, key: string) => `
+  SELECT source_id, job_id, ctid AS address FROM ${table}
+  WHERE (source_id, job_id) = (${key}.source_id, ${key}.job_id)`;
+
 /**
  * SQL that adds retry claims to their jobs, where the job exists. `candidates` is a query that gives
  * distinct (source_id, job_id) pairs. It waits for no lock, so a flood of rejections can neither block
@@ -9,18 +14,18 @@ import { db } from "@/lib/db/client";
 export function foldRetryClaims(candidates: string): string {
   return `
     WITH foldable AS (
-      SELECT source_id, job_id
-      FROM (${candidates}) AS candidate
-      JOIN retry_claims USING (source_id, job_id)
-      JOIN jobs USING (source_id, job_id)
-      FOR UPDATE OF retry_claims, jobs SKIP LOCKED
+      SELECT claim.* FROM (${candidates}) AS candidate
+      CROSS JOIN LATERAL (${rowOf("retry_claims", "candidate")} LIMIT 1) AS claimed
+      CROSS JOIN LATERAL (${rowOf("jobs", "claimed")} FOR UPDATE SKIP LOCKED) AS job
+      CROSS JOIN LATERAL (${rowOf("retry_claims", "job")} FOR UPDATE SKIP LOCKED) AS claim
     ), folded AS (
-      DELETE FROM retry_claims AS claim USING foldable
-      WHERE (claim.source_id, claim.job_id) = (foldable.source_id, foldable.job_id)
-      RETURNING claim.source_id, claim.job_id, claim.count
+      DELETE FROM retry_claims WHERE ctid = ANY (ARRAY(SELECT address FROM foldable))
+      RETURNING source_id, job_id, count
     )
-    UPDATE jobs SET retries = jobs.retries + folded.count FROM folded
-    WHERE (jobs.source_id, jobs.job_id) = (folded.source_id, folded.job_id)`;
+    -- Each job exists and is locked, so this only ever updates.
+    INSERT INTO jobs (source_id, job_id, created_at, updated_at, retries)
+    SELECT source_id, job_id, now(), now(), count FROM folded
+    ON CONFLICT (source_id, job_id) DO UPDATE SET retries = jobs.retries + EXCLUDED.retries`;
 }
 
 /** Catches claims that raced with their job's arrival; those are always among the newest. */

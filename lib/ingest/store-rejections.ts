@@ -43,7 +43,7 @@ export async function storeRejections(rejections: Rejection[], budget = REJECTIO
       raw_event: rawEvent,
       test: isTestJobId(jobId),
       rank: isRepeat ? EVICTION_RANK.repeat : rank,
-      body_hash: bodyHash,
+      body_hash: isRepeat ? undefined : bodyHash,
       budgeted_bytes: deliveryBytes(delivery),
     });
   });

@@ -143,9 +143,9 @@ CREATE INDEX "deliveries_source_id_reason_id_idx" ON "deliveries"("source_id", "
 
 CREATE INDEX "deliveries_source_id_eviction_rank_id_idx" ON "deliveries"("source_id", "eviction_rank", "id") WHERE (eviction_rank IS NOT NULL);
 
-CREATE INDEX "deliveries_source_id_body_hash_idx" ON "deliveries"("source_id", "body_hash") WHERE (eviction_rank >= 2);
+CREATE INDEX "deliveries_source_id_body_hash_idx" ON "deliveries"("source_id", "body_hash") WHERE (body_hash IS NOT NULL);
 
-CREATE INDEX "events_source_id_job_id_idx" ON "events"("source_id", "job_id");
+CREATE INDEX "events_source_id_job_id_idx" ON "events"("source_id", "job_id") WHERE (job_id IS NOT NULL);
 
 CREATE INDEX "retry_claims_seq_idx" ON "retry_claims"("seq");
 
