@@ -59,7 +59,7 @@ export function FilterBar({ filter }: { filter: JobFilterState }) {
           placeholder="Search id, model, error or metadata"
           value={values.q ?? ""}
           onChange={(q) => set({ q: q || null }, { history: values.q ? "replace" : "push" })}
-          className="flex-1 basis-72"
+          className="flex-1 basis-full xl:basis-72"
         />
         <Choice
           filter={filter}

@@ -10,10 +10,16 @@ const boundary = timeInput.transform((time) => new Date(Math.min(Math.max(time.g
 
 const text = (description: string) => z.string().trim().min(1).max(1000).optional().describe(description);
 
-export const timeRangeFields = {
+const timeRangeFields = {
   from: boundary.optional().describe("Jobs that Landfall first heard of at or after this time."),
   to: boundary.optional().describe("Jobs that Landfall first heard of before this time."),
 };
+
+const isInOrder = ({ from, to }: { from?: unknown; to?: unknown }) =>
+  !(from instanceof Date && to instanceof Date) || from <= to;
+const ORDER_RULE = "from must not be later than to.";
+
+export const timeRangeSchema = z.strictObject(timeRangeFields).refine(isInOrder, ORDER_RULE);
 
 /** Strict, since a misspelt filter would otherwise match every job. Its values are a query string's. */
 export const jobFilterSchema = z
@@ -42,10 +48,7 @@ export const jobFilterSchema = z
     ({ metadataKey, metadataValue }) => !metadataKey === !metadataValue,
     "Give metadataKey and metadataValue together.",
   )
-  .refine(
-    ({ from, to }) => !(from instanceof Date && to instanceof Date) || from <= to,
-    "from must not be later than to.",
-  );
+  .refine(isInOrder, ORDER_RULE);
 
 export type JobFilter = z.output<typeof jobFilterSchema>;
 

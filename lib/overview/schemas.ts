@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
-import { timeRangeFields } from "@/lib/jobs/filter-schema";
-import { outcomeCountsSchema } from "@/lib/jobs/schemas";
 
-export const overviewQuery = z.strictObject(timeRangeFields);
+import { outcomeCountsSchema } from "@/lib/jobs/schemas";
 
 const tallySchema = outcomeCountsSchema.extend({
   jobs: z.number(),

@@ -22,6 +22,23 @@ async function keepNextInTheLog(prepare: () => Promise<void>): Promise<void> {
   });
 }
 
+/** Next answers 500 to a path whose percent-encoding is broken. */
+function hasReadablePath(url = ""): boolean {
+  try {
+    decodeURIComponent(url.split("?")[0] ?? "");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const UNREADABLE_PATH = JSON.stringify({
+  error: {
+    code: "invalid_request",
+    message: "The path is not percent-encoded correctly. Write a % in an id as %25.",
+  },
+});
+
 export async function startDashboard(server: Server, dev: boolean) {
   Object.assign(process.env, {
     NODE_ENV: dev ? "development" : "production",
@@ -42,6 +59,8 @@ export async function startDashboard(server: Server, dev: boolean) {
   const handler: RequestListener = (request, response) => {
     // A delivery keeps the headers that it came with, and its reply is too short to compress.
     if (WEBHOOK_PATH.test(request.url ?? "")) return void handleInNext(request, response);
+    if (!hasReadablePath(request.url))
+      return void response.writeHead(400, { "content-type": "application/json" }).end(UNREADABLE_PATH);
     vouchForClient(request.headers, request.socket.remoteAddress, trustProxy);
     compress(request, response, () => handleInNext(request, response));
   };

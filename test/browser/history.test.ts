@@ -209,6 +209,14 @@ test("a search carries on past a stretch of the history with no match", async ()
   await eventually(() => rowKeys(page)).toEqual(await listed(`q=e&cursor=${body.nextCursor}`));
 });
 
+test("an id that is not encoded correctly is refused with the cause", async () => {
+  const response = await fetch(`${landfall.url}/api/v1/jobs/sume/100%`);
+  expect([response.status, (await response.json()).error.message]).toEqual([
+    400,
+    expect.stringContaining("%25"),
+  ]);
+});
+
 test("an unknown job can still be asked for", async () => {
   const job = openrouter.createJob({ ending: "failed" });
   const page = await openPage(landfall, { allowErrors: /status of 404/ });

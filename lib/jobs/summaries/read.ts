@@ -13,7 +13,7 @@ interface Piece {
 }
 
 /** Covers a stretch of time with the coarsest grains that fit. */
-export function cover(from: number, to: number, [minutes, ...finer] = GRAINS): Piece[] {
+function cover(from: number, to: number, [minutes, ...finer] = GRAINS): Piece[] {
   if (from >= to) return [];
   if (!minutes) return [{ minutes: 0, from, to }];
   const length = minutes * 60_000;

@@ -1,12 +1,13 @@
 import { operation } from "@/lib/api/operation";
+import { timeRangeSchema } from "@/lib/jobs/filter-schema";
 import { overview } from "@/lib/overview/overview";
-import { overviewQuery, overviewSchema } from "@/lib/overview/schemas";
+import { overviewSchema } from "@/lib/overview/schemas";
 
 export const GET = operation(
   {
     summary: "Sum up outcomes, spend and errors by source and model",
     scope: "read",
-    query: overviewQuery,
+    query: timeRangeSchema,
     reply: overviewSchema,
   },
   ({ query }) => overview(query),
