@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { db } from "@/lib/db/client";
+import { isCrowded } from "./crowding";
 import { type DueForward, dueForwards } from "./due";
 import { LEASE_SECONDS, releaseLease, takeLease } from "./lease";
 import { recordAttempts } from "./record";
@@ -13,6 +15,8 @@ const SLOWEST_TURN_MS = 250;
 const LINGER_MS = 250;
 const STOP_GRACE_MS = 3000;
 const MAX_BATCH = 400;
+/** The pace that is kept while ingest needs the processor. */
+const CROWDED = { batch: 50, turnMs: 100 };
 
 /** Sends one destination's due forwards, under its lease, until there are none. */
 export class Drain {
@@ -66,6 +70,11 @@ export class Drain {
   }
 
   private async rest(): Promise<void> {
+    if (isCrowded()) {
+      this.batch = Math.min(this.batch, CROWDED.batch);
+      this.hasMore = false;
+      return sleep(CROWDED.turnMs);
+    }
     if (this.nudged) return;
     const quietMs = performance.now() - this.busyAt;
     await new Promise<void>((resolve) => {

@@ -10,7 +10,7 @@ const WAKE_EVERY_MS = 50;
 
 /** The drains that are running in this process, by destination. */
 export const drains = processWide("drains", () => new Map<number, { nudge(): void; ended: Promise<void> }>());
-const waker = processWide("forward-waker", () => ({ busy: false, again: false }));
+const waker = processWide("forward-waker", () => ({ busy: false, again: false, calledAt: 0 }));
 
 /** Ordered, so that the planner takes the index however few rows it believes there are. */
 const firstDue = (state: string, order: string) => `(
@@ -41,7 +41,12 @@ async function keepWaking(): Promise<void> {
  * look. It is kept out of the commit, where a notification would make all instances take turns.
  */
 export function wakeSenders(): void {
+  waker.calledAt = performance.now();
   if (!waker.busy) for (const drain of drains.values()) drain.nudge();
   waker.again = true;
   if (!waker.busy) void keepWaking();
+}
+
+export function msSinceQueued(): number {
+  return performance.now() - waker.calledAt;
 }
