@@ -12,9 +12,12 @@ export const config = { matcher: "/((?!api/|_next/).*)" };
 const OPEN_PATHS = /^\/(sign-in|setup|invite|icon\.svg|favicon\.ico)\/?$/;
 
 function toSignIn(request: NextRequest): NextResponse {
-  const { pathname, search } = request.nextUrl;
+  const page = new URL(request.url);
+  // Next's router adds this to the requests that it makes for a page.
+  page.searchParams.delete("_rsc");
+  const next = page.pathname + page.search;
   const url = new URL("/sign-in", request.url);
-  if (pathname + search !== "/") url.searchParams.set("next", pathname + search);
+  if (next !== "/") url.searchParams.set("next", next);
   return NextResponse.redirect(url, 303);
 }
 

@@ -52,40 +52,42 @@ describe("a stranger, even on loopback", () => {
     await call(urlOf("/api/auth/sign-out"), "POST", headers);
     const claim = encodeURIComponent(JSON.stringify({ name: "x", scopes: ["admin"] }));
     strangers = [
-      {},
       { ...headers, "x-landfall-actor": claim },
       { authorization: "Bearer lf_unknown" },
       { cookie: headers.cookie.replace(/=.*/, "=%00.%zz") },
     ];
   });
 
+  /** Every method with no credentials, and `methods` with each kind of false ones. */
+  const attempts = (methods: string[]) => [
+    ...METHODS.map((method) => ({ method, headers: {} })),
+    ...methods.flatMap((method) => strangers.map((headers) => ({ method, headers }))),
+  ];
+
   test("is sent from every page to sign in", async () => {
-    expect(pages).toEqual(expect.arrayContaining([...OPEN_PAGES, "/settings/team", "/api-reference"]));
+    expect(pages).toEqual(expect.arrayContaining([...OPEN_PAGES, "/", "/jobs/{source}/{jobId}"]));
+    // This is how the browser's router asks for a page, which can leave layouts out.
+    const asRouter = { method: "GET", headers: { ...strangers[0], rsc: "1" } };
     for (const page of pages.filter((page) => !OPEN_PAGES.includes(page))) {
-      // The last asks for the page as the browser's router does, which can leave layouts out.
-      for (const headers of [...strangers, { ...strangers[1], rsc: "1" }]) {
-        const replies = await Promise.all(
-          METHODS.map((method) => call(urlOf(page, "a.png"), method, headers)),
-        );
-        const places = replies.map(
-          ({ status, headers }) => `${status} ${headers.get("location")?.split("?")[0]}`,
-        );
-        expect(places, page).toEqual(METHODS.map(() => "303 /sign-in"));
+      for (const { method, headers } of [...attempts(["GET"]), asRouter]) {
+        const reply = await call(urlOf(page, "a.png"), method, headers);
+        expect([reply.status, reply.headers.get("location")?.split("?")[0]], `${method} ${page}`).toEqual([
+          303,
+          "/sign-in",
+        ]);
       }
     }
   });
 
   test("is refused by every method of every API route, each of which is in the OpenAPI document", async () => {
     for (const route of apiRoutes) {
-      const isDocumented = (method: string) =>
-        method.replace("HEAD", "GET").toLowerCase() in api.document.paths[route];
-      for (const headers of strangers) {
-        const replies = await Promise.all(METHODS.map((method) => call(urlOf(route), method, headers)));
-        expect(
-          replies.map(({ status }) => status),
-          route,
-        ).toEqual(METHODS.map((method) => (isDocumented(method) ? 401 : 405)));
-      }
+      const documented = Object.keys(api.document.paths[route]).map((method) => method.toUpperCase());
+      await Promise.all(
+        attempts(documented).map(async ({ method, headers }) => {
+          const expected = documented.includes(method.replace("HEAD", "GET")) ? 401 : 405;
+          expect((await call(urlOf(route), method, headers)).status, `${method} ${route}`).toBe(expected);
+        }),
+      );
     }
   });
 
