@@ -15,7 +15,9 @@ async function auth() {
 /** The headers that give the browser its cookie. */
 function cookiesFor(headers: Headers, reply: { headers: Headers }): Headers {
   const secure = isHttps(headers) ? "; Secure" : "";
-  return new Headers(reply.headers.getSetCookie().map((cookie): [string, string] => ["set-cookie", cookie + secure]));
+  return new Headers(
+    reply.headers.getSetCookie().map((cookie): [string, string] => ["set-cookie", cookie + secure]),
+  );
 }
 
 export async function signedInMember(headers: Headers): Promise<(Actor & { memberId: string }) | null> {
