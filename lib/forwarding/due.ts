@@ -34,14 +34,14 @@ const readDue = (name: string, pendingOrder: string, order: string) =>
       WITH chosen AS (
         SELECT *, json_build_object('id', id, 'resends', resends, 'failures', failures,
           'earlyRetries', early_retries, 'waitedMs', date_part('epoch', now() - queued_at) * 1000) AS extra
-        FROM (${due("pending", pendingOrder)} UNION ALL ${due("retrying", "due_at")}) AS due
+        FROM (${due("pending", pendingOrder)} UNION ALL ${due("retrying", "due_at, id")}) AS due
         ORDER BY ${order} LIMIT wanted
       ) ${packEvents("chosen.due_at, chosen.id")};`,
   });
 
-const longestDue = readDue("due_forwards", "id", "due_at, id");
+const longestDue = readDue("due_forwards", "due_at, id", "due_at, id");
 /** The newest untried forward makes the best probe: those before it may be what the app chokes on. */
-const bestProbe = readDue("probe_forward", "id DESC", "state <> 'pending'");
+const bestProbe = readDue("probe_forward", "due_at DESC, id DESC", "state <> 'pending'");
 
 /** Takes no lock and writes no claim: the caller holds the destination's lease, and knows what it has taken. */
 export async function dueForwards(

@@ -62,6 +62,8 @@ const record = defineRoutine<{ held: boolean }>({
           not_before = now() + asked * interval '1 second',
           early_retries = CASE WHEN connected THEN early_retries ELSE 0 END
         FROM attempt WHERE (forward.destination_id, forward.id) = (destination, attempt.id)
+          -- Redundant, but a plan made while the table was small could otherwise read all the destination's rows.
+          AND forward.id = ANY (ARRAY(SELECT id FROM attempt))
         RETURNING forward.attempts, attempt.*
       )
       INSERT INTO forward_attempts (destination_id, forward_id, number, at, duration_ms, status, error, reply, resend)

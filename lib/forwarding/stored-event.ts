@@ -54,9 +54,12 @@ export const packEvents = (order: string) => `
     string_agg(CASE WHEN "bodyBytes" <= ${MAX_BATCHED_BODY_BYTES}
       THEN coalesce(event.poll_body, delivery.body) END, '' ORDER BY ${order}) AS bodies
   FROM chosen
-  JOIN events AS event ON (event.source_id, event.dedupe_key) = (chosen.source_id, chosen.event_key)
-  LEFT JOIN jobs AS job ON (job.source_id, job.job_id) = (chosen.source_id, chosen.job_id)
-  LEFT JOIN deliveries AS delivery ON delivery.id = event.delivery_id,
+  -- Each LIMIT keeps a join a lookup by key, even in a plan that was made while the tables were small.
+  CROSS JOIN LATERAL (
+    SELECT * FROM events WHERE (source_id, dedupe_key) = (chosen.source_id, chosen.event_key) LIMIT 1) AS event
+  LEFT JOIN LATERAL (
+    SELECT * FROM jobs WHERE (source_id, job_id) = (chosen.source_id, chosen.job_id) LIMIT 1) AS job ON true
+  LEFT JOIN LATERAL (SELECT * FROM deliveries WHERE id = event.delivery_id LIMIT 1) AS delivery ON true,
   LATERAL (SELECT chosen.extra, chosen.source_id AS "sourceId", chosen.job_id AS "jobId",
     chosen.event_key AS "eventKey", event.outcome, event.raw_event AS "rawEvent",
     round(date_part('epoch', event.occurred_at) * 1000) AS "occurredAt",

@@ -13,16 +13,16 @@ export const drains = processWide("drains", () => new Map<number, { nudge(): voi
 const waker = processWide("forward-waker", () => ({ busy: false, again: false, calledAt: 0 }));
 
 /** Ordered, so that the planner takes the index however few rows it believes there are. */
-const firstDue = (state: string, order: string) => `(
+const firstDue = (state: string) => `(
   SELECT true FROM forwards WHERE destination_id = destinations.id AND state = '${state}' AND due_at <= now()
-  ORDER BY ${order} LIMIT 1)`;
+  ORDER BY due_at, id LIMIT 1)`;
 
 /** Queues a task for each destination that has a forward due and nobody sending. */
 export async function wakeDueDestinations(): Promise<void> {
   const due = await db().$queryRawUnsafe<{ id: number }[]>(`
     SELECT id FROM destinations
     WHERE ${IS_FREE} AND (probe_at IS NULL OR probe_at <= now())
-      AND (${firstDue("pending", "id")} OR ${firstDue("retrying", "due_at")})`);
+      AND (${firstDue("pending")} OR ${firstDue("retrying")})`);
   await Promise.all(due.map(({ id }) => enqueue(DRAIN_TASK, { id }, { key: `${DRAIN_TASK}:${id}` })));
 }
 

@@ -109,7 +109,7 @@ CREATE UNIQUE INDEX "alerts_kind_subject_id_key" ON "alerts"("kind", "subject_id
 
 CREATE INDEX "forwards_destination_id_state_id_idx" ON "forwards"("destination_id", "state", "id") WHERE (state <> 'delivered'::text);
 
-CREATE INDEX "forwards_destination_id_due_at_idx" ON "forwards"("destination_id", "due_at") WHERE (state = 'retrying'::text);
+CREATE INDEX "forwards_destination_id_state_due_at_id_idx" ON "forwards"("destination_id", "state", "due_at", "id") WHERE (state = ANY (ARRAY['pending'::text, 'retrying'::text]));
 
 CREATE INDEX "forwards_not_before_idx" ON "forwards"("not_before") WHERE ((state = 'pending'::text) AND (not_before IS NOT NULL));
 
