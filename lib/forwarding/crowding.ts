@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { msSinceQueued } from "./wake";
 
 const WINDOW_MS = 100;
