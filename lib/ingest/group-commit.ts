@@ -53,13 +53,14 @@ export class GroupCommit<Item, Result> {
 
   async drain(): Promise<void> {
     await this.running;
+    await new Promise(setImmediate);
   }
 
   private async run(): Promise<void> {
     const deadlines = setInterval(() => this.expire(), DEADLINE_CHECK_MS);
+    // Lets the requests that were read in the same turn of the event loop join in.
+    await new Promise(setImmediate);
     do {
-      // Lets the requests that were read in the same turn of the event loop join in.
-      await new Promise(setImmediate);
       this.inFlight = this.takeBatch();
       await this.commit(this.inFlight);
     } while (this.waiting.length > 0);
@@ -88,7 +89,11 @@ export class GroupCommit<Item, Result> {
     if (!first) return;
     try {
       const results = await this.options.write(batch.map((entry) => entry.item));
-      for (const [index, entry] of batch.entries()) this.settle(entry).resolve(results[index] as Result);
+      for (const entry of batch) this.settle(entry);
+      // The next write starts first, so that the database works while these are being answered.
+      setImmediate(() => {
+        for (const [index, entry] of batch.entries()) entry.resolve(results[index] as Result);
+      });
     } catch (error) {
       if (batch.length === 1) return this.settle(first).reject(error);
       const half = Math.ceil(batch.length / 2);
