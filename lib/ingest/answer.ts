@@ -15,9 +15,6 @@ const REJECTION_STATUS: Partial<Record<Reason, number>> = {
   keys_unavailable: 503,
 };
 
-const JSON_HEADERS = { "content-type": "application/json" };
-const RETRY_HEADERS = { ...JSON_HEADERS, "retry-after": "5" };
-
 export const NOT_STORED: Answer = {
   status: 503,
   body: { error: { code: "unavailable", message: "The delivery was not stored. Send it again." } },
@@ -28,6 +25,13 @@ export function answerWith(verdict: Verdict, reason: Reason | undefined, deliver
   return { status, body: { verdict, reason, deliveryId } };
 }
 
-export function answerHeaders(status: number): Record<string, string> {
-  return status === 503 ? RETRY_HEADERS : JSON_HEADERS;
+/** With its length stated, a reply leaves in one write instead of as chunks. */
+export function onTheWire({ status, body }: { status: number; body: object }) {
+  const text = JSON.stringify(body);
+  const headers: Record<string, string> = {
+    "content-type": "application/json",
+    "content-length": String(Buffer.byteLength(text)),
+  };
+  if (status === 503) headers["retry-after"] = "5";
+  return { status, headers, text };
 }

@@ -24,12 +24,12 @@ export const MERGE_JOB = `
     error, cost_usd, duplicates)
   SELECT source_id, owner_id, received_at, received_at, kind,
     -- What "expired" means may have been changed since; that is no disagreement of the provider's.
-    CASE WHEN expired AND NOT is_new THEN 'pending' ELSE outcome END,
+    CASE WHEN expired AND NOT sets_state THEN 'pending' ELSE outcome END,
     raw_event, CASE WHEN id IS NULL THEN 'poll' ELSE 'webhook' END, occurred_at, dedupe_key,
-    CASE WHEN is_new THEN rank ELSE -1 END,
-    CASE WHEN is_new AND outcome <> 'pending' THEN dedupe_key END,
+    CASE WHEN sets_state THEN rank ELSE -1 END,
+    CASE WHEN sets_state AND outcome <> 'pending' THEN dedupe_key END,
     degraded IS TRUE, overflow IS TRUE, test IS TRUE, model,
-    CASE WHEN is_new AND model IS NOT NULL THEN rank ELSE -1 END,
+    CASE WHEN sets_state AND model IS NOT NULL THEN rank ELSE -1 END,
     outputs, error, cost_usd, copies + CASE WHEN is_new THEN 0 ELSE counts END
   FROM judged WHERE leads AND owner_id IS NOT NULL ORDER BY source_id, owner_id
   ON CONFLICT (source_id, job_id) DO UPDATE SET

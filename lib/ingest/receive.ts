@@ -17,12 +17,11 @@ import { queues } from "./queues";
 import { type IncomingBody, type ReadBody, readRequestBody } from "./read-request";
 
 const MAX_SLUG_LENGTH = 200;
+const ALL_PROVIDERS = Object.values(providers);
 
-/** At a mistyped slug, any provider's signature will do. */
-function isSigned(headers: HeaderMap, source: Source | undefined): boolean {
-  return (source ? [source.provider] : Object.values(providers)).some((provider) =>
-    provider.isSigned(headers),
-  );
+/** Any provider's signature will do: a request at the wrong source or slug can still be taken in. */
+function isSigned(headers: HeaderMap): boolean {
+  return ALL_PROVIDERS.some((provider) => provider.isSigned(headers));
 }
 
 function subjectOf(reading: Reading | undefined) {
@@ -57,7 +56,7 @@ async function reject(
     sourceId,
     delivery,
     reason,
-    signed: isSigned(headers, source),
+    signed: isSigned(headers),
     jobId,
     rawEvent,
   });
@@ -93,7 +92,7 @@ export async function receive(
     const source = sourceNamed(sources, slug);
     read = Buffer.isBuffer(body)
       ? { bytes: body, size: body.length }
-      : await readRequestBody(headers, body, isSigned(headers, source));
+      : await readRequestBody(headers, body, isSigned(headers));
     const delivery: Delivery = {
       id,
       receivedAt,

@@ -17,10 +17,11 @@ export interface Rejection {
   rawEvent: string | null;
 }
 
-function evictionRank({ reason, signed }: Rejection): number {
+function evictionRank({ reason, signed, delivery }: Rejection): number {
   if (reason === "timestamp_too_old" || reason === "timestamp_in_future")
     return EVICTION_RANK.correctlySigned;
-  return signed && reason !== "body_too_large" ? EVICTION_RANK.signed : EVICTION_RANK.unrecoverable;
+  const isWhole = delivery.body.length === delivery.bodySize;
+  return signed && isWhole ? EVICTION_RANK.signed : EVICTION_RANK.unrecoverable;
 }
 
 export async function storeRejections(rejections: Rejection[], budget = REJECTION_BUDGET): Promise<void> {

@@ -6,6 +6,13 @@ import { MERGE_JOB } from "./merge-job";
 import { foldRetryClaims } from "./retry-claims";
 import { SCHEDULE_POLLS } from "./schedule-polls";
 
+const insertEvents = (rows: string) => `
+  INSERT INTO events
+    (source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, delivery_id, poll_body)
+  SELECT source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, id,
+    CASE WHEN id IS NULL THEN ${PACKED_BODY} END
+  FROM ${rows} ORDER BY source_id, dedupe_key`;
+
 /**
  * Stores a batch of arrivals with their events and jobs. A row `leads` if it is the batch's first for
  * its job; only those reach `events` and `jobs`. Both are written in key order, or two instances would
@@ -26,11 +33,7 @@ export const storeStatement = defineRoutine<{ position: number; verdict: Verdict
         expired boolean, occurred_at timestamptz, rank bigint, degraded boolean, overflow boolean,
         model text, outputs jsonb, error jsonb, cost_usd numeric)
     ), new_events AS (
-      INSERT INTO events
-        (source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, delivery_id, poll_body)
-      SELECT source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, id,
-        CASE WHEN id IS NULL THEN ${PACKED_BODY} END
-      FROM input WHERE leads ORDER BY source_id, dedupe_key
+      ${insertEvents("input WHERE leads")}
       ON CONFLICT DO NOTHING
       RETURNING source_id, dedupe_key
     ), sorted AS (
@@ -39,11 +42,20 @@ export const storeStatement = defineRoutine<{ position: number; verdict: Verdict
       SELECT sorted.*,
         CASE WHEN dedupe_key IS NULL THEN 'unrecognized' WHEN is_new THEN 'accepted' ELSE 'duplicate' END AS verdict,
         -- A repeat belongs to the stored event's job, or to none if retention has removed that job.
-        CASE WHEN stored.found THEN stored.job_id ELSE sorted.job_id END AS owner_id
+        CASE WHEN stored.found AND NOT stored.revives THEN stored.job_id ELSE sorted.job_id END AS owner_id,
+        is_new OR stored.revives IS TRUE AS sets_state
       FROM sorted LEFT JOIN LATERAL (
-        SELECT true AS found, job_id FROM events
+        -- If someone has asked for a removed job again, the repeat tells it how it ended. Nothing is forwarded.
+        SELECT true AS found, job_id, job_id IS NULL
+          AND (SELECT true FROM jobs WHERE (source_id, job_id) = (sorted.source_id, sorted.job_id)) IS TRUE AS revives
+        FROM events
         WHERE NOT is_new AND (source_id, dedupe_key) = (sorted.source_id, sorted.dedupe_key) LIMIT 1
       ) AS stored ON true
+    ), revived_events AS (
+      ${insertEvents("judged WHERE leads AND sets_state AND NOT is_new")}
+      ON CONFLICT (source_id, dedupe_key) DO UPDATE
+      SET job_id = EXCLUDED.job_id, delivery_id = EXCLUDED.delivery_id, poll_body = EXCLUDED.poll_body,
+        outcome = EXCLUDED.outcome, received_at = EXCLUDED.received_at
     ), new_deliveries AS (
       INSERT INTO deliveries (id, source_id, received_at, verdict, reason, sent_to, job_id, dedupe_key,
         raw_event, headers, body, body_size, test, first_verdict, first_reason, recovered_at)

@@ -1,8 +1,9 @@
-import { answerHeaders } from "./answer";
+import { onTheWire } from "./answer";
 import { receive } from "./receive";
 
-export function toResponse({ status, body }: { status: number; body: object }): Response {
-  return new Response(JSON.stringify(body), { status, headers: answerHeaders(status) });
+export function toResponse(reply: { status: number; body: object }): Response {
+  const { text, ...init } = onTheWire(reply);
+  return new Response(text, init);
 }
 
 /** The door through Next's API route. */

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import type { HeaderMap } from "@/lib/providers/types";
-import { answerHeaders } from "./answer";
+import { onTheWire } from "./answer";
 import type { IncomingBody } from "./read-request";
 import { LIVE, readiness } from "./readiness";
 import { receive } from "./receive";
@@ -46,9 +46,6 @@ function route(request: IncomingMessage) {
 
 /** The door on the webhook-only port: webhooks, health, and nothing else. */
 export async function webhookListener(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { status, body } = await route(request);
-  const text = JSON.stringify(body);
-  response
-    .writeHead(status, { ...answerHeaders(status), "content-length": Buffer.byteLength(text) })
-    .end(text);
+  const { status, headers, text } = onTheWire(await route(request));
+  response.writeHead(status, headers).end(text);
 }

@@ -12,6 +12,6 @@ export const historyWork: BackgroundWork = {
   tasks: {},
   sweeps: [
     { name: "job-summaries", everyMs: 2_000, run: foldChanges },
-    { name: "search-index", everyMs: 3_000, run: mergeSearchIndex },
+    { name: "search-index", everyMs: 2_000, run: mergeSearchIndex },
   ],
 };

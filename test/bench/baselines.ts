@@ -51,7 +51,10 @@ export async function startConventional(sume: Simulator) {
   };
 }
 
-/** Debian's `webhook`: it checks an HMAC of the body, answers, and runs `true`. It stores nothing. */
+/**
+ * Debian's `webhook`: it checks an HMAC of the body and runs `true`. It stores nothing. One hook answers
+ * when its command has run; the other answers first, and under load its commands pile up in memory.
+ */
 export async function startDebianWebhook(sume: Simulator) {
   const folder = mkdtempSync(join(tmpdir(), "landfall-bench-"));
   const match = {
@@ -60,12 +63,15 @@ export async function startDebianWebhook(sume: Simulator) {
     parameter: { source: "header", name: "x-signature" },
   };
   const hook = {
-    id: "sume",
     "execute-command": "true",
     "trigger-rule": { match },
     "trigger-rule-mismatch-http-response-code": 401,
   };
-  writeFileSync(join(folder, "hooks.json"), JSON.stringify([hook]));
+  const hooks = [
+    { ...hook, id: "runs-first", "include-command-output-in-response": true },
+    { ...hook, id: "answers-first" },
+  ];
+  writeFileSync(join(folder, "hooks.json"), JSON.stringify(hooks));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const child = spawn(
@@ -80,20 +86,19 @@ export async function startDebianWebhook(sume: Simulator) {
     .finally(() => rmSync(folder, { recursive: true }));
 
   const processorTime = () => readFileSync(`/proc/${child.pid}/stat`, "utf8").split(" ").slice(13, 17).join();
-  const receiver: Target = {
-    url: `${url}/hooks/sume`,
+  const target = (id: string): Target => ({
+    url: `${url}/hooks/${id}`,
     webhook() {
       const { jobId, body } = newWebhook(sume);
       const signature = createHmac("sha256", sume.secret).update(body).digest("hex");
       return { jobId, body, headers: { "content-type": "application/json", "x-signature": signature } };
     },
-    // It answers before its command has run, so a round leaves commands waiting.
     settle: () =>
       until(async () => {
         const before = processorTime();
         await sleep(200);
         return processorTime() === before;
       }, 120_000),
-  };
-  return { stop, receiver };
+  });
+  return { stop, runsFirst: target("runs-first"), answersFirst: target("answers-first") };
 }

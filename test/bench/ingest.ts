@@ -27,7 +27,8 @@ export async function benchIngest(): Promise<Figure[]> {
     port,
     conventional: conventional.receiver,
     nothing: conventional.nothing,
-    debian: debian.receiver,
+    runsFirst: debian.runsFirst,
+    answersFirst: debian.answersFirst,
   });
   const lone = await compare({
     route: { ...route, connections: 1 },
@@ -39,8 +40,13 @@ export async function benchIngest(): Promise<Figure[]> {
     rateFigure("Next route, against the conventional route", busy.route, busy.conventional, 2.5),
     rateFigure("Next route, against a Next route that does nothing", busy.route, busy.nothing, 0.8),
     rateFigure("Webhook-only port, against the conventional route", busy.port, busy.conventional, 10),
-    rateFigure("Webhook-only port, against Debian's `webhook`", busy.port, busy.debian, 3),
-    timeFigure("Webhook-only port, p99 against `webhook`", busy.port.p99Ms, busy.debian.p99Ms),
+    ...(["runsFirst", "answersFirst"] as const).flatMap((hook) => {
+      const work = `Webhook-only port, against \`webhook\` answering ${hook === "runsFirst" ? "after" : "before"} its command`;
+      return [
+        rateFigure(work, busy.port, busy[hook], 3),
+        timeFigure("The same, p99", busy.port.p99Ms, busy[hook].p99Ms),
+      ];
+    }),
     timeFigure(
       "One request at a time, median against the conventional route",
       lone.route.medianMs,

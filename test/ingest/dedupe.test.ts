@@ -77,6 +77,20 @@ test("a dedupe key that outlived its job still makes a duplicate, and no new job
   expect(await jobNamed("pruned")).toBeNull();
 });
 
+test("a removed job that is expected again learns its outcome from a repeat, which is not passed on", async () => {
+  await deliver("sume", sumeJob("revived"));
+  const { sourceId, createdAt, updatedAt } = (await jobNamed("revived"))!;
+  await db().job.deleteMany({ where: { jobId: "revived" } });
+  await db().event.updateMany({ where: { jobId: "revived" }, data: { jobId: null, deliveryId: null } });
+  await db().job.create({ data: { sourceId, jobId: "revived", createdAt, updatedAt } });
+
+  const { verdict, deliveryId } = (await deliver("sume", sumeJob("revived"))).body;
+  expect(verdict).toBe("duplicate");
+  expect(await jobNamed("revived")).toMatchObject({ outcome: "completed", outcomeKey: "revived" });
+  expect(await db().event.findMany({ where: { jobId: "revived" } })).toMatchObject([{ deliveryId }]);
+  expect(await outcomeChanges("revived")).toBe(1);
+});
+
 test("a test event makes a marked job and is not passed on", async () => {
   await deliver("sume", sumeJob("landfall-test-1"));
   expect(await jobNamed("landfall-test-1")).toMatchObject({ test: true, outcome: "completed" });

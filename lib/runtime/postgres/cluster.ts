@@ -10,7 +10,7 @@ import { type Account, accountFor, prepareHome, spawnOnCluster } from "./account
 import { requirePrograms } from "./install";
 import { clusterName, stopOrphan, stopWithThisProcess } from "./orphan";
 import type { Programs } from "./programs";
-import { FIXED_OPTIONS, initialConfiguration, localeOptions } from "./tuning";
+import { FIXED_OPTIONS, initialConfiguration, localeOptions, WAL_SEGMENTS } from "./tuning";
 
 const USER = "landfall";
 const RESTART_DELAYS_MS = { first: 100, longest: 5000 };
@@ -45,7 +45,13 @@ async function createCluster(programs: Programs, place: Place): Promise<void> {
     rmSync(join(place.home, name), { recursive: true, force: true, maxRetries: 5 });
   }
   const draft = `draft-${Date.now()}`;
-  const options = [`--username=${USER}`, "--auth-local=trust", "--auth-host=reject", ...localeOptions()];
+  const options = [
+    `--username=${USER}`,
+    "--auth-local=trust",
+    "--auth-host=reject",
+    WAL_SEGMENTS,
+    ...localeOptions(),
+  ];
   const initdb = spawnOnCluster(join(programs.binDir, "initdb"), options, { ...place, cluster: draft });
   const [code] = await once(initdb, "exit");
   if (code !== 0) throw failure("Could not create the private Postgres", place);

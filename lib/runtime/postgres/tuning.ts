@@ -5,6 +5,9 @@ import type { Programs } from "./programs";
 
 const MEGABYTE = 2 ** 20;
 
+/** The commit that opens a new segment fills it with zeros first, which at 16 MB set the p99 of ingest. */
+export const WAL_SEGMENTS = "--wal-segsize=4";
+
 /** Sorts by code point, which no system upgrade can change, yet folds the case of non-ASCII letters. */
 export function localeOptions(): string[] {
   const locales = String(spawnSync("locale", ["-a"]).stdout).split("\n");

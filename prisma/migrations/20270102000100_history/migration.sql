@@ -37,7 +37,7 @@ CREATE INDEX "jobs_metadata_idx" ON "jobs" USING GIN ("metadata" jsonb_path_ops)
 -- Whoever fills the pending list must merge it, so it is large enough for a sweep to get there before ingest does.
 CREATE INDEX "jobs_search_idx" ON "jobs"
   USING GIN (job_search_text("job_id", "model", "error", "metadata") gin_trgm_ops)
-  WITH (gin_pending_list_limit = 32768);
+  WITH (gin_pending_list_limit = 65536);
 
 CREATE TABLE "job_summaries" (
     "facet" TEXT COLLATE "C" NOT NULL,

@@ -1,7 +1,7 @@
 import { operation } from "@/lib/api/operation";
 import { recoverDelivery } from "@/lib/deliveries/recovery/recover-one";
 import { answerSchema, deliveryParams, recoverOneSchema } from "@/lib/deliveries/schemas";
-import { answerHeaders } from "@/lib/ingest/answer";
+import { toResponse } from "@/lib/ingest/web-door";
 
 export const POST = operation(
   {
@@ -13,8 +13,5 @@ export const POST = operation(
     otherStatuses: [401, 404, 413, 415, 503],
     audit: "delivery.recover",
   },
-  async ({ params, body }) => {
-    const { status, body: answer } = await recoverDelivery(params.id, body.takeInAt);
-    return Response.json(answer, { status, headers: answerHeaders(status) });
-  },
+  async ({ params, body }) => toResponse(await recoverDelivery(params.id, body.takeInAt)),
 );
