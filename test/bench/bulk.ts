@@ -83,11 +83,12 @@ async function costsAt(count: number, sume: Simulator): Promise<Record<string, C
   });
   expectCount("forwards", await countOf(databaseUrl, "forwards"), count);
 
-  const aged = await launchLandfall();
+  const aged = await launchLandfall({ env: { LANDFALL_ROLE: "web" } });
   await seedJobs(aged.databaseUrl, count);
+  // Set where no worker runs, so that pruning begins with the next start and not half a minute into it.
+  await aged.api("PATCH", "/retention", { jobDays: 1 });
   await aged.stop();
   const pruning = await costOf(aged.databaseUrl, async (landfall) => {
-    await landfall.api("PATCH", "/retention", { jobDays: 1 });
     await until(async () => (await landfall.api("GET", "/retention")).body.prunedAt, LIMIT_MS);
   });
   expectCount(
