@@ -8,7 +8,6 @@ import type { JobFilter } from "./filter-schema";
 const { sql, raw, join } = Prisma;
 
 export const MODEL = raw("coalesce(job.model, '')");
-const SEARCH_TEXT = raw("job_search_text(job.job_id, job.model, job.error, job.metadata)");
 
 const FLAGS = {
   degraded: ["job.degraded", "NOT job.degraded"],
@@ -82,7 +81,7 @@ function hasMetadata(key: string, value: string): Prisma.Sql {
 /** The conditions whose indexes know nothing of the list's order. */
 export function textConditions({ q, metadataKey, metadataValue }: JobFilter): Prisma.Sql[] {
   return given([
-    q && sql`${SEARCH_TEXT} LIKE lower(${`%${q.replace(/[\\%_]/g, "\\$&")}%`})`,
+    q && sql`job.search_text LIKE lower(${`%${q.replace(/[\\%_]/g, "\\$&")}%`})`,
     metadataKey && metadataValue && hasMetadata(metadataKey, metadataValue),
   ]);
 }

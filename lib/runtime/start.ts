@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { prepareAccess } from "@/lib/auth/prepare";
 import { flushLog, log } from "@/lib/common/log";
 import { listenerUrl, resetSettings, settings, sourceEnvironment } from "@/lib/common/settings";
@@ -33,6 +34,8 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
   const { host, port, webhookHost, webhookPort, role } = settings();
   for (const { environmentPrefix } of BUILT_IN_SOURCES) sourceEnvironment(environmentPrefix);
   requireKeyForOutsideDatabase();
+  // On a large machine V8 lets the heap grow fourfold between collections. Less than twofold slows Next down.
+  setFlagsFromString("--heap-growing-percent=100");
 
   // Stopping goes from the outside in: first whatever takes on work, then whatever that work needs.
   const intake: Cleanup[] = [];

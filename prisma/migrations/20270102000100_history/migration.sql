@@ -10,6 +10,10 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     || coalesce(E'\n' || jsonb_path_query_array(metadata, '$.*')::text, '')) COLLATE "default")
 $$;
 
+-- Stored, because every candidate that the index finds has to be checked against it.
+ALTER TABLE "jobs" ADD COLUMN "search_text" TEXT COLLATE "default"
+  GENERATED ALWAYS AS (job_search_text(job_id, model, error, metadata)) STORED;
+
 -- An error's message without the ids in it, so that one fault counts as one.
 CREATE FUNCTION job_error_group(error jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
@@ -36,7 +40,7 @@ CREATE INDEX "jobs_metadata_idx" ON "jobs" USING GIN ("metadata" jsonb_path_ops)
 
 -- Whoever fills the pending list must merge it, so it is large enough for a sweep to get there before ingest does.
 CREATE INDEX "jobs_search_idx" ON "jobs"
-  USING GIN (job_search_text("job_id", "model", "error", "metadata") gin_trgm_ops)
+  USING GIN ("search_text" gin_trgm_ops)
   WITH (gin_pending_list_limit = 65536);
 
 CREATE TABLE "job_summaries" (
