@@ -3,11 +3,11 @@
 import clsx from "clsx";
 import { ListFilter, X } from "lucide-react";
 import { useState } from "react";
+import { useSources } from "@/components/sources/use-sources";
 import { useApi } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { SearchInput } from "@/components/ui/search-input";
-import type { Page } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
 import type { FilterValues } from "@/lib/jobs/schemas";
 import { FilterChips } from "./filter-chips";
@@ -47,7 +47,7 @@ function Choice({ filter, name, label, options = [] }: ChoiceProps) {
 export function FilterBar({ filter }: { filter: JobFilterState }) {
   const { values, set } = filter;
   const [showsMore, setShowsMore] = useState(false);
-  const sources = useApi<Page<{ slug: string }>>("/sources?limit=200").data?.data;
+  const sources = useSources().data?.data;
   const known = useApi<FilterValues>("/jobs/filter-values", { live: 15_000 }).data;
   const isCustom = !values.range && Boolean(values.from || values.to);
 

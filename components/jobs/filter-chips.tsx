@@ -1,4 +1,5 @@
 import { X } from "lucide-react";
+import { formatLocalTime } from "@/components/ui/format";
 import type { JobFilterState } from "./use-job-filter";
 
 /** Each flag's words when it is true, and when it is false. */
@@ -13,14 +14,11 @@ export const FLAG_LABELS = {
   hasCost: ["Cost known", "Cost unknown"],
 } as const;
 
-const localTime = (time: string) =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-
 /** The filters that have no control of their own in the bar. */
 export function FilterChips({ filter: { values, set } }: { filter: JobFilterState }) {
   const labels: Partial<Record<keyof typeof values, string | null>> = {
-    from: values.from && `From ${localTime(values.from)}`,
-    to: values.to && `Before ${localTime(values.to)}`,
+    from: values.from && `From ${formatLocalTime(values.from)}`,
+    to: values.to && `Before ${formatLocalTime(values.to)}`,
     error: values.error && `Error: ${values.error}`,
     watch: values.watch && (values.watch === "given_up" ? "Given up" : "Overdue"),
     forwarding: values.forwarding && `Forward ${values.forwarding}`,

@@ -5,6 +5,7 @@ import { type PointerEvent, useState } from "react";
 import { formatCount, plural } from "@/components/ui/format";
 import { OUTCOMES, type Outcome } from "@/lib/common/words";
 import type { Histogram } from "@/lib/jobs/schemas";
+import { axisTicks, CLOCK, DAY, isMidnight } from "./histogram-axis";
 
 type Bucket = Histogram["buckets"][number];
 
@@ -17,41 +18,25 @@ export const OUTCOME_COLOURS: Record<Outcome, string> = {
 
 /** From the bottom up. Failures sit on the baseline, where their heights are easiest to compare. */
 const STACK: Outcome[] = ["failed", "canceled", "completed", "pending"];
-const DAY_MS = 86_400_000;
-
-const DAY = { month: "short", day: "numeric" } as const;
-const CLOCK = { hour: "numeric", minute: "2-digit" } as const;
 
 const totalOf = (bucket: Bucket) => OUTCOMES.reduce((sum, outcome) => sum + bucket[outcome], 0);
-const isMidnight = (time: string) => new Date(time).getHours() === 0 && new Date(time).getMinutes() === 0;
 
 function describe(from: string, to: string): string {
-  const isWholeDays = isMidnight(from) && isMidnight(to);
+  const isWholeDays = isMidnight(new Date(from)) && isMidnight(new Date(to));
   const format = new Intl.DateTimeFormat(undefined, isWholeDays ? DAY : { ...DAY, ...CLOCK });
   return format.formatRange(new Date(from), new Date(Date.parse(to) - (isWholeDays ? 1 : 0)));
 }
 
 function Axis({ buckets }: { buckets: Bucket[] }) {
-  const span = Date.parse(buckets.at(-1)?.to ?? "") - Date.parse(buckets[0]?.from ?? "");
-  const options =
-    span > 300 * DAY_MS
-      ? ({ ...DAY, year: "numeric" } as const)
-      : span > 4 * DAY_MS
-        ? DAY
-        : span > DAY_MS / 2
-          ? { ...DAY, ...CLOCK }
-          : CLOCK;
-  const every = Math.ceil(buckets.length / 6);
-  const ticks = buckets.filter((_, index) => index % every === 0 && index <= buckets.length * 0.9);
   return (
     <div className="relative h-5 overflow-hidden border-t text-muted text-xs">
-      {ticks.map(({ from }, index) => (
+      {axisTicks(buckets).map(({ place, label }) => (
         <span
-          key={from}
-          style={{ left: `${((index * every) / buckets.length) * 100}%` }}
+          key={place}
+          style={{ left: `${place * 100}%` }}
           className="absolute whitespace-nowrap border-l pt-1 pl-1 max-md:even:hidden"
         >
-          {new Date(from).toLocaleString(undefined, options)}
+          {label}
         </span>
       ))}
     </div>

@@ -1,6 +1,5 @@
 "use client";
 
-import clsx from "clsx";
 import { ExternalLink } from "lucide-react";
 import { useState } from "react";
 import { useSourceApi } from "@/components/polling/use-source-api";
@@ -48,12 +47,11 @@ function Preview({ job, output, index }: { job: Job; output: Output; index: numb
   const access = useSourceApi(job.source)?.access;
   const isReachable = !isExpired && (!needsKey || access === "ready");
   const src = needsKey ? apiUrl(`${jobPath(job.source, job.jobId)}/outputs/${index}`) : url;
+  const isShown = kind !== "file" && isReachable && !hasFailed;
 
   return (
-    <Card flush>
-      {kind !== "file" && isReachable && !hasFailed && (
-        <Media kind={kind} src={src} onError={() => setFailed(true)} />
-      )}
+    <Card flush className={isShown ? "grow basis-72" : "order-last basis-full"}>
+      {isShown && <Media kind={kind} src={src} onError={() => setFailed(true)} />}
       <div className="flex flex-col gap-1 px-3 py-2 text-xs">
         <div className="flex items-center gap-2">
           <Badge>{kind}</Badge>
@@ -103,7 +101,7 @@ export function JobOutputs({ job }: { job: Job }) {
   if (outputs.length === 0) return null;
   return (
     <Section title="Outputs">
-      <div className={clsx("grid items-start gap-3", outputs.length > 1 && "sm:grid-cols-2")}>
+      <div className="flex flex-wrap items-start gap-3">
         {outputs.slice(0, showsAll ? undefined : FIRST_SHOWN).map((output, index) => (
           <Preview key={output.url} job={job} output={output} index={index} />
         ))}

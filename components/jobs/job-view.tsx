@@ -23,6 +23,7 @@ import { marksOf } from "./job-marks";
 import { JobOutputs } from "./job-outputs";
 import { JobTimeline } from "./job-timeline";
 import { RETRIES_MEANING } from "./jobs-table";
+import { RejectedInstead } from "./rejected-instead";
 
 const UNKNOWN = <span className="text-muted">Unknown</span>;
 
@@ -34,6 +35,11 @@ function JobFacts({ job }: { job: JobDetail }) {
       </Fact>
       <Fact name="Model">{job.model ?? UNKNOWN}</Fact>
       <Fact name="Cost">{job.costUsd === null ? UNKNOWN : formatUsd(job.costUsd)}</Fact>
+      {job.occurredAt && (
+        <Fact name="Provider's time">
+          <RelativeTime time={job.occurredAt} />
+        </Fact>
+      )}
       <Fact name="First seen">
         <RelativeTime time={job.createdAt} />
       </Fact>
@@ -104,11 +110,14 @@ export function JobView({ source, jobId }: JobName) {
     <>
       <Loaded query={query}>{(job) => <JobContent job={job} />}</Loaded>
       {query.error?.status === 404 && api && (
-        <Section title="Get it from the provider">
-          <Card>
-            <RedeliverButton source={source} jobId={jobId} finished={false} />
-          </Card>
-        </Section>
+        <>
+          <RejectedInstead source={source} jobId={jobId} />
+          <Section title="Get it from the provider">
+            <Card>
+              <RedeliverButton source={source} jobId={jobId} providerOnly />
+            </Card>
+          </Section>
+        </>
       )}
     </>
   );

@@ -19,6 +19,7 @@ import { FilterBar } from "./filter-bar";
 import { JobHistogram } from "./job-histogram";
 import { isJobKey, jobOfKey, keyOfJob } from "./job-key";
 import { JobsTable } from "./jobs-table";
+import { RejectedInstead } from "./rejected-instead";
 import { useJobFilter } from "./use-job-filter";
 
 const JobView = dynamic(() => import("./job-view").then((module) => module.JobView), {
@@ -45,14 +46,13 @@ export function JobsPage() {
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const list = useList<Job>(withQuery("/jobs", filter.query), { keyOf: keyOfJob, hold: ticked.size > 0 });
   const selected = list.selectedKey && isJobKey(list.selectedKey) ? jobOfKey(list.selectedKey) : null;
+  const isEmpty = list.query.isSuccess && list.rows.length === 0;
 
   function tick(keys: string[], isTicked: boolean) {
     setTicked(new Set(isTicked ? [...ticked, ...keys] : [...ticked].filter((key) => !keys.includes(key))));
   }
 
-  const empty = list.query.data?.nextCursor ? (
-    <Loading />
-  ) : filter.isSet ? (
+  const empty = filter.isSet ? (
     <NoMatches onClear={filter.clear} />
   ) : (
     <EmptyState
@@ -63,7 +63,7 @@ export function JobsPage() {
         </ButtonLink>
       }
     >
-      Jobs appear here as their webhooks arrive. If you have sent one, look under Rejected.
+      Jobs appear here as their webhooks arrive.
     </EmptyState>
   );
 
@@ -80,7 +80,10 @@ export function JobsPage() {
         }
       />
       <FilterBar filter={filter} />
-      <JobHistogram query={filter.query} onPick={(range) => filter.set({ ...range, range: null })} />
+      {(filter.isSet || !isEmpty) && (
+        <JobHistogram query={filter.query} onPick={(range) => filter.set({ ...range, range: null })} />
+      )}
+      {isEmpty && (filter.query.q || !filter.isSet) && <RejectedInstead jobId={filter.query.q?.trim()} />}
       <ListView list={list} empty={empty}>
         <JobsTable list={list} ticked={ticked} onTick={tick} />
       </ListView>

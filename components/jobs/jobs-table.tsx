@@ -41,7 +41,10 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
               className="ml-1 block size-3.5"
             />
           </Th>
-          <Th className="xl:min-w-84">Outcome</Th>
+          <Th className="xl:min-w-88">
+            <span className="inline-block lg:w-23">Outcome</span>{" "}
+            <span className="max-lg:hidden">Raw event</span>
+          </Th>
           <Th className="max-lg:hidden">Source</Th>
           <Th className="max-lg:hidden">Id</Th>
           <Th className="max-xl:hidden">Model</Th>
@@ -80,11 +83,16 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
                 </span>
                 <span
                   className="max-w-52 truncate font-mono text-muted text-xs"
-                  title={job.error?.message ?? job.rawEvent ?? undefined}
+                  title={job.rawEvent ?? undefined}
                 >
                   {job.rawEvent}
                 </span>
                 <JobMarks job={job} />
+                {job.error && (
+                  <span className="w-0 flex-1 truncate text-bad text-xs" title={job.error.message}>
+                    {job.error.message}
+                  </span>
+                )}
               </div>
               <div className="flex gap-2 py-1 text-xs lg:hidden">
                 <span className="truncate font-mono">{job.jobId}</span>

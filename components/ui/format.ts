@@ -18,6 +18,10 @@ export function formatBytes(bytes: number): string {
   return `${(bytes / 1024 ** power).toLocaleString(LOCALE, { maximumFractionDigits: 1 })} ${units[power]}`;
 }
 
+/** To the minute, on the viewer's own clock. */
+export const formatLocalTime = (time: string) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
 /** In its largest whole unit: "45s", "3m", "2h", "9d". */
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.floor(milliseconds / 1000);

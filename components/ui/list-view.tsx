@@ -5,7 +5,7 @@ import { ArrowUp, ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./button";
 import { Card } from "./layout";
-import { Loaded } from "./states";
+import { Busy, Loaded } from "./states";
 import type { List } from "./use-list";
 
 export function Pager({ newer, older }: { newer: (() => void) | null; older: (() => void) | null }) {
@@ -32,6 +32,12 @@ export function ListView<Row>({
   empty: ReactNode;
   children: ReactNode;
 }) {
+  function content() {
+    if (list.rows.length > 0) return children;
+    if (list.query.data?.nextCursor) return <Busy label="Searching further back" />;
+    return list.newer ? <p className="p-4 text-center text-muted">There is nothing older.</p> : empty;
+  }
+
   return (
     <div className="flex flex-col gap-2">
       <div {...list.containerProps} className="relative">
@@ -50,7 +56,7 @@ export function ListView<Row>({
           aria-busy={list.query.isPlaceholderData}
           className={clsx(list.query.isPlaceholderData && "cursor-progress")}
         >
-          <Loaded query={list.query}>{() => (list.rows.length > 0 ? children : empty)}</Loaded>
+          <Loaded query={list.query}>{content}</Loaded>
         </Card>
       </div>
       <Pager newer={list.newer} older={list.older} />

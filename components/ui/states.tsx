@@ -67,10 +67,12 @@ export function LoadError({ error, retry }: { error: Error; retry: () => void })
   );
 }
 
-export function Loading() {
+export const Loading = () => <Busy label="Loading" />;
+
+export function Busy({ label }: { label: string }) {
   return (
     <div role="status" className="flex items-center justify-center gap-2 py-12 text-muted">
-      <LoaderCircle className="animate-spin" /> Loading
+      <LoaderCircle className="animate-spin" /> {label}
     </div>
   );
 }

@@ -7,7 +7,7 @@ export function useBytes(path: string) {
     queryKey: ["bytes", path],
     async queryFn({ signal }) {
       const bytes = new Uint8Array(await (await apiFetch(path, { signal })).arrayBuffer());
-      return { bytes, text: new TextDecoder().decode(bytes) };
+      return { bytes, text: new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes) };
     },
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 5_000,

@@ -2,11 +2,14 @@ import { useEffect, useState } from "react";
 import type { Page } from "@/lib/common/schemas";
 import { useApi, withQuery } from "./api";
 
+/** The cursor of each page up to the one shown. The first is blank, unless a search has skipped ahead. */
+const START = [""];
+
 /** One page at a time of a list route. A new `path` starts again from the newest. */
 export function usePaged<Row>(path: string, { live = true }: { live?: boolean | number } = {}) {
-  const [trail, setTrail] = useState({ path, cursors: [] as string[] });
-  if (trail.path !== path) setTrail({ path, cursors: [] });
-  const cursors = trail.path === path ? trail.cursors : [];
+  const [trail, setTrail] = useState({ path, cursors: START });
+  if (trail.path !== path) setTrail({ path, cursors: START });
+  const cursors = trail.path === path ? trail.cursors : START;
   const pagePath = withQuery(path, { cursor: cursors.at(-1) });
   const query = useApi<Page<Row>>(pagePath, { live, keepPrevious: true });
   const next = query.isPlaceholderData ? null : query.data?.nextCursor;
@@ -21,6 +24,6 @@ export function usePaged<Row>(path: string, { live = true }: { live?: boolean | 
     query,
     pagePath,
     older: next ? () => setTrail({ path, cursors: [...cursors, next] }) : null,
-    newer: cursors.length > 0 ? () => setTrail({ path, cursors: cursors.slice(0, -1) }) : null,
+    newer: cursors.length > 1 ? () => setTrail({ path, cursors: cursors.slice(0, -1) }) : null,
   };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
+import { isoText } from "@/lib/db/iso-text";
 import { decodeCursor, toPage } from "@/lib/db/paging";
 import { requireSource } from "@/lib/sources/cache";
 import { readJobs } from "./list";
@@ -15,11 +16,6 @@ interface JobKey {
   jobId: string;
 }
 
-/** A row as Postgres gives it, with dates where the API has ISO text. */
-type Dated<Item> = {
-  [Name in keyof Item]: Name extends `${string}At` ? Date | Extract<Item[Name], null> : Item[Name];
-};
-
 export async function requireJob(slug: string, jobId: string) {
   const source = await requireSource(slug);
   const [job] = await readJobs([{ sourceId: source.id, jobId }]);
@@ -27,51 +23,42 @@ export async function requireJob(slug: string, jobId: string) {
   return { source, job };
 }
 
-async function eventsOf({ sourceId, jobId }: JobKey): Promise<JobDetail["events"]> {
-  const rows = await db().$queryRaw<Dated<JobDetail["events"][number]>[]>`
+function eventsOf({ sourceId, jobId }: JobKey) {
+  return db().$queryRaw<JobDetail["events"]>`
     SELECT * FROM (
       SELECT dedupe_key AS "dedupeKey", event.raw_event AS "rawEvent", event.outcome,
-        CASE WHEN delivery_id IS NULL THEN 'poll' ELSE 'webhook' END AS via, event.occurred_at AS "occurredAt",
-        received_at AS "receivedAt", delivery_id::text AS "deliveryId", poll_body IS NOT NULL AS "hasPollReply",
+        CASE WHEN delivery_id IS NULL THEN 'poll' ELSE 'webhook' END AS via,
+        ${isoText("event.occurred_at")} AS "occurredAt", ${isoText("received_at")} AS "receivedAt",
+        delivery_id::text AS "deliveryId", poll_body IS NOT NULL AS "hasPollReply",
         dedupe_key IS NOT DISTINCT FROM job.event_key AS decides
       FROM events AS event JOIN jobs AS job USING (source_id, job_id)
       WHERE source_id = ${sourceId} AND job_id = ${jobId}
       ORDER BY event.outcome = 'pending', received_at DESC LIMIT ${MAX_EVENTS}
     ) AS kept ORDER BY "occurredAt" NULLS FIRST, decides, "receivedAt"`;
-  return rows.map((row) => ({
-    ...row,
-    occurredAt: row.occurredAt?.toISOString() ?? null,
-    receivedAt: row.receivedAt.toISOString(),
-  }));
 }
 
 async function deliveriesOf({ sourceId, jobId }: JobKey, cursor: string | undefined) {
   const before = cursor ? decodeCursor(cursor, z.guid()) : "ffffffff-ffff-ffff-ffff-ffffffffffff";
-  const rows = await db().$queryRaw<Dated<JobDetail["deliveries"][number]>[]>`
-    SELECT id, received_at AS "receivedAt", verdict, reason, first_verdict AS "firstVerdict",
+  const rows = await db().$queryRaw<JobDetail["deliveries"]>`
+    SELECT id, ${isoText("received_at")} AS "receivedAt", verdict, reason, first_verdict AS "firstVerdict",
       raw_event AS "rawEvent", dedupe_key AS "dedupeKey"
     FROM deliveries WHERE source_id = ${sourceId} AND job_id = ${jobId} AND id < ${before}::uuid
     ORDER BY id DESC LIMIT ${DELIVERIES_AT_A_TIME + 1}`;
   const { data, nextCursor } = toPage(rows, DELIVERIES_AT_A_TIME, (row) => row.id);
-  return {
-    deliveries: data.map((row) => ({ ...row, receivedAt: row.receivedAt.toISOString() })),
-    nextDeliveryCursor: nextCursor,
-  };
+  return { deliveries: data, nextDeliveryCursor: nextCursor };
 }
 
 async function redeliveriesOf({ sourceId, jobId }: JobKey) {
-  type Row = Dated<JobDetail["redeliveries"][number]> & { broughtDuplicate: boolean | null };
+  type Row = JobDetail["redeliveries"][number] & { broughtDuplicate: boolean | null };
   const rows = await db().$queryRaw<Row[]>`
-    SELECT id::text, requested_at AS "requestedAt", requested_by AS "requestedBy", method, state, message,
-      delivery_id AS "deliveryId", brought_duplicate AS "broughtDuplicate"
+    SELECT id::text, ${isoText("requested_at")} AS "requestedAt", requested_by AS "requestedBy", method, state,
+      message, delivery_id AS "deliveryId", brought_duplicate AS "broughtDuplicate"
     FROM redelivery_states AS redelivery WHERE source_id = ${sourceId} AND job_id = ${jobId}
     ORDER BY redelivery.id DESC`;
   return {
     requestedDuplicates: new Set(rows.filter((row) => row.broughtDuplicate).map((row) => row.deliveryId))
       .size,
-    redeliveries: rows
-      .slice(0, MAX_REDELIVERIES)
-      .map(({ broughtDuplicate, ...row }) => ({ ...row, requestedAt: row.requestedAt.toISOString() })),
+    redeliveries: rows.slice(0, MAX_REDELIVERIES).map(({ broughtDuplicate, ...row }) => row),
   };
 }
 

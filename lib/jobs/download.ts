@@ -50,7 +50,9 @@ export async function downloadOutput(
     await reply.body?.cancel();
     // The browser follows a redirect to the file's store by itself, and so without the key.
     const location = URL.parse(reply.headers.get("location") ?? "invalid:", output.url);
-    if (reply.status < 400 && location?.protocol.match(/^https?:$/)) return Response.redirect(location, 307);
+    // Not Response.redirect: its headers are frozen, and the route adds its own.
+    if (reply.status < 400 && location?.protocol.match(/^https?:$/))
+      return new Response(null, { status: 307, headers: { location: location.href } });
     if ([404, 410].includes(reply.status))
       throw new AppError("not_found", `${source.provider.label} no longer has this file.`);
     throw new AppError("provider_error", `${source.provider.label} answered ${reply.status}.`);

@@ -3,7 +3,8 @@ import type { JobFilter } from "./filter-schema";
 import { listJobs } from "./list";
 import type { Job } from "./schemas";
 
-const PAGE = { limit: 1000, enough: 50 };
+/** Small enough that a page is garbage before the collector would move it to the old generation. */
+const PAGE = { limit: 250, enough: 50 };
 
 const CSV_COLUMNS = [
   ...["source", "provider", "jobId", "outcome", "rawEvent", "model", "costUsd", "error", "errorCode"],

@@ -3,7 +3,7 @@ import { commaList, flag, pageQuery, timeInput, word } from "@/lib/common/schema
 import { OUTCOMES } from "@/lib/common/words";
 import { forwardingFilterFields } from "@/lib/forwarding/schemas";
 
-const LATEST_TIME = Date.UTC(9000, 0);
+export const LATEST_TIME = Date.UTC(9000, 0);
 
 /** Postgres and JavaScript disagree about the years at either end, where there are no jobs anyway. */
 const boundary = timeInput.transform((time) => new Date(Math.min(Math.max(time.getTime(), 0), LATEST_TIME)));

@@ -1,23 +1,16 @@
 import type { Page } from "@/lib/common/schemas";
 import { db } from "@/lib/db/client";
+import { isoText } from "@/lib/db/iso-text";
 import { jobForwarding } from "@/lib/forwarding/job-list";
 import { WATCH_STATE } from "./conditions";
 import type { JobFilter } from "./filter-schema";
 import { matchingJobKeys } from "./matching";
 import type { Job } from "./schemas";
 
-type Times = "createdAt" | "updatedAt" | "occurredAt" | "erasedAt";
-type Row = Omit<Job, Times> & {
-  createdAt: Date;
-  updatedAt: Date;
-  occurredAt: Date | null;
-  erasedAt: Date | null;
-};
-
 /** The jobs with these keys, in the same order. */
 export async function readJobs(keys: { sourceId: number; jobId: string }[]): Promise<Job[]> {
   if (keys.length === 0) return [];
-  const rows = await db().$queryRaw<Row[]>`
+  return db().$queryRaw<Job[]>`
     SELECT source.slug AS source, source.provider, job.job_id AS "jobId", job.kind, job.outcome,
       job.raw_event AS "rawEvent", job.via, job.degraded, job.overflow, job.conflicting, job.test, job.model,
       coalesce(job.outputs, '[]') AS outputs, job.error, job.cost_usd::float8 AS "costUsd", job.metadata,
@@ -25,21 +18,14 @@ export async function readJobs(keys: { sourceId: number; jobId: string }[]): Pro
       job.retries + coalesce((
         SELECT count FROM retry_claims WHERE (source_id, job_id) = (job.source_id, job.job_id)), 0) AS retries,
       CASE WHEN job.outcome = 'pending' THEN ${WATCH_STATE} END AS watch, ${jobForwarding("job")} AS forwarding,
-      job.created_at AS "createdAt", job.updated_at AS "updatedAt", job.occurred_at AS "occurredAt",
-      job.erased_at AS "erasedAt"
+      ${isoText("job.created_at")} AS "createdAt", ${isoText("job.updated_at")} AS "updatedAt",
+      ${isoText("job.occurred_at")} AS "occurredAt", ${isoText("job.erased_at")} AS "erasedAt"
     FROM unnest(${keys.map((key) => key.sourceId)}::int[], ${keys.map((key) => key.jobId)}::text[])
       WITH ORDINALITY AS wanted (source_id, job_id, position)
     CROSS JOIN LATERAL (
       SELECT * FROM jobs WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id) LIMIT 1) AS job
     JOIN sources AS source ON source.id = job.source_id
     ORDER BY wanted.position`;
-  return rows.map((row) => ({
-    ...row,
-    createdAt: row.createdAt.toISOString(),
-    updatedAt: row.updatedAt.toISOString(),
-    occurredAt: row.occurredAt?.toISOString() ?? null,
-    erasedAt: row.erasedAt?.toISOString() ?? null,
-  }));
 }
 
 export async function listJobs(

@@ -2,6 +2,7 @@ import { db, Prisma } from "@/lib/db/client";
 import { deliveryGroups } from "@/lib/deliveries/groups";
 import { sourceApiOf } from "@/lib/polling/views";
 import { allSources } from "@/lib/sources/cache";
+import type { Source } from "@/lib/sources/source";
 import { type Concern, concernSchema } from "./schemas";
 
 /** A group of rejections that has been quiet for longer is history, and stays on the Rejected page. */
@@ -46,42 +47,39 @@ async function refusedDeliveries(): Promise<Concern[]> {
   });
 }
 
-async function lateJobs(): Promise<Concern[]> {
-  const rows = await db().$queryRaw<{ slug: string; overdue: number; givenUp: number; missed: number }[]>`
-    SELECT slug,
-      ${boundedCount("polls WHERE source_id = source.id AND overdue_at <= now() AND given_up_at IS NULL")} AS overdue,
-      ${boundedCount("polls WHERE source_id = source.id AND given_up_at IS NOT NULL")} AS "givenUp",
-      ${boundedCount("missed_jobs WHERE source_id = source.id AND dismissed_at IS NULL")} AS missed
-    FROM sources AS source ORDER BY id`;
-  return rows.flatMap(({ slug, overdue, givenUp, missed }) => {
-    const concern = (kind: Concern["kind"], count: number, state: string, detail: string, path: string) =>
-      count > 0
-        ? [{ kind, title: `${counted(count, "job", "jobs")} ${state} at ${slug}`, detail, path, at: null }]
-        : [];
-    return [
-      ...concern(
-        "overdue",
-        overdue,
-        "overdue",
-        "No outcome by the source's deadline",
-        `/jobs?source=${slug}&watch=overdue`,
-      ),
-      ...concern(
-        "given_up",
-        givenUp,
-        "given up",
-        "Polling found no outcome",
-        `/jobs?source=${slug}&watch=given_up`,
-      ),
-      ...concern(
-        "missed",
-        missed,
-        "missed",
-        "Finished at the provider, but never seen here",
-        `/sources/${slug}#missed-jobs`,
-      ),
-    ];
-  });
+const LATE_JOBS = [
+  {
+    kind: "overdue",
+    rows: "polls WHERE overdue_at <= now() AND given_up_at IS NULL",
+    detail: "No outcome by the source's deadline",
+    pathFor: (slug: string) => `/jobs?source=${slug}&watch=overdue`,
+  },
+  {
+    kind: "given_up",
+    rows: "polls WHERE given_up_at IS NOT NULL",
+    detail: "Polling found no outcome",
+    pathFor: (slug: string) => `/jobs?source=${slug}&watch=given_up`,
+  },
+  {
+    kind: "missed",
+    rows: "missed_jobs WHERE dismissed_at IS NULL",
+    detail: "Finished at the provider, but never seen here",
+    pathFor: (slug: string) => `/sources/${slug}#missed-jobs`,
+  },
+] as const;
+
+async function lateJobs({ kind, rows, detail, pathFor }: (typeof LATE_JOBS)[number]): Promise<Concern[]> {
+  const sources = await db().$queryRaw<{ slug: string; count: number }[]>`
+    SELECT slug, ${boundedCount(`${rows} AND source_id = source.id`)} AS count FROM sources AS source ORDER BY id`;
+  return sources
+    .filter(({ count }) => count > 0)
+    .map(({ slug, count }) => ({
+      kind,
+      title: `${counted(count, "job", "jobs")} ${kind.replace("_", " ")} at ${slug}`,
+      detail,
+      path: pathFor(slug),
+      at: null,
+    }));
 }
 
 async function deadForwards(): Promise<Concern[]> {
@@ -99,34 +97,32 @@ async function deadForwards(): Promise<Concern[]> {
     }));
 }
 
-async function failingProviderCalls(): Promise<Concern[]> {
-  const bySource = (await allSources()).map(async (source) => {
-    const problem = (await sourceApiOf(source)).problems.find(({ ongoing }) => ongoing);
-    const title = `Calls to ${source.provider.label} are failing for ${source.slug}`;
-    return problem
-      ? [
-          {
-            kind: "provider_api" as const,
-            title,
-            detail: problem.message,
-            path: `/sources/${source.slug}`,
-            at: problem.at,
-          },
-        ]
-      : [];
-  });
-  return (await Promise.all(bySource)).flat();
+async function failingProviderCalls(source: Source): Promise<Concern[]> {
+  const problem = (await sourceApiOf(source)).problems.find(({ ongoing }) => ongoing);
+  if (!problem) return [];
+  const title = `Calls to ${source.provider.label} are failing for ${source.slug}`;
+  return [
+    { kind: "provider_api", title, detail: problem.message, path: `/sources/${source.slug}`, at: problem.at },
+  ];
 }
 
 /** What someone should look at now, the most pressing first. */
 export async function concerns(): Promise<Concern[]> {
-  const found = await Promise.all([
+  const sources = await allSources();
+  const [alerts, ...lists] = await Promise.all([
     openAlerts(),
     refusedDeliveries(),
-    lateJobs(),
     deadForwards(),
-    failingProviderCalls(),
+    ...LATE_JOBS.map(lateJobs),
+    ...sources.map(failingProviderCalls),
   ]);
   const rank = ({ kind }: Concern) => concernSchema.shape.kind.options.indexOf(kind);
-  return found.flat().sort((a, b) => rank(a) - rank(b));
+  const others = lists.flat().sort((a, b) => rank(a) - rank(b));
+
+  // An alert and a count that lead to the same rows are one problem.
+  const merged = alerts.map((alert) => {
+    const count = others.find(({ path }) => path === alert.path);
+    return count ? { ...alert, detail: `${count.title}. ${alert.detail}` } : alert;
+  });
+  return [...merged, ...others.filter(({ path }) => !alerts.some((alert) => alert.path === path))];
 }

@@ -1,11 +1,11 @@
 import { lanesOf } from "@/lib/jobs/conditions";
+import { LATEST_TIME } from "@/lib/jobs/filter-schema";
 import type { Facet } from "@/lib/jobs/summaries/facets";
 import { readSummaries, type SummaryRow } from "@/lib/jobs/summaries/read";
 import { allSources } from "@/lib/sources/cache";
 import type { Overview, Tally } from "./schemas";
 
 const COMMONEST_ERRORS = 10;
-const END_OF_TIME = Date.UTC(9000, 0);
 
 function tally(rows: SummaryRow[]): Tally {
   const counts = { completed: 0, failed: 0, canceled: 0, pending: 0 };
@@ -30,7 +30,7 @@ function talliesByKey(rows: SummaryRow[]): [string, Tally][] {
 }
 
 export async function overview({ from, to }: { from?: Date; to?: Date }): Promise<Overview> {
-  const edges = [from?.getTime() ?? 0, to?.getTime() ?? END_OF_TIME];
+  const edges = [from?.getTime() ?? 0, to?.getTime() ?? LATEST_TIME];
   const [sources, lanes] = await Promise.all([allSources(), lanesOf({})]);
   const read = (facet: Facet, groupBy: "value" | "source_id", outcomes = lanes.outcomes) =>
     readSummaries({ edges, facet, groupBy, lanes: { ...lanes, outcomes } });

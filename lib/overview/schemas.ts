@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
-
 import { outcomeCountsSchema } from "@/lib/jobs/schemas";
 
 const tallySchema = outcomeCountsSchema.extend({

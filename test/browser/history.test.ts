@@ -167,6 +167,11 @@ test("outputs are previewed, keyed ones through the server, and expired links ar
     page.getByAltText("The job's output").evaluate((img: any) => img.naturalWidth),
   ).toBeGreaterThan(0);
 
+  const audio = sume.createJob({ media: "audio" });
+  await sume.finish(audio);
+  await page.goto(jobPath("sume", audio.id));
+  await eventually(() => page.locator("audio").evaluate((player: any) => player.duration)).toBe(2);
+
   const video = openrouter.end(openrouter.createJob());
   const event = JSON.parse(openrouter.webhook(video).body.toString());
   Object.assign(event.data, { urls: [openrouter.mediaUrl(video)], expires_at: 1_700_000_000 });
@@ -207,6 +212,30 @@ test("a search carries on past a stretch of the history with no match", async ()
   );
   await page.goto("/jobs?q=e");
   await eventually(() => rowKeys(page)).toEqual(await listed(`q=e&cursor=${body.nextCursor}`));
+  expect(await page.getByRole("button", { name: "Newer" }).isDisabled()).toBe(true);
+});
+
+test("a search for a job that was only rejected leads to its rejection", async () => {
+  const job = sume.createJob({ ending: "completed" });
+  await sume.deliver(job, { secret: sume.newSecret() });
+  const page = await openPage(landfall);
+  await page.goto(`/jobs?q=${job.id}`);
+  await page.getByRole("link", { name: "See why" }).click();
+  await page.getByRole("complementary", { name: "Delivery" }).getByText(job.id).first().waitFor();
+});
+
+test("only the ticked rows are redelivered", async () => {
+  const jobs = [1, 2, 3].map((number) => openrouter.createJob({ id: `ticked-${number}` }));
+  for (const job of jobs) await openrouter.finish(job);
+  const page = await openPage(landfall);
+  await page.goto("/jobs?q=ticked-");
+  await page.getByLabel("Select every job on this page").check();
+  await page.getByLabel("Select ticked-2").uncheck();
+  await page.getByRole("button", { name: "Redeliver 2 selected" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Redeliver 2 jobs" }).click();
+  await page.getByRole("dialog").getByText("2 polled").waitFor();
+  const asked = openrouter.calls.flatMap(({ path }) => path.match(/ticked-\d$/) ?? []);
+  expect(asked.sort()).toEqual(["ticked-1", "ticked-3"]);
 });
 
 test("an id that is not encoded correctly is refused with the cause", async () => {

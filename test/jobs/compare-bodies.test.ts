@@ -20,3 +20,12 @@ test("a change is shown with a little of what surrounds it", () => {
     " ]",
   ]);
 });
+
+test("a change far into a long line is shown", () => {
+  const body = (word: string) => Buffer.from(`{"text":"${"a".repeat(5000)}${word}${"z".repeat(5000)}"}`);
+  const changed = (compareBodies(body("FIRST"), body("second")) as any[]).filter(({ sign }) => sign !== " ");
+  expect(changed).toEqual([
+    { sign: "-", text: expect.stringMatching(/^ +"text": "a+…a{100}FIRSTz{1,999}…$/) },
+    { sign: "+", text: expect.stringMatching(/^ +"text": "a+…a{100}secondz{1,999}…$/) },
+  ]);
+});

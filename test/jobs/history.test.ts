@@ -1,6 +1,8 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { withApiHeaders } from "@/lib/api/security-headers";
+import { createDestination } from "@/lib/forwarding/destinations";
 import { jobDetail } from "@/lib/jobs/detail";
 import { downloadOutput } from "@/lib/jobs/download";
 import { exportJobs } from "@/lib/jobs/export";
@@ -8,6 +10,9 @@ import { jobListQuery } from "@/lib/jobs/filter-schema";
 import { listJobs } from "@/lib/jobs/list";
 import { concerns } from "@/lib/overview/attention";
 import { overview } from "@/lib/overview/overview";
+import { requireApiAccess } from "@/lib/polling/api-access";
+import { noteFailure, noteSuccess, reserve } from "@/lib/polling/budget";
+import { ProviderApiError } from "@/lib/providers/api-error";
 import { createSource } from "@/lib/sources/create";
 import { query, useDatabase } from "../support/database";
 
@@ -93,6 +98,37 @@ test("late and missed jobs need attention, and their links find them", async () 
   };
   expect(await linked(found[0].path)).toMatchObject([{ jobId: "lost", watch: "given_up" }]);
   expect(await linked(found[2].path)).toMatchObject([{ jobId: "late", watch: "overdue" }]);
+});
+
+test("dead forwards and failing calls need attention, and an alert takes in the count of its rows", async () => {
+  const source = await createSource({
+    slug: "keyed",
+    provider: "sume",
+    apiUrl: "http://127.0.0.1:9",
+    apiKey: "revoked",
+  });
+  const access = requireApiAccess(source);
+  await reserve(access, "reads", "person");
+  await noteFailure(access, "reads", new ProviderApiError("unauthorized", "Sume answered 401."));
+  const { id } = await createDestination({ name: "Shop", url: "http://127.0.0.1:9/hook" });
+  await query(
+    database.url,
+    `INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq, state)
+     SELECT ${id}, 1, n, n, now(), n, CASE WHEN n < 3 THEN 'dead' ELSE 'delivered' END FROM generate_series(1, 3) AS n;
+     INSERT INTO missed_jobs (source_id, job_id, kind, status, finished_at, automatic)
+       VALUES (${source.id}, 'unseen', 'job', 'completed', now(), true);
+     INSERT INTO alerts (kind, subject_id, title, detail, path, cleared_at) VALUES
+       ('jobs_missed', ${source.id}, 'Missed jobs', 'Import them.', '/sources/keyed#missed-jobs', NULL),
+       ('source_silent', ${source.id}, 'Silent', 'No longer so.', '/jobs?source=keyed', now())`,
+  );
+  const found = async () => (await concerns()).filter(({ path }) => /keyed|destinations/.test(path));
+  expect(await found()).toMatchObject([
+    { kind: "alert", title: "Missed jobs", detail: "1 job missed at keyed. Import them." },
+    { title: "2 dead forwards to Shop", path: `/destinations/${id}` },
+    { title: "Calls to Sume are failing for keyed", detail: "Sume answered 401." },
+  ]);
+  await noteSuccess(access, "reads");
+  expect((await found()).map(({ kind }) => kind)).toEqual(["alert", "dead_forwards"]);
 });
 
 test("a job's deliveries come a hundred at a time, and unfolded retry claims count", async () => {
@@ -181,7 +217,7 @@ describe("a keyed download", () => {
   });
 
   test("leaves a redirect to the browser, and says when the file is gone", async () => {
-    expect((await download(2)).headers.get("location")).toBe(`${origin}/store`);
+    expect(withApiHeaders(await download(2)).headers.get("location")).toBe(`${origin}/store`);
     expect(seen.map(({ url }) => url)).not.toContain("/store");
     await expect(download(3)).rejects.toMatchObject({ code: "not_found" });
   });

@@ -1,0 +1,26 @@
+"use client";
+
+import { useApi, withQuery } from "@/components/ui/api";
+import { ButtonLink } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import type { Page } from "@/lib/common/schemas";
+import type { DeliveryRow } from "@/lib/deliveries/schemas";
+import type { JobName } from "./job-key";
+
+/** A rejected delivery makes no job, which is the usual reason that one cannot be found. */
+export function RejectedInstead({ source, jobId }: Partial<JobName>) {
+  const path = withQuery("/deliveries", { verdict: "rejected", source, jobId, limit: 1 });
+  const latest = useApi<Page<DeliveryRow>>(path, { live: true }).data?.data[0];
+  if (!latest) return null;
+  return (
+    <Notice
+      tone="warn"
+      title={`A delivery ${jobId ? "that names this job " : ""}arrived and was rejected`}
+      action={
+        <ButtonLink href={withQuery("/rejected", { source, jobId, selected: latest.id })}>See why</ButtonLink>
+      }
+    >
+      Its job appears here once it is recovered, or the provider sends it again.
+    </Notice>
+  );
+}
