@@ -9,11 +9,12 @@ export function readBody(
   headers: HeaderMap,
   source: SourceConfig,
 ): Reading {
+  const text = decoder.decode(body);
   let json: unknown;
   try {
-    json = JSON.parse(decoder.decode(body));
+    json = JSON.parse(text);
   } catch {
     return { ok: false, reason: "invalid_json", rawEvent: null, jobId: null };
   }
-  return provider.read(json, headers, source);
+  return provider.read(json, headers, source, text);
 }

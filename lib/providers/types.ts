@@ -25,7 +25,8 @@ export interface SourceConfig {
 
 export type Verification =
   | {
-      ok: true /** Which of `secrets` matched; null where the provider has no shared secret. */;
+      ok: true;
+      /** Which of `secrets` matched; null where the provider has no shared secret. */
       secretIndex: number | null;
     }
   | { ok: false; reason: VerificationReason };
@@ -135,7 +136,7 @@ export interface ProviderApi {
 }
 
 /** What the pages show to someone who sets this provider up. Plain JSON. */
-export interface ProviderGuide {
+interface ProviderGuide {
   steps: string[];
   /** Where the webhook URL goes, with `{url}` standing for it. */
   requestExample: string;
@@ -199,8 +200,8 @@ export interface Provider {
   isSigned(headers: HeaderMap): boolean;
   /** Never throws. A promise only where keys have to be fetched. */
   verify(request: WebhookRequest, source: SourceConfig): Verification | Promise<Verification>;
-  /** Never throws. `json` is the parsed body, of any shape. */
-  read(json: unknown, headers: HeaderMap, source: SourceConfig): Reading;
+  /** Never throws. `json` is the parsed body, of any shape; `text` still has the digits that parsing rounds. */
+  read(json: unknown, headers: HeaderMap, source: SourceConfig, text: string): Reading;
   /** A believable terminal event, for test events and the `send` command. */
   sample(options: SampleOptions): Buffer;
   /** The headers that the provider would send with this body. Absent where only the provider can sign. */

@@ -212,9 +212,18 @@ describe("Standard Webhooks", () => {
     });
   });
 
-  test("does not take an event's id, or a rounded number, for the job's", () => {
+  test("does not take an event's id for the job's", () => {
     expect(read("standard", { id: "evt", type: "a.completed", data: {} }).reason).toBe("missing_id");
-    expect(read("standard", '{"id":9007199254740993,"status":"completed"}').reason).toBe("invalid_id");
+  });
+
+  test("keeps every digit of a numeric job id, and never a rounded one", () => {
+    const withId = (id: string, rest = "") => read("standard", `{"id":${id},"status":"completed"${rest}}`);
+    for (const id of ["7", "9007199254740992", "9007199254740993", "-123456789012345678901234567890"]) {
+      expect(withId(id).jobId).toBe(id);
+    }
+    for (const id of ["1.5", "1e30", "9007199254740993.5"]) expect(withId(id).reason).toBe("invalid_id");
+    const deep = `,"deep":${"[".repeat(100_000)}${"]".repeat(100_000)}`;
+    expect(withId("9007199254740993", deep).reason).toBe("invalid_id");
   });
 
   test.each([

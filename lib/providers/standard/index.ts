@@ -39,12 +39,12 @@ export const standard: Provider = {
   settingsSchema,
   ...standardWebhooks,
 
-  read(json, headers, { settings }) {
+  read(json, headers, { settings }, text) {
     const field = (setting: FieldSetting) => mappedField(json, settings, setting);
     const stated = field("eventField");
     const name = typeof stated === "number" || typeof stated === "boolean" ? String(stated) : stated;
     const meaning = mappedMeaning(name, settings);
-    return readEvent({ name, id: mappedJobId(json, settings), meaning }, (jobId, rawEvent) => {
+    return readEvent({ name, id: mappedJobId(json, text, settings), meaning }, (jobId, rawEvent) => {
       const facts = {
         kind: "job",
         occurredAt: readTime(field("timeField")),

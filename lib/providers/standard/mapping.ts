@@ -1,3 +1,4 @@
+import { isInteger, parse } from "lossless-json";
 import { z } from "zod";
 import { OUTCOMES } from "@/lib/common/words";
 import { fieldsOf, isObject } from "../shared/fields";
@@ -85,13 +86,28 @@ export function mappedField(json: unknown, settings: ProviderSettings, field: Fi
   return undefined;
 }
 
-export function mappedJobId(json: unknown, settings: ProviderSettings): unknown {
+function statedJobId(json: unknown, settings: ProviderSettings): unknown {
   const body = fieldsOf(json);
   // Beside a `data` object, `id` is the event's and not the job's.
   const bareId = settings.jobIdField || isObject(body.data) ? undefined : body.id;
-  const id = mappedField(json, settings, "jobIdField") ?? bareId;
-  // A larger number has been rounded by now, and could be another job's.
-  return Number.isSafeInteger(id) ? String(id) : id;
+  return mappedField(json, settings, "jobIdField") ?? bareId;
+}
+
+/** A whole number becomes its digits. Any other number is left to be refused as an id. */
+export function mappedJobId(json: unknown, text: string, settings: ProviderSettings): unknown {
+  const id = statedJobId(json, settings);
+  if (Number.isSafeInteger(id)) return String(id);
+  if (!Number.isInteger(id)) return id;
+  // It has been rounded, and could be another job's by now.
+  try {
+    return statedJobId(
+      parse(text, null, (digits) => (isInteger(digits) ? digits : Number(digits))),
+      settings,
+    );
+  } catch {
+    // This parser refuses repeated keys and very deep nesting.
+    return id;
+  }
 }
 
 /** Once the user maps any name, only mapped names count. */
