@@ -10,6 +10,7 @@ import { Card, PageHeader, Section } from "@/components/ui/layout";
 import { Loaded, Loading } from "@/components/ui/states";
 import type { SourceView } from "@/lib/sources/schemas";
 import { ApiForm } from "./api-form";
+import { DeleteSource } from "./delete-source";
 import { JobsForm } from "./jobs-form";
 import { LatestDeliveries } from "./latest-deliveries";
 import { SecretForm } from "./secret-form";
@@ -50,6 +51,7 @@ function Source({ source }: { source: SourceView }) {
               <ButtonLink href={`/rejected?source=${slug}`}>{formatCount(rejected)} rejected</ButtonLink>
             )}
             <ButtonLink href={`/jobs?source=${slug}`}>Its jobs</ButtonLink>
+            {!source.builtIn && !source.connected && <DeleteSource source={source} />}
           </>
         }
       />
@@ -73,9 +75,7 @@ function Source({ source }: { source: SourceView }) {
           {provider.secretHint && (
             <Part
               title="Signing secrets"
-              description={
-                "Any live secret passes. To rotate, add the new one and retire the old one once it stops matching."
-              }
+              description="Any live secret passes. To rotate, add the new one and retire the old one once it stops matching."
             >
               <SecretList source={source} />
               <SecretForm source={source} />

@@ -14,6 +14,6 @@ export function useProviderOf(source: SourceView): ProviderView | undefined {
   return useProviders().find(({ name }) => name === source.provider);
 }
 
-export function useUpdateSource(slug: string, onSuccess?: () => void) {
-  return useApiMutation<SourceView, SourceChange>("PATCH", `/sources/${slug}`, { onSuccess });
+export function useUpdateSource(slug: string) {
+  return useApiMutation<SourceView, SourceChange>("PATCH", `/sources/${slug}`);
 }

@@ -49,5 +49,5 @@ export function sourceStates(): Promise<SourceState[]> {
       (SELECT count(*)::int FROM (
         SELECT FROM polls WHERE source_id = sources.id AND given_up_at IS NOT NULL
         LIMIT ${MAX_COUNT}) AS counted) AS "givenUp"
-    FROM sources ORDER BY slug`;
+    FROM live_sources AS sources ORDER BY slug`;
 }

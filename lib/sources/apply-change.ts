@@ -64,6 +64,7 @@ export async function applyChange(client: Queryable, source: Source, change: Sou
     where: { id: source.id },
     data: {
       ...apiColumns(source, change),
+      deletedAt: null,
       expiredAs: change.expiredAs,
       overdueAfterSeconds: change.overdueAfterSeconds,
       settings: change.settings && (mergedSettings(source, change.settings) as Prisma.InputJsonObject),

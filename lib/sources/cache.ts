@@ -11,22 +11,29 @@ const EXPIRE_AFTER_MS = 1_800;
 const changes = processWide("source-changes", () => ({ count: 0 }));
 let cached = { sources: [] as Source[], loadedAt: Number.NEGATIVE_INFINITY, changeCount: 0 };
 
-const load = singleFlight(async () => {
-  const asOf = { loadedAt: performance.now(), changeCount: changes.count };
+async function liveRows() {
   const rows = await ingestDb().source.findMany({
     include: { secrets: { orderBy: { id: "asc" } } },
     orderBy: { id: "asc" },
   });
-  cached = { sources: rows.map(toSource), ...asOf };
+  if (!rows.some(({ deletedAt }) => deletedAt)) return rows;
+  const live = await ingestDb().$queryRaw<{ id: number }[]>`SELECT id FROM live_sources`;
+  return rows.filter((row) => live.some(({ id }) => id === row.id));
+}
+
+const load = singleFlight(async () => {
+  const asOf = { loadedAt: performance.now(), changeCount: changes.count };
+  cached = { sources: (await liveRows()).map(toSource), ...asOf };
 });
 
 /** Every source. A change made on another instance shows within two seconds. */
 export async function allSources(): Promise<Source[]> {
+  const changeCount = changes.count;
   const age = performance.now() - cached.loadedAt;
   if (age > EXPIRE_AFTER_MS) await load();
   // A failure here shows when the cache expires and the load is waited for.
   else if (age > REFRESH_AFTER_MS) load().catch(() => {});
-  while (cached.changeCount !== changes.count) await load();
+  while (cached.changeCount < changeCount) await load();
   return cached.sources;
 }
 
@@ -35,10 +42,11 @@ export function sourcesChanged(): void {
   changes.count += 1;
 }
 
-/** Every source as it is this moment, for work that must see a change just made on another instance. */
-export function freshSources(): Promise<Source[]> {
-  sourcesChanged();
-  return allSources();
+/** Every source as it is this moment, even if another instance has just changed one. Only the caller waits. */
+export async function freshSources(): Promise<Source[]> {
+  const askedAt = performance.now();
+  while (cached.loadedAt < askedAt) await load();
+  return cached.sources;
 }
 
 export function sourceNamed(sources: Source[], slug: string): Source | undefined {

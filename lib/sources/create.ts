@@ -7,8 +7,12 @@ import { type Source, toSource } from "./source";
 
 export async function createSource({ slug, provider, ...change }: NewSource): Promise<Source> {
   await db().$transaction(async (client) => {
-    const [row] = await client.source.createManyAndReturn({ data: { slug, provider }, skipDuplicates: true });
-    if (!row) throw new AppError("conflict", `There is already a source named ${JSON.stringify(slug)}.`);
+    const created = await client.$executeRaw`
+      INSERT INTO sources AS held (slug, provider) VALUES (${slug}, ${provider})
+      ON CONFLICT (slug) DO UPDATE SET provider = EXCLUDED.provider, created_at = now(), deleted_at = NULL
+      WHERE held.deleted_at IS NOT NULL AND held.id NOT IN (SELECT id FROM live_sources)`;
+    if (!created) throw new AppError("conflict", `There is already a source named ${JSON.stringify(slug)}.`);
+    const row = await client.source.findUniqueOrThrow({ where: { slug } });
     await applyChange(client, toSource({ ...row, secrets: [] }), change);
   });
   sourcesChanged();

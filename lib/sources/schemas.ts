@@ -70,6 +70,7 @@ export const sourceSchema = z.object({
   slug: z.string(),
   provider: z.enum(PROVIDER_NAMES),
   providerLabel: z.string(),
+  builtIn: z.boolean().describe("It exists from the first start, and cannot be deleted."),
   webhookUrl: z.string(),
   secrets: z.array(secretSchema).describe("When each secret was added and last matched. Never its text."),
   canVerify: z.boolean().describe("It has a live secret, or the account id that its provider needs."),

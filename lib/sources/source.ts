@@ -23,8 +23,12 @@ export interface Source extends SourceConfig {
   environment: { secrets: string | null; apiKey: string | null; apiUrl: string | null };
 }
 
+const builtInNamed = (slug: string) => BUILT_IN_SOURCES.find((builtIn) => builtIn.slug === slug);
+
+export const isBuiltIn = (slug: string) => builtInNamed(slug) !== undefined;
+
 export function environmentOf(slug: string) {
-  const prefix = BUILT_IN_SOURCES.find((builtIn) => builtIn.slug === slug)?.environmentPrefix;
+  const prefix = builtInNamed(slug)?.environmentPrefix;
   const values: ReturnType<typeof sourceEnvironment> = prefix ? sourceEnvironment(prefix) : { secrets: [] };
   return { prefix, ...values };
 }

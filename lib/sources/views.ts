@@ -2,7 +2,7 @@ import { webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { PROVIDER_NAMES, providers } from "@/lib/providers/registry";
 import type { ProviderView, SourceView } from "./schemas";
-import type { Source } from "./source";
+import { isBuiltIn, type Source } from "./source";
 
 interface Activity {
   createdAt: Date;
@@ -37,6 +37,7 @@ export async function sourceView(source: Source): Promise<SourceView> {
     slug: source.slug,
     provider: source.providerName,
     providerLabel: source.provider.label,
+    builtIn: isBuiltIn(source.slug),
     webhookUrl: webhookUrl(source.slug),
     secrets: secrets.map((secret) => ({
       id: secret.id,

@@ -1,11 +1,12 @@
 import { settings, webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { receive } from "@/lib/ingest/receive";
-import { BUILT_IN_SOURCES, type ProviderName } from "@/lib/providers/registry";
+import type { ProviderName } from "@/lib/providers/registry";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
 import type { SignedRequest, SimulatedJob } from "@/lib/simulators/types";
 import { createSource } from "@/lib/sources/create";
+import { isBuiltIn } from "@/lib/sources/source";
 import { updateSource } from "@/lib/sources/update";
 
 const SOURCES = {
@@ -48,7 +49,7 @@ export async function setStage(token: string): Promise<Stage> {
       secrets: slug === UNFINISHED_SLUG ? [] : secrets,
       overdueAfterSeconds: OVERDUE_AFTER_SECONDS,
     };
-    if (BUILT_IN_SOURCES.some((builtIn) => builtIn.slug === slug)) await updateSource(slug, fields);
+    if (isBuiltIn(slug)) await updateSource(slug, fields);
     else await createSource({ slug, provider, ...fields });
   }
 

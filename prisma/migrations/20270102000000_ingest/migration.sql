@@ -118,6 +118,7 @@ CREATE TABLE "sources" (
     "api_key_encrypted" TEXT,
     "api_key_origin" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "deleted_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "sources_pkey" PRIMARY KEY ("id")
 );
@@ -154,6 +155,12 @@ CREATE UNIQUE INDEX "sources_slug_key" ON "sources"("slug");
 CREATE UNIQUE INDEX "source_secrets_source_id_fingerprint_from_environment_key" ON "source_secrets"("source_id", "fingerprint", "from_environment");
 
 ALTER TABLE "source_secrets" ADD CONSTRAINT "source_secrets_source_id_fkey" FOREIGN KEY ("source_id") REFERENCES "sources"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- Ingest takes no lock on a source, so what was on its way while one was deleted brings that source back.
+CREATE VIEW live_sources AS
+SELECT * FROM sources WHERE deleted_at IS NULL
+  OR (SELECT true FROM deliveries WHERE source_id = sources.id ORDER BY verdict LIMIT 1)
+  OR (SELECT true FROM jobs WHERE source_id = sources.id ORDER BY job_id LIMIT 1);
 
 -- However a rejected delivery goes (evicted, recovered or erased), it leaves the budget.
 CREATE FUNCTION release_rejection_budget() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -1,5 +1,6 @@
 import { operation } from "@/lib/api/operation";
 import { requireSource } from "@/lib/sources/cache";
+import { deleteSource } from "@/lib/sources/delete";
 import { sourceChangeSchema, sourceParams, sourceSchema } from "@/lib/sources/schemas";
 import { updateSource } from "@/lib/sources/update";
 import { sourceView } from "@/lib/sources/views";
@@ -19,4 +20,15 @@ export const PATCH = operation(
     audit: "source.update",
   },
   async ({ params, body }) => sourceView(await updateSource(params.slug, body)),
+);
+
+export const DELETE = operation(
+  {
+    summary: "Delete a source that has had no job",
+    scope: "admin",
+    params: sourceParams,
+    reply: sourceParams,
+    audit: "source.delete",
+  },
+  ({ params }) => deleteSource(params.slug),
 );
