@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { AddSource } from "@/components/sources/add-source";
 import { SecretForm } from "@/components/sources/secret-form";
-import { useSources, useUpdateSource } from "@/components/sources/use-sources";
+import { useProviders, useSources, useUpdateSource } from "@/components/sources/use-sources";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
@@ -17,15 +17,8 @@ const SECRET_MAY_MEND: Diagnosis["code"][] = [
   "retired_secret",
   "other_source_secret",
 ];
-const ACCOUNT_MAY_MEND: Diagnosis["code"][] = ["no_secret", "wrong_account"];
 
-function UseAccount({
-  source,
-  account,
-}: {
-  source: SourceView;
-  account: NonNullable<DeliveryDetail["claimedAccount"]>;
-}) {
+function UseAccount({ source, account }: { source: SourceView; account: NonNullable<Diagnosis["account"]> }) {
   const update = useUpdateSource(source.slug);
   const isReplacing = Boolean(source.settings[account.setting]);
   return (
@@ -65,13 +58,14 @@ function EnterSecret({ source }: { source: SourceView }) {
 /** The change to a source that the diagnosis calls for, to be made on the spot. */
 export function MendSource({
   delivery,
-  diagnosis: { code, takeIn },
+  diagnosis: { code, takeIn, account },
 }: {
   delivery: DeliveryDetail;
   diagnosis: Diagnosis;
 }) {
   const slug = delivery.source ?? delivery.sentTo?.trim().toLowerCase();
   const source = useSources().data?.data.find((candidate) => candidate.slug === slug);
+  const providers = useProviders();
   if (!takeIn && (code === "unknown_source" || code === "wrong_provider")) {
     return (
       <div>
@@ -80,10 +74,10 @@ export function MendSource({
     );
   }
   if (!source) return null;
-  if (delivery.claimedAccount) {
-    return (
-      ACCOUNT_MAY_MEND.includes(code) && <UseAccount source={source} account={delivery.claimedAccount} />
-    );
-  }
-  return SECRET_MAY_MEND.includes(code) && <EnterSecret source={source} />;
+  // An id that has verified a real delivery is right, and one click must not swap it for a stranger's.
+  if (account)
+    return !(source.canVerify && source.connected) && <UseAccount source={source} account={account} />;
+  const takesSecret = providers.some(({ name, secretHint }) => name === source.provider && secretHint);
+  const mayMend = SECRET_MAY_MEND.includes(code) || (code === "unsigned" && !source.canVerify);
+  return takesSecret && mayMend && <EnterSecret source={source} />;
 }

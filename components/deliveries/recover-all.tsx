@@ -35,7 +35,7 @@ export function RecoverAll({ filter, label }: { filter: RecoveryFilter; label: s
             <>
               <p className="font-medium">
                 {plural(matching, "delivery matches", "deliveries match")}.{" "}
-                {checked < matching && `Of the newest ${formatCount(checked)}, `}
+                {checked < matching && `In a sample of ${formatCount(checked)}, `}
                 {formatCount(recoverable)} can be recovered as things stand.
               </p>
               <p className="text-muted">

@@ -21,9 +21,11 @@ export function useRecovery(filter: RecoveryFilter | null, onStarted?: () => voi
   return { count, start };
 }
 
-/** "37", or "at least 37" where not all were tried. */
+/** "37", or "at least 37 of 5,000" where only a sample was tried. */
 export function recoverableText({ matching, checked, recoverable }: RecoveryCount): string {
-  return `${checked < matching ? "at least " : ""}${formatCount(recoverable)}`;
+  return checked < matching
+    ? `at least ${formatCount(recoverable)} of ${formatCount(matching)}`
+    : formatCount(recoverable);
 }
 
 const WORDS = {
@@ -48,6 +50,7 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
   // A count from after the run's start would offer again what the run is working on.
   const run = useApi<BulkRunView>(start.data ? `/bulk/${start.data.id}` : null).data ?? start.data;
   const found = run?.state === "running" || (run && count.isFetching) ? undefined : count.data;
+  const isSample = found !== undefined && found.checked < found.matching;
   const { one, many, action } = WORDS[verdict];
 
   return (
@@ -58,7 +61,7 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
           tone="good"
           title={
             <span className="block first-letter:uppercase">
-              {recoverableText(found)} {verdict} {found.recoverable === 1 ? one : many}
+              {recoverableText(found)} {verdict} {found.recoverable === 1 && !isSample ? one : many}
             </span>
           }
           action={
@@ -72,6 +75,7 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
               Sent to <TextLink href={`/sources/${source}`}>{source}</TextLink>.{" "}
             </>
           )}
+          {isSample && `Only ${formatCount(found.checked)} were tried here; all of them will be. `}
           Each is stored as of its arrival, and nothing is doubled.
         </Notice>
       )}

@@ -15,7 +15,7 @@ export interface Saved {
   carryOn: boolean;
 }
 
-export interface BulkStep<Filter, Cursor> {
+interface BulkStep<Filter, Cursor> {
   filter: Filter;
   /** Null on the first step. */
   cursor: Cursor | null;

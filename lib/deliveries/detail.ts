@@ -5,18 +5,11 @@ import { outcomeOf } from "@/lib/ingest/arrival";
 import { diagnose } from "@/lib/ingest/diagnosis/diagnose";
 import { maskedHeadersJson } from "@/lib/ingest/mask-headers";
 import { readBody } from "@/lib/providers/read-body";
-import type { HeaderMap, ProviderSettings } from "@/lib/providers/types";
+import type { ProviderSettings } from "@/lib/providers/types";
 import { mergedSettings } from "@/lib/sources/apply-change";
 import { allSources, freshSources } from "@/lib/sources/cache";
-import type { Source } from "@/lib/sources/source";
 import type { DeliveryDetail, ReadingView } from "./schemas";
 import { requestOf, requireDelivery, type StoredDelivery, sourceToday, toRow } from "./stored";
-
-function claimedAccount(headers: HeaderMap, source: Source | null): DeliveryDetail["claimedAccount"] {
-  const account = source?.provider.signing.account;
-  const value = account?.claimedBy(headers);
-  return account && value ? { setting: account.setting, label: account.label, value } : null;
-}
 
 export async function getDelivery(id: string): Promise<DeliveryDetail> {
   const delivery = await requireDelivery(id, "if rejected");
@@ -26,14 +19,15 @@ export async function getDelivery(id: string): Promise<DeliveryDetail> {
   const slug = row.sentTo ?? row.source ?? "";
   const source = sourceToday(delivery, sources) ?? null;
   const request = requestOf(delivery);
+  // One that came to an unknown slug was given that reason, whatever its size.
+  const isCut = source && request && request.body.length < delivery.bodySize;
+  const reason = isCut ? "body_too_large" : (row.reason as RejectionReason);
   return {
     ...row,
     url: webhookUrl(encodeURIComponent(slug)),
     // Again, because a header may hold a secret that was entered only after the request was stored.
     headers: JSON.parse(maskedHeadersJson(JSON.parse(headers), sources)),
-    diagnosis:
-      request && (await diagnose({ request, reason: row.reason as RejectionReason, slug, source, sources })),
-    claimedAccount: request && claimedAccount(request.headers, source),
+    diagnosis: request && (await diagnose({ request, reason, slug, source, sources })),
   };
 }
 

@@ -56,10 +56,6 @@ export const deliverySchema = deliveryRowSchema.extend({
   url: z.string().describe("The webhook URL of the slug that it was sent to."),
   headers: z.record(z.string(), z.string()).describe("With credentials masked."),
   diagnosis: diagnosisSchema.nullable().describe("Of a rejected delivery, as things stand today."),
-  claimedAccount: z
-    .object({ setting: z.string(), label: z.string(), value: z.string() })
-    .nullable()
-    .describe("Where a provider's keys sign for all its customers: the one that a rejected delivery names."),
 });
 export type DeliveryDetail = z.output<typeof deliverySchema>;
 
@@ -104,7 +100,7 @@ export type Recovery = z.output<typeof recoverySchema>;
 
 export const recoveryCountSchema = z.object({
   matching: z.int().describe("Rejected and unrecognized deliveries that match the filter."),
-  checked: z.int().describe("The newest of those, as many as can be tried at once."),
+  checked: z.int().describe("Those that were tried: all, or a sample of many."),
   recoverable: z.int().describe("Of those checked, the ones that recovery would store."),
 });
 export type RecoveryCount = z.output<typeof recoveryCountSchema>;

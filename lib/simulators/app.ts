@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
 import { type Loopback, listenOnLoopback } from "./loopback";
 
-export interface ReceivedForward {
+interface ReceivedForward {
   /** The `webhook-id` header. */
   id: string;
   path: string;
@@ -18,7 +18,7 @@ export interface ReceivedForward {
   at: Date;
 }
 
-export interface AppAnswer {
+interface AppAnswer {
   status?: number;
   headers?: Record<string, string>;
   body?: string;

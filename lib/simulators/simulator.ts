@@ -23,7 +23,7 @@ export interface Answer {
   json: { verdict?: string; reason?: string; deliveryId?: string };
 }
 
-export interface SimulatorOptions {
+interface SimulatorOptions {
   secret?: string;
   apiKey?: string;
   webhookUrl?: string;

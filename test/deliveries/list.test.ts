@@ -4,7 +4,8 @@ import { db } from "@/lib/db/client";
 import { getDelivery } from "@/lib/deliveries/detail";
 import { deliveryGroups } from "@/lib/deliveries/groups";
 import { listDeliveries } from "@/lib/deliveries/list";
-import { deliveryQuery } from "@/lib/deliveries/schemas";
+import { countCandidates } from "@/lib/deliveries/recovery/candidates";
+import { deliveryQuery, recoverySchema } from "@/lib/deliveries/schemas";
 import { createSource } from "@/lib/sources/create";
 import { addSecret } from "@/lib/sources/update";
 import { useDatabase } from "../support/database";
@@ -38,7 +39,7 @@ async function allPages(query: object): Promise<string[]> {
   return ids;
 }
 
-test("any filter pages through exactly its deliveries, newest first", async () => {
+test("any filter pages through exactly its deliveries, newest first, and counts those to recover", async () => {
   const some = (...values: string[]) => fc.array(fc.constantFrom(...values), { minLength: 1, maxLength: 3 });
   const time = fc.nat(60).map((index) => minute(index).toISOString());
   const filters = fc.record(
@@ -75,6 +76,9 @@ test("any filter pages through exactly its deliveries, newest first", async () =
             row.receivedAt.toISOString() < (filter.to ?? "9"),
         );
         expect(await allPages(filter)).toEqual(expected.map(({ id }) => id));
+        expect(await countCandidates(recoverySchema.parse(filter))).toBe(
+          expected.filter(({ reason }) => reason).length,
+        );
       },
     ),
     { seed: 1, numRuns: 80, examples: [[unfiltered, []]] },

@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { db } from "@/lib/db/client";
 import { getDelivery } from "@/lib/deliveries/detail";
 import { deliveryGroups } from "@/lib/deliveries/groups";
-import { nextCandidates } from "@/lib/deliveries/recovery/candidates";
 import { countRecovery } from "@/lib/deliveries/recovery/count";
 import { recoverDelivery } from "@/lib/deliveries/recovery/recover-one";
 import { receive } from "@/lib/ingest/receive";
@@ -88,6 +87,7 @@ describe("recovering one delivery", () => {
     await db().delivery.update({ where: { id: deliveryId }, data: { bodySize: 11 * 2 ** 20 } });
     await addSecret(slug, "right");
     expect(await recoverDelivery(deliveryId, slug)).toMatchObject({ status: 413 });
+    expect((await getDelivery(deliveryId)).diagnosis?.code).toBe("body_too_large");
   });
 
   test("one at an unknown slug recovers once a source has that slug", async () => {
@@ -105,7 +105,7 @@ describe("recovering one delivery", () => {
     await createSource({ slug, provider: "fal", settings: { ...fal.sourceInput().settings, userId: null } });
     const { headers, body } = fal.webhook(fal.createJob({ ending: "completed" }));
     const { deliveryId }: any = (await receive(slug, headers, body)).body;
-    const { setting, value } = (await getDelivery(deliveryId)).claimedAccount!;
+    const { setting, value } = (await getDelivery(deliveryId)).diagnosis!.account!;
     await updateSource(slug, { settings: { [setting]: value } });
     expect((await recoverDelivery(deliveryId)).body).toMatchObject({ verdict: "accepted" });
     await fal.close();
@@ -167,13 +167,10 @@ describe("recovering in bulk", () => {
       }),
     );
     await send(slug, "forged", completed("weekend-0", { event: "job.failed" }));
-    expect(await countRecovery({ source: [slug] })).toEqual({
-      matching: 1_501,
-      checked: 1_501,
-      recoverable: 0,
-    });
+    expect(await countRecovery({ source: [slug] })).toMatchObject({ matching: 1_501, recoverable: 0 });
     const { id: sourceId } = await addSecret(slug, "right");
-    expect(await countRecovery({ source: [slug] })).toMatchObject({ recoverable: 1_500 });
+    const { checked, recoverable } = await countRecovery({ source: [slug] });
+    expect(recoverable).toBe(checked - 1);
 
     const singly = attempts.slice(1, 20).map(({ deliveryId }) => deliveryId);
     const [run] = await Promise.all([
@@ -196,14 +193,26 @@ describe("recovering in bulk", () => {
     expect(await groupsOf(slug)).toMatchObject([{ count: 1 }]);
   });
 
+  test("the count finds real deliveries between two floods of junk", async () => {
+    const slug = await sumeSource();
+    const sendAll = (count: number, secret: string, hours: number) =>
+      Promise.all(
+        Array.from({ length: count }, (_, index) =>
+          send(slug, secret, completed(`${secret}-${index}`), { receivedAt: hoursAgo(hours) }),
+        ),
+      );
+    await Promise.all([sendAll(300, "junk", 9), sendAll(37, "right", 4), sendAll(300, "junk", 1)]);
+    await addSecret(slug, "right");
+    expect(await countRecovery({ source: [slug] })).toMatchObject({ matching: 637, recoverable: 37 });
+  });
+
   test("a batch is bounded in bytes, and the count says how far it got", async () => {
     const slug = await sumeSource();
     for (let index = 0; index < 8; index++) {
       await send(slug, "right", completed(`large-${index}`, { padding: "x".repeat(3 * 2 ** 20) }));
     }
     await addSecret(slug, "right");
-    expect(await nextCandidates({ source: [slug] }, { order: "oldest" })).toHaveLength(2);
-    expect(await countRecovery({ source: [slug] })).toEqual({ matching: 8, checked: 6, recoverable: 6 });
+    expect(await countRecovery({ source: [slug] })).toEqual({ matching: 8, checked: 2, recoverable: 2 });
     expect((await recoverAll({ source: slug })).tallies).toEqual({ accepted: 8 });
   });
 });

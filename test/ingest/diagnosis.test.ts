@@ -227,6 +227,31 @@ test("fal shows the user id that it saw", async () => {
   expect(foreign).toMatchObject({ code: "wrong_account", message, takeIn: null });
 });
 
+test("fal's user id is offered only if fal signed for it", async () => {
+  const { fal } = simulators;
+  const unset = sourceOf("fal", { settings: { keysUrl: sourceOf("fal").settings.keysUrl } });
+  expect((await diagnosed(webhook("fal"), unset)).account?.value).toBe(fal.userId);
+
+  const { headers, body } = webhook("fal");
+  const forged = await diagnosed(
+    { headers: { ...headers, "x-fal-webhook-user-id": "stranger" }, body },
+    unset,
+  );
+  expect(forged).toMatchObject({ account: null, message: expect.stringContaining("does not fit") });
+
+  const noKeys = sourceOf("fal", { settings: { keysUrl: `${fal.url}/moved` } });
+  expect(await diagnosed(webhook("fal"), noKeys)).toMatchObject({
+    account: null,
+    message: expect.stringContaining("unchecked"),
+  });
+});
+
+test("an unexplained signature notes the body of another provider with the same scheme", async () => {
+  expect((await diagnosed(webhook("openai"), sourceOf("replicate"))).message).toContain("from OpenAI");
+  const own = webhook("replicate", { secret: simulators.openai.secret });
+  expect((await diagnosed(own, sourceOf("replicate"))).message).not.toContain("looks like");
+});
+
 test("fal's keys out of reach are the cause, not the signature", async () => {
   const down = await Simulator.start("fal");
   down.fail(500);

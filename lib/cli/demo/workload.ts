@@ -76,7 +76,7 @@ function pick<Item>(items: Item[]): Item {
   return items[Math.floor(Math.random() * items.length)] as Item;
 }
 
-export interface Order {
+interface Order {
   slug: Slug;
   fields: Pick<SimulatedJob, "kind" | "model" | "media" | "prompt" | "error" | "costUsd">;
   ending: Ending;

@@ -1,13 +1,14 @@
 import type { BulkKind } from "@/lib/bulk/kind";
 import { startBulkRun } from "@/lib/bulk/runs";
 import type { BulkRunView } from "@/lib/bulk/schemas";
-import { db } from "@/lib/db/client";
 import { batchGate } from "@/lib/ingest/arrival";
 import { requireSource } from "@/lib/sources/cache";
 import { type Recovery, recoverySchema } from "../schemas";
 import { countCandidates, nextCandidates } from "./candidates";
 import { isReplacement, type Replacement, rejudgeAll } from "./rejudge";
 import { replaceDeliveries } from "./replace";
+
+const BATCH = { limit: 1_000, bytes: 4 * 1024 * 1024 };
 
 function tally(results: string[]): Record<string, number> {
   const tallies: Record<string, number> = {};
@@ -30,13 +31,12 @@ export const recoveryKind: BulkKind<unknown, string> = {
   async step({ filter: saved, cursor, createdAt, save }) {
     const { takeInAt, ...filter } = recoverySchema.parse(saved);
     const to = new Date(Math.min(createdAt.getTime() + 1, filter.to?.getTime() ?? Number.POSITIVE_INFINITY));
-    const candidates = await nextCandidates({ ...filter, to }, { order: "oldest", after: cursor });
+    const candidates = await nextCandidates({ ...filter, to }, { order: "oldest", after: cursor, ...BATCH });
     const results = await rejudgeAll(candidates, takeInAt);
 
     // One transaction each: a second statement would take its locks out of order, and could deadlock ingest.
     for (const batch of gatedBatches(results.filter(isReplacement))) {
-      await db().$transaction(async (client) => {
-        const verdicts = await replaceDeliveries(batch, client);
+      await replaceDeliveries(batch, async (verdicts, client) => {
         const tallies = { ...tally(verdicts), gone_meanwhile: batch.length - verdicts.length };
         await save({ cursor, tallies, finished: false }, client);
       });

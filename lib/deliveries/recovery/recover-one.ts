@@ -1,5 +1,4 @@
 import { AppError } from "@/lib/common/errors";
-import { db } from "@/lib/db/client";
 import { type Answer, answerWith } from "@/lib/ingest/answer";
 import { requireDelivery } from "../stored";
 import { isReplacement, rejudgeAll } from "./rejudge";
@@ -15,7 +14,7 @@ export async function recoverDelivery(id: string, takeInAt?: string): Promise<An
   const unchanged = results.find((result) => "reason" in result);
   if (unchanged) return answerWith(old.verdict, unchanged.reason ?? undefined, old.id);
 
-  await db().$transaction((client) => replaceDeliveries(results.filter(isReplacement), client));
+  await replaceDeliveries(results.filter(isReplacement));
   // Read back, since another recovery of the same delivery may have got there first.
   const { verdict, reason } = await requireDelivery(id, "if rejected");
   return answerWith(verdict, reason ?? undefined, old.id);

@@ -1,7 +1,9 @@
 import type { Reason, RejectionReason } from "@/lib/common/words";
 import type { Delivery } from "@/lib/ingest/delivery";
 import { type Judgement, judge } from "@/lib/ingest/judge";
+import { maskedHeadersJson } from "@/lib/ingest/mask-headers";
 import { readBody } from "@/lib/providers/read-body";
+import { isClockFault } from "@/lib/providers/signing/clock";
 import type { Reading, WebhookRequest } from "@/lib/providers/types";
 import { freshSources, requireSource } from "@/lib/sources/cache";
 import type { Source } from "@/lib/sources/source";
@@ -25,9 +27,7 @@ export const isReplacement = (result: Replacement | Unchanged): result is Replac
 
 async function judgeWhateverTheTime(request: WebhookRequest, source: Source): Promise<Judgement> {
   const judgement = await judge(request, source);
-  // These two reasons are given only to a request whose signature is right.
-  if (judgement.authentic || !["timestamp_too_old", "timestamp_in_future"].includes(judgement.reason))
-    return judgement;
+  if (judgement.authentic || !isClockFault(judgement.reason)) return judgement;
   return { authentic: true, reading: readBody(source.provider, request.body, request.headers, source) };
 }
 
@@ -58,7 +58,8 @@ async function rejudge(
     id: old.id,
     receivedAt: old.receivedAt,
     sentTo: sentTo === source.slug ? null : sentTo,
-    headers: old.headers,
+    // A header may hold a secret that was entered only after the request was stored.
+    headers: maskedHeadersJson(request.headers, sources),
     body: request.body,
     bodySize: old.bodySize,
     first:

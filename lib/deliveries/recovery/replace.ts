@@ -1,5 +1,6 @@
 import type { Verdict } from "@/lib/common/words";
-import type { Queryable } from "@/lib/db/client";
+import { db, type Queryable } from "@/lib/db/client";
+import { wakeSenders } from "@/lib/forwarding/wake";
 import { storeArrivals } from "@/lib/ingest/store";
 import type { Replacement } from "./rejudge";
 
@@ -22,12 +23,8 @@ async function countMissedRetries(replacements: Replacement[], client: Queryable
     ON CONFLICT (source_id, job_id) DO UPDATE SET count = claim.count + EXCLUDED.count, seq = EXCLUDED.seq`;
 }
 
-/**
- * Within a transaction, swaps old rows for their arrivals, which must have passed one `batchGate`. Only
- * the transaction that deletes a row stores its arrival, so recoveries that race double nothing. Returns
- * the verdicts of those that it stored.
- */
-export async function replaceDeliveries(replacements: Replacement[], client: Queryable): Promise<Verdict[]> {
+/** Only the transaction that deletes a row stores its arrival, so recoveries that race double nothing. */
+async function swap(replacements: Replacement[], client: Queryable): Promise<Verdict[]> {
   const olds = replacements.map(({ old }) => old);
   const deleted = await client.$queryRaw<{ id: string }[]>`
     DELETE FROM deliveries WHERE id = ANY (ARRAY(
@@ -43,4 +40,20 @@ export async function replaceDeliveries(replacements: Replacement[], client: Que
   if (won.length === 0) return [];
   await countMissedRetries(won, client);
   return storeArrivals(won, client);
+}
+
+/**
+ * Swaps old rows for their arrivals, which must have passed one `batchGate`. `beforeCommit` runs in the
+ * same transaction, with the verdicts of those that were stored.
+ */
+export async function replaceDeliveries(
+  replacements: Replacement[],
+  beforeCommit?: (verdicts: Verdict[], client: Queryable) => Promise<unknown>,
+): Promise<void> {
+  await db().$transaction(async (client) => {
+    const verdicts = await swap(replacements, client);
+    await beforeCommit?.(verdicts, client);
+  });
+  // The store has woken them already, but before they could see its forwards.
+  wakeSenders();
 }

@@ -52,6 +52,16 @@ function envelopeOf({ body, headers }: WebhookRequest, candidates: Provider[]): 
   );
 }
 
+/** Another provider with this source's scheme, if the body reads as its event and not as the source's. */
+export function foreignEnvelope(request: WebhookRequest, source: Source): Provider | undefined {
+  const { provider } = source;
+  const alike = Object.values(providers).filter(
+    (other) => other !== provider && other.signing === provider.signing,
+  );
+  const other = envelopeOf(request, alike);
+  return other && !readBody(provider, request.body, request.headers, source).ok ? other : undefined;
+}
+
 /** For a request without this source's signature header. */
 export async function explainOtherSender(
   request: WebhookRequest,

@@ -2,15 +2,16 @@ import type { RejectionReason, VerificationReason } from "@/lib/common/words";
 import { MAX_BODY_BYTES } from "@/lib/ingest/limits";
 import type { WebhookRequest } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
-import { explainOtherSender, explainUnknownSource } from "./address";
+import { explainAccount } from "./account";
+import { explainOtherSender, explainUnknownSource, foreignEnvelope } from "./address";
 import { explainChangedBody, MAX_REFORMATTED_BYTES } from "./body-changes";
 import { checksFor } from "./checks";
 import { type Finding, quote } from "./evidence";
 import type { Diagnosis } from "./schema";
-import { explainAccount, explainOtherSecret, explainRetiredSecret, explainSigningMistake } from "./signer";
+import { explainOtherSecret, explainRetiredSecret, explainSigningMistake } from "./signer";
 import { explainTime, explainUnreadableTime } from "./time";
 
-export interface RejectedDelivery {
+interface RejectedDelivery {
   request: WebhookRequest;
   /** The reason given on arrival. */
   reason: RejectionReason;
@@ -68,16 +69,23 @@ async function explainNoSecret(request: WebhookRequest, source: Source, others: 
   };
 }
 
-function unexplained({ body }: WebhookRequest, { provider }: Source): Finding {
+function unexplained(request: WebhookRequest, source: Source): Finding {
+  const { provider } = source;
+  const resembles = foreignEnvelope(request, source);
+  const hint = resembles
+    ? ` Its body looks like an event from ${resembles.label}, which signs the same way.`
+    : "";
   const isShared = !provider.signing.account;
   const untried =
-    body.length > MAX_REFORMATTED_BYTES ? " The body is too large to try other JSON layouts of it." : "";
+    request.body.length > MAX_REFORMATTED_BYTES
+      ? " The body is too large to try other JSON layouts of it."
+      : "";
   const firstCheck = isShared
     ? `that the source has ${provider.label}'s current secret, from the account that ran the job`
     : `that the source's key URL is ${provider.label}'s own`;
   return {
     code: "unexplained",
-    message: `The signature does not match, and the cause is unexplained: none of the ${isShared ? "secrets" : "keys"}, signing mistakes or body changes that were tried fits it.${untried}`,
+    message: `The signature does not match, and the cause is unexplained: none of the ${isShared ? "secrets" : "keys"}, signing mistakes or body changes that were tried fits it.${untried}${hint}`,
     fix: `Check ${firstCheck}; that no proxy changes the body or headers; and that the request is not forged. After mending the source, recover the delivery.`,
   };
 }
@@ -136,10 +144,11 @@ export async function diagnose({
   source,
   sources,
 }: RejectedDelivery): Promise<Diagnosis> {
-  const conclude = (failed: RejectionReason | null, { takeIn = null, ...finding }: Finding): Diagnosis => ({
+  const conclude = (failed: RejectionReason | null, finding: Finding): Diagnosis => ({
     ...finding,
     checks: checksFor(failed, source?.provider.signing),
-    takeIn,
+    takeIn: finding.takeIn ?? null,
+    account: finding.account ?? null,
   });
 
   if (reason === "body_too_large") return conclude(reason, TOO_LARGE);

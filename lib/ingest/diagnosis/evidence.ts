@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { cleanText } from "@/lib/common/text";
-import type { Provider, SourceConfig, WebhookRequest } from "@/lib/providers/types";
+import { isClockFault } from "@/lib/providers/signing/clock";
+import type { Provider, SourceConfig, Verification, WebhookRequest } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import type { Diagnosis } from "./schema";
 
-export type Finding = Pick<Diagnosis, "code" | "message" | "fix"> & { takeIn?: Diagnosis["takeIn"] };
+export type Finding = Pick<Diagnosis, "code" | "message" | "fix"> &
+  Partial<Pick<Diagnosis, "takeIn" | "account">>;
 
 const MAX_QUOTED_LENGTH = 100;
 const LARGE_BODY_BYTES = 64 * 1024;
@@ -14,6 +16,8 @@ export function quote(text: string): string {
   return `"${cleanText(text, MAX_QUOTED_LENGTH)}${text.length > MAX_QUOTED_LENGTH ? "…" : ""}"`;
 }
 
+export const isRightlySigned = (result: Verification) => result.ok || isClockFault(result.reason);
+
 /** Whether the signature is right, whatever the time. */
 export async function signatureFits(
   provider: Provider,
@@ -22,8 +26,7 @@ export async function signatureFits(
 ): Promise<boolean> {
   // Many explanations are tried, and webhooks are waiting on this same thread.
   if (request.body.length > LARGE_BODY_BYTES) await nextTurn();
-  const result = await provider.verify(request, config);
-  return result.ok || result.reason === "timestamp_too_old" || result.reason === "timestamp_in_future";
+  return isRightlySigned(await provider.verify(request, config));
 }
 
 /** Whether the request, in this source's scheme, is signed with one of these secrets instead of its own. */

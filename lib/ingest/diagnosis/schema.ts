@@ -34,6 +34,8 @@ export const diagnosisSchema = z.object({
   checks: z.array(z.object({ name: z.string(), status: z.enum(["passed", "failed", "skipped"]) })),
   /** Set only when the request is authentic for that source, apart from its time or its address. */
   takeIn: z.object({ source: z.string(), why: z.enum(["late", "wrong_source"]) }).nullable(),
+  /** Where a provider's keys sign for all its customers: the one that it signed this request for. */
+  account: z.object({ setting: z.string(), label: z.string(), value: z.string() }).nullable(),
 });
 
 export type Diagnosis = z.infer<typeof diagnosisSchema>;

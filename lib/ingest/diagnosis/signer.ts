@@ -1,33 +1,7 @@
-/** Explanations that turn on whose secret or account a request carries. */
-import type { SigningScheme, WebhookRequest } from "@/lib/providers/types";
+/** Explanations that turn on whose secret a request carries. */
+import type { WebhookRequest } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
-import { authenticSource, type Finding, quote, signedWith, takeInAt } from "./evidence";
-
-export async function explainAccount(
-  request: WebhookRequest,
-  source: Source,
-  others: Source[],
-  { label, setting, claimedBy }: NonNullable<SigningScheme["account"]>,
-): Promise<Finding> {
-  const own = source.settings[setting];
-  const claimed = claimedBy(request.headers);
-  const signer = await authenticSource(request, others);
-  const sentences = [
-    own
-      ? `This source accepts only the ${label} ${quote(String(own))}.`
-      : `This source has no ${label} yet, so it accepts nothing.`,
-    claimed && `The request names the ${label} ${quote(claimed)}.`,
-    signer && `It is correctly signed for "${signer.slug}".`,
-  ];
-  return {
-    code: own ? "wrong_account" : "no_secret",
-    message: sentences.filter(Boolean).join(" "),
-    fix: signer
-      ? `Give the sender the URL of "${signer.slug}", and take this delivery in there.`
-      : `If this is a job that you submitted, enter that ${label} on the source and recover the delivery. If not, leave it: any ${source.provider.label} customer can send a signed request here.`,
-    takeIn: takeInAt(signer),
-  };
-}
+import { authenticSource, type Finding, signedWith, takeInAt } from "./evidence";
 
 export async function explainRetiredSecret(request: WebhookRequest, source: Source): Promise<Finding | null> {
   if (!(await signedWith(request, source, source.retiredSecrets))) return null;

@@ -1,6 +1,6 @@
 import type { EventMeaning } from "../types";
 
-export interface Family {
+interface Family {
   /** Also the start of the family's event types. */
   kind: string;
   idPrefix: string;

@@ -17,7 +17,7 @@ export interface Reply {
   json: unknown;
 }
 
-export interface CallOptions {
+interface CallOptions {
   method?: "GET" | "POST";
   /** The word before the key in the Authorization header. */
   scheme?: string;

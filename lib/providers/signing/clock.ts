@@ -17,3 +17,8 @@ export function clockFault(
   if (age > TOLERANCE_SECONDS) return "timestamp_too_old";
   return age < -TOLERANCE_SECONDS ? "timestamp_in_future" : null;
 }
+
+/** These reasons are given only to a request whose signature is right. */
+export function isClockFault(reason: string): boolean {
+  return reason === "timestamp_too_old" || reason === "timestamp_in_future";
+}

@@ -3,7 +3,7 @@ import type { HeaderMap, Provider, SigningMistake, SigningScheme, WebhookRequest
 import { clockFault, isTimestamp } from "./clock";
 
 /** One vendor's way of putting an HMAC-SHA256 in headers. */
-export interface HmacDialect extends Omit<SigningScheme, "mistakes"> {
+interface HmacDialect extends Omit<SigningScheme, "mistakes"> {
   /** The well-formed signatures, 32 bytes each. */
   signaturesOf(header: string, headers: HeaderMap): Buffer[];
   /** The values that are signed ahead of the body, each followed by the separator. */
