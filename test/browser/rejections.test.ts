@@ -228,3 +228,18 @@ test("a fal source takes the user id that a rejection shows, and then an API key
     apiUrl,
   });
 });
+
+test("a source added by mistake is deleted", async () => {
+  await addSource({ slug: "mistake", provider: "openai" });
+  // A live part of the page may read the source once more as it goes.
+  const page = await openPage(landfall, { allowErrors: /status of 404/ });
+  await page.goto("/sources/mistake");
+  await page.getByRole("button", { name: "Delete…" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await page
+    .getByRole("table", { name: "Sources" })
+    .getByRole("link", { name: "sume", exact: true })
+    .waitFor();
+  await page.getByRole("link", { name: "mistake" }).waitFor({ state: "detached" });
+  expect((await landfall.api("GET", "/sources/mistake")).status).toBe(404);
+});
