@@ -31,7 +31,7 @@ function Trouble({
   return (
     <Notice tone="bad" title={lastError}>
       It began to fail <RelativeTime time={failingSince} />.{" "}
-      {probing && "Landfall now tries one forward at a time. "}
+      {probing && "New forwards now wait, and are tried one at a time. "}
       The backlog goes as soon as a forward or a test succeeds.
     </Notice>
   );

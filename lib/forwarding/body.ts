@@ -8,7 +8,7 @@ const decoder = new TextDecoder();
 
 type Details = Pick<StoredEvent, "outputs" | "error" | "degraded" | "overflow">;
 
-/** The job's row describes another event by now, so this one is read again from its own body. */
+/** The job's row describes another outcome by now, so this event is read again from its own body. */
 function ownDetails(event: StoredEvent, source: Source, body: Buffer | undefined): Details {
   const reading = body && readBody(source.provider, body, JSON.parse(event.headers ?? "{}"), source);
   if (!reading?.ok || reading.event.jobId !== event.jobId) return {};

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { db } from "@/lib/db/client";
+import type { Destination } from "@/lib/db/generated/client";
 import { isCrowded } from "./crowding";
 import { type DueForward, dueForwards } from "./due";
 import { LEASE_SECONDS, releaseLease, takeLease } from "./lease";
@@ -29,6 +30,7 @@ export class Drain {
   private batch = 20;
   private hasMore = false;
   private probing = false;
+  private probeId = 0;
   private concurrency = 0;
   private nudged = false;
   private endRest?: () => void;
@@ -110,6 +112,7 @@ export class Drain {
     if (this.hasMore && keepsUp) this.batch = Math.min(this.batch * 2, MAX_BATCH);
     const { ready, hasMore } = await dueForwards(
       this.destinationId,
+      this.probing ? "retries" : "all",
       sender.taken,
       Math.max(this.batch, this.concurrency),
     );
@@ -120,7 +123,7 @@ export class Drain {
 
   private async take(): Promise<void> {
     const { sender, destinationId } = this;
-    let forwards = this.probing ? [] : await this.readAhead();
+    const forwards = await this.readAhead();
 
     // Read after the forwards, so that none goes out under settings that are older than it is.
     const destination = await db().destination.findUnique({ where: { id: destinationId } });
@@ -129,14 +132,23 @@ export class Drain {
       return sender.dropWaiting();
     }
     this.concurrency = destination.concurrency;
-    if (this.probing && !destination.probeAt) this.nudge();
-    this.probing = destination.probeAt !== null;
-    if (destination.probeAt) {
-      const isTime = sender.taken.size === 0 && destination.probeAt <= new Date();
-      forwards = isTime ? (await dueForwards(destinationId, [], "probe")).ready : [];
+    if (this.probing !== (destination.probeAt !== null)) {
+      // What has been read so far was chosen by the other rule.
+      this.probing = !this.probing;
+      sender.dropWaiting();
+      return this.nudge();
     }
+    this.send(forwards, destination);
+    if (destination.probeAt && destination.probeAt <= new Date() && !sender.taken.has(this.probeId)) {
+      const { ready } = await dueForwards(destinationId, "probe", sender.taken, 1);
+      this.probeId = ready[0]?.id ?? 0;
+      this.send(ready, destination);
+    }
+  }
+
+  private send(forwards: DueForward[], destination: Destination): void {
     if (forwards.length > 0) this.busyAt = performance.now();
-    sender.add(forwards, destination);
+    this.sender.add(forwards, destination);
   }
 
   private async record(): Promise<boolean> {

@@ -18,13 +18,13 @@ export interface DueForward extends Progress {
   source: Source;
 }
 
-const due = (state: string, order: string) => `(
-  SELECT id, state, due_at, source_id, job_id, event_key, resends, failures, early_retries, queued_at
+const due = (state: string, order = "due_at, id") => `(
+  SELECT id, due_at, source_id, job_id, event_key, resends, failures, early_retries, queued_at
   FROM forwards
   WHERE destination_id = destination AND state = '${state}' AND due_at <= now() AND id <> ALL (taken)
   ORDER BY ${order} LIMIT wanted)`;
 
-const readDue = (name: string, pendingOrder: string, order: string) =>
+const readDue = (name: string, candidates: string) =>
   defineRoutine<PackedEvents>({
     name,
     parameters: "destination int, taken bigint[], wanted int",
@@ -34,23 +34,25 @@ const readDue = (name: string, pendingOrder: string, order: string) =>
       WITH chosen AS (
         SELECT *, json_build_object('id', id, 'resends', resends, 'failures', failures,
           'earlyRetries', early_retries, 'waitedMs', date_part('epoch', now() - queued_at) * 1000) AS extra
-        FROM (${due("pending", pendingOrder)} UNION ALL ${due("retrying", "due_at, id")}) AS due
-        ORDER BY ${order} LIMIT wanted
+        FROM (${candidates}) AS due ORDER BY due_at, id LIMIT wanted
       ) ${packEvents("chosen.due_at, chosen.id")};`,
   });
 
-const longestDue = readDue("due_forwards", "due_at, id", "due_at, id");
-/** The newest untried forward makes the best probe: those before it may be what the app chokes on. */
-const bestProbe = readDue("probe_forward", "due_at DESC, id DESC", "state <> 'pending'");
+const READERS = {
+  all: readDue("due_forwards", `${due("pending")} UNION ALL ${due("retrying")}`),
+  retries: readDue("due_retries", due("retrying")),
+  /** The newest untried forward makes the best probe: those before it may be what the app chokes on. */
+  probe: readDue("probe_forward", due("pending", "due_at DESC, id DESC")),
+};
 
 /** Takes no lock and writes no claim: the caller holds the destination's lease, and knows what it has taken. */
 export async function dueForwards(
   destinationId: number,
+  which: keyof typeof READERS,
   taken: Iterable<number>,
-  wanted: number | "probe",
+  wanted: number,
 ): Promise<{ ready: DueForward[]; hasMore: boolean }> {
-  const read = wanted === "probe" ? bestProbe : longestDue;
-  const packed = await read(db(), destinationId, `{${[...taken]}}`, wanted === "probe" ? 1 : wanted);
+  const packed = await READERS[which](db(), destinationId, `{${[...taken]}}`, wanted);
 
   const ready: DueForward[] = [];
   const held: number[] = [];

@@ -32,7 +32,8 @@ async function listForwards(matching: Prisma.Sql, { limit, cursor }: PageQuery):
     SELECT forward.id::text, source.slug AS source, forward.job_id AS "jobId", event.outcome, state, attempts,
       json_build_object('id', destination.id, 'name', name, 'paused', paused) AS destination,
       queued_at AS "queuedAt",
-      CASE WHEN state IN ('pending', 'retrying') AND NOT paused THEN greatest(due_at, probe_at) END AS "nextAttemptAt",
+      CASE WHEN paused THEN NULL WHEN state = 'retrying' THEN due_at
+        WHEN state = 'pending' THEN greatest(due_at, probe_at) END AS "nextAttemptAt",
       (SELECT ${ATTEMPT} FROM forward_attempts
        WHERE (destination_id, forward_id, number) = (forward.destination_id, forward.id, attempts)) AS "lastAttempt",
       (SELECT uid::text FROM installation), forward.source_id AS "sourceId", event_key AS "eventKey"

@@ -6,7 +6,7 @@ const JITTER = 0.15;
 /** A little under an hour, which leaves time to notice that a retry is due. */
 const LONGEST_WAIT_SECONDS = 3590;
 
-/** After this many failures in a row, a destination gets one forward at a time. */
+/** After this many failures in a row, a destination's untried forwards go one at a time. Retries keep their times. */
 export const FAILURES_BEFORE_PROBING = 20;
 
 /**

@@ -15,7 +15,7 @@ export interface Attempted {
 const FAILURES_OF_AN_OUTAGE = 3;
 
 /** The failures in a row that count against a destination, after one more attempt. */
-export function failuresAfter(failures: number, { forward, posted }: Attempted): number {
+function failuresAfter(failures: number, { forward, posted }: Attempted): number {
   if (posted.error === null) return 0;
   return posted.connected && forward.earlyRetries >= MAX_EARLY_RETRIES ? failures : failures + 1;
 }
@@ -42,7 +42,8 @@ const record = defineRoutine<{ held: boolean }>({
         last_delivered_at = CASE WHEN delivered THEN now() ELSE last_delivered_at END,
         probe_at = CASE
           WHEN failed_since_then + CASE WHEN delivered THEN 0 ELSE failures END < ${FAILURES_BEFORE_PROBING} THEN NULL
-          WHEN latest_error IS NULL THEN probe_at
+          -- Retries that fail must not keep putting off the next probe.
+          WHEN latest_error IS NULL OR (probe_at > now() AND asked_wait = 0) THEN probe_at
           ELSE now() + greatest(asked_wait * interval '1 second', interval '1 second',
             least((now() - coalesce(failing_since, now())) / 20, interval '10 seconds')) END
       WHERE id = destination;

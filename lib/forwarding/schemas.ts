@@ -65,7 +65,7 @@ export const destinationSchema = z.object({
   lastDeliveredAt: isoTime.nullable(),
   failingSince: isoTime.nullable(),
   lastError: z.string().nullable(),
-  probing: z.boolean().describe("It gets one forward at a time until it answers again."),
+  probing: z.boolean().describe("Its pending forwards go one at a time until it answers again."),
   counts: z
     .object({ pending: z.number(), retrying: z.number(), dead: z.number() })
     .describe("Each stops at 10,000."),

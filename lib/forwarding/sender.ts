@@ -4,13 +4,22 @@ import { log } from "@/lib/common/log";
 import type { Destination } from "@/lib/db/generated/client";
 import { forwardBody } from "./body";
 import type { DueForward } from "./due";
-import { FAILURES_BEFORE_PROBING } from "./policy";
-import { type Attempted, failuresAfter } from "./record";
+import type { Posted } from "./post";
+import type { Attempted } from "./record";
 import { providerBody, unreadBytes } from "./stored-event";
 import { sendTo, type Target, targetOf } from "./target";
 
 /** Of large bodies in flight to one destination. Small ones go past those that wait for room. */
 const MAX_LARGE_BYTES = 16 * 1024 * 1024;
+
+const UNREAD: Posted = {
+  status: null,
+  durationMs: 0,
+  error: "Not sent: Landfall could not read the event from its database",
+  reply: null,
+  retryAfterSeconds: 0,
+  connected: false,
+};
 
 /** Keeps one destination's requests going, each starting as another ends, while the drain is at the database. */
 export class Sender {
@@ -20,7 +29,6 @@ export class Sender {
   attempted: Attempted[] = [];
   inFlight = 0;
   private largeBytes = 0;
-  private failures = 0;
   private concurrency = 0;
   private target?: Target;
   private readonly aborting = new AbortController();
@@ -37,10 +45,8 @@ export class Sender {
   add(forwards: DueForward[], destination: Destination): void {
     this.target = targetOf(destination);
     this.concurrency = destination.concurrency;
-    this.failures = this.attempted.reduce(failuresAfter, destination.failures);
     for (const { id } of forwards) this.taken.add(id);
     this.waiting.push(...forwards);
-    if (destination.probeAt && this.inFlight === 0 && forwards.length === 1) this.startNext();
     this.fill();
   }
 
@@ -56,7 +62,7 @@ export class Sender {
   }
 
   private fill(): void {
-    if (this.aborted || this.failures >= FAILURES_BEFORE_PROBING) this.dropWaiting();
+    if (this.aborted) this.dropWaiting();
     while (this.inFlight < this.concurrency && this.startNext());
   }
 
@@ -78,12 +84,11 @@ export class Sender {
       if (this.aborted) return;
       const at = Date.now();
       const message = { webhookId: event.webhookId, text, resend: resends > 0 };
-      const attempted = { forward, at, posted: await sendTo(target, message, this.aborting.signal) };
-      this.failures = failuresAfter(this.failures, attempted);
-      this.attempted.push(attempted);
+      const posted = await sendTo(target, message, this.aborting.signal);
+      this.attempted.push({ forward, at, posted });
     } catch (error) {
-      // It stays taken, so that the rest can go on, and is read afresh by the next drain.
       log().error({ jobId: event.jobId, cause: errorMessage(error) }, "Could not prepare a forward");
+      this.attempted.push({ forward, at: Date.now(), posted: UNREAD });
     } finally {
       this.inFlight -= 1;
       this.largeBytes -= unreadBytes(event);

@@ -18,7 +18,7 @@ export interface StoredEvent {
   occurredAt?: number;
   receivedAt: number;
   polled?: true;
-  /** The job's details are no longer this event's: another has outranked it, or the job is gone. */
+  /** The job's details are no longer those of this outcome: it has another by now, or is gone. */
   superseded?: true;
   /** The delivery's headers, of a superseded event only. */
   headers?: string;
@@ -65,8 +65,8 @@ export const packEvents = (order: string) => `
     round(date_part('epoch', event.occurred_at) * 1000) AS "occurredAt",
     round(date_part('epoch', event.received_at) * 1000) AS "receivedAt",
     nullif(event.delivery_id IS NULL, false) AS polled,
-    nullif(job.event_key IS DISTINCT FROM chosen.event_key, false) AS superseded,
-    CASE WHEN job.event_key IS DISTINCT FROM chosen.event_key THEN delivery.headers END AS headers,
+    nullif(job.outcome IS DISTINCT FROM event.outcome, false) AS superseded,
+    CASE WHEN job.outcome IS DISTINCT FROM event.outcome THEN delivery.headers END AS headers,
     nullif(job.degraded, false) AS degraded, nullif(job.overflow, false) AS overflow,
     nullif(job.test, false) AS test, job.model, job.cost_usd AS "costUsd", job.outputs::text AS outputs,
     job.error::text AS error, job.metadata::text AS metadata,

@@ -18,7 +18,7 @@ export async function giveUpOnUntried(): Promise<void> {
       () => db().$executeRaw`
         UPDATE forwards SET state = 'dead' WHERE destination_id = ${id} AND id = ANY (ARRAY(
           SELECT id FROM forwards
-          WHERE destination_id = ${id} AND state IN ('pending', 'retrying') AND queued_at < ${longAgo}
+          WHERE destination_id = ${id} AND state = 'pending' AND queued_at < ${longAgo}
           LIMIT ${BATCH_ROWS} FOR UPDATE SKIP LOCKED))`,
     );
   }

@@ -21,8 +21,8 @@ const firstDue = (state: string) => `(
 export async function wakeDueDestinations(): Promise<void> {
   const due = await db().$queryRawUnsafe<{ id: number }[]>(`
     SELECT id FROM destinations
-    WHERE ${IS_FREE} AND (probe_at IS NULL OR probe_at <= now())
-      AND (${firstDue("pending")} OR ${firstDue("retrying")})`);
+    WHERE ${IS_FREE}
+      AND ((probe_at IS NULL OR probe_at <= now()) AND ${firstDue("pending")} OR ${firstDue("retrying")})`);
   await Promise.all(due.map(({ id }) => enqueue(DRAIN_TASK, { id }, { key: `${DRAIN_TASK}:${id}` })));
 }
 

@@ -14,6 +14,7 @@ import { resendJob, resendJobs } from "@/lib/forwarding/resend";
 import { wakeSenders } from "@/lib/forwarding/wake";
 import { receive } from "@/lib/ingest/receive";
 import { newTestJobId } from "@/lib/ingest/test-events";
+import { pollNow } from "@/lib/polling/poll-now";
 import { providers } from "@/lib/providers/registry";
 import { Simulator } from "@/lib/simulators/simulator";
 import { createSource } from "@/lib/sources/create";
@@ -187,6 +188,24 @@ test("a superseded outcome describes its own event, and ranks below the later on
     outputs: [{ url: "https://example.test/a.mp4" }],
   });
   expect(app.accepted[0].id).not.toBe(app.accepted[1].id);
+});
+
+test("a polled outcome keeps its outputs when a later event confirms it under another key", async () => {
+  const app = await addApp({ paused: true });
+  const simulator = await Simulator.start("sume");
+  const source = await createSource({ slug: "confirmed", ...simulator.sourceInput() } as any);
+  const run = simulator.createJob({ kind: "run", ending: "completed" });
+  await pollNow({ source, jobId: run.id, kind: "run" });
+  const later = { request_id: "req_other", created_at: new Date(Date.now() + 60_000) };
+  const body = Buffer.from(JSON.stringify({ ...JSON.parse(String(simulator.webhook(run).body)), ...later }));
+  await receive(source.slug, providers.sume.sign!(body, simulator.secret, new Date()), body);
+  expect((await jobNamed(run.id))?.eventKey).toBe("req_other");
+  await updateDestination(app.id, { paused: false });
+
+  const { data } = (await until(() => app.accepted[0])).json;
+  expect(data).toMatchObject({ via: "poll", outputs: [{ url: simulator.mediaUrl(run) }] });
+  expect(await db().forward.count({ where: { jobId: run.id } })).toBe(1);
+  await simulator.close();
 });
 
 test("an overflow waits for its receipt, but not for ever, and not without an API key", async () => {

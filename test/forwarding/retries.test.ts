@@ -66,19 +66,40 @@ test("Retry-After is honoured, even when the destination answers others meanwhil
 
 test("a destination that is down is probed, and its backlog goes at once when it answers", async () => {
   const app = await addApp({ paused: true });
-  await finishJobs("backlog", 300);
+  await finishJobs("backlog", 500);
   await app.close();
   await updateDestination(app.id, { paused: false });
   await until(async () => (await requireDestination(app.id)).probeAt);
   await atRest(app.id);
-  expect(await db().forwardAttempt.count({ where: { destinationId: app.id } })).toBeLessThan(60);
+  expect(await forwardsIn(app.id, "pending")).toBeGreaterThan(250);
   expect((await requireDestination(app.id)).lastError).toBe("Connection refused");
 
   await makeDue(app.id, { dueAt: daysAgo(-1) });
   await app.comeUp();
-  await until(async () => (await forwardsIn(app.id, "delivered")) === 300);
-  expect(app.accepted).toHaveLength(300);
+  await until(async () => (await forwardsIn(app.id, "delivered")) === 500);
+  expect(app.accepted).toHaveLength(500);
   expect(await requireDestination(app.id)).toMatchObject({ failures: 0, failingSince: null, probeAt: null });
+});
+
+test("while a destination is probed, retries keep their times and a new forward waits for the next probe", async () => {
+  const app = await addApp();
+  app.answer = { status: 500 };
+  await finishJobs("timely", 25);
+  await until(async () => (await requireDestination(app.id)).probeAt);
+  await atRest(app.id);
+  const probeAt = daysAgo(-1);
+  await db().destination.update({ where: { id: app.id }, data: { probeAt } });
+  await deliver("sume", sumeJob("held"));
+
+  const retrying = await forwardsIn(app.id, "retrying");
+  await makeDue(app.id);
+  const retried = () => db().forward.count({ where: { destinationId: app.id, attempts: { gt: 1 } } });
+  await until(async () => (await retried()) === retrying);
+  expect(app.received.map(({ json }) => json.data.jobId)).not.toContain("held");
+  expect((await requireDestination(app.id)).probeAt).toEqual(probeAt);
+
+  await db().destination.update({ where: { id: app.id }, data: { probeAt: new Date() } });
+  await afterAttempts(app.id, "held", 1);
 });
 
 test("forwards that never got a turn die too, and all dead ones can be resent", async () => {
