@@ -1,16 +1,17 @@
 "use client";
 
 import { parseAsStringLiteral, useQueryState } from "nuqs";
+import { BulkProgress } from "@/components/bulk/bulk-progress";
 import { ForwardRow } from "@/components/forwards/forward-row";
 import { useApiMutation, withQuery } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { plural } from "@/components/ui/format";
 import { Section } from "@/components/ui/layout";
 import { ListView } from "@/components/ui/list-view";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { EmptyState } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
 import { useList } from "@/components/ui/use-list";
+import type { BulkRunView } from "@/lib/bulk/schemas";
 import type { Destination, Forward } from "@/lib/forwarding/schemas";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
 import { jobPath } from "@/lib/jobs/paths";
@@ -26,7 +27,7 @@ export function DestinationForwards({ destination: { id, counts } }: { destinati
   const list = useList<Forward>(withQuery(`/destinations/${id}/forwards`, { state }), {
     keyOf: (row) => row.id,
   });
-  const resendDead = useApiMutation<{ queued: number }>("POST", `/destinations/${id}/resend-dead`);
+  const resendDead = useApiMutation<BulkRunView>("POST", `/destinations/${id}/resend-dead`);
 
   const tabs = TABS.map((tab) => (
     <Button
@@ -67,9 +68,7 @@ export function DestinationForwards({ destination: { id, counts } }: { destinati
           Landfall gave up after three days of failures. A resend has the same webhook-id.
         </Notice>
       )}
-      {resendDead.data && counts.dead === 0 && (
-        <Notice tone="good">Queued {plural(resendDead.data.queued, "forward")} again.</Notice>
-      )}
+      {resendDead.data && <BulkProgress id={resendDead.data.id} />}
       <ErrorNotice error={resendDead.error} />
       <ListView list={list} empty={empty}>
         <ul aria-label="Forwards" className="divide-y">

@@ -57,35 +57,28 @@ export async function resendJob(slug: string, jobId: string, destinationId?: num
   throw new AppError("conflict", "No destination takes this job. Add one, or widen its filters.");
 }
 
-/** Starts the first batch of a destination's matching forwards afresh, and returns their ids. */
-async function restart(destinationId: number, matching: Prisma.Sql): Promise<number[]> {
-  const [, rows] = await db().$transaction([
-    // Someone is watching, so a destination that is being probed gets its next probe now.
-    db().$executeRaw`
-      UPDATE destinations SET probe_at = CASE WHEN probe_at IS NOT NULL THEN now() END WHERE id = ${destinationId}`,
-    db().$queryRaw<{ id: bigint }[]>`
-      UPDATE forwards AS forward SET ${START_AFRESH} WHERE destination_id = ${destinationId} AND id = ANY (ARRAY(
-        SELECT id FROM forwards WHERE destination_id = ${destinationId} AND ${matching} ORDER BY id LIMIT ${BATCH_ROWS}))
-      RETURNING id`,
-  ]);
-  wakeSenders();
+/** In a transaction: starts the first batch of a destination's matching forwards afresh, and returns their ids. */
+export async function restartForwards(
+  client: Queryable,
+  destinationId: number,
+  matching: Prisma.Sql,
+): Promise<number[]> {
+  // Someone is watching, so a destination that is being probed gets its next probe now.
+  await client.$executeRaw`
+    UPDATE destinations SET probe_at = CASE WHEN probe_at IS NOT NULL THEN now() END WHERE id = ${destinationId}`;
+  const rows = await client.$queryRaw<{ id: bigint }[]>`
+    UPDATE forwards AS forward SET ${START_AFRESH} WHERE destination_id = ${destinationId} AND id = ANY (ARRAY(
+      SELECT id FROM forwards WHERE destination_id = ${destinationId} AND ${matching} ORDER BY id LIMIT ${BATCH_ROWS}))
+    RETURNING id`;
   return rows.map(({ id }) => Number(id));
 }
 
 export async function resendForward(destinationId: number, forwardId: string): Promise<number> {
   await requireDestination(destinationId);
-  const { length } = await restart(destinationId, Prisma.sql`id = ${forwardId}::bigint`);
+  const { length } = await db().$transaction((client) =>
+    restartForwards(client, destinationId, Prisma.sql`id = ${forwardId}::bigint`),
+  );
   if (length === 0) throw new AppError("not_found", "There is no such forward.");
+  wakeSenders();
   return length;
-}
-
-export async function resendDead(destinationId: number): Promise<number> {
-  await requireDestination(destinationId);
-  let queued = 0;
-  for (let after = 0; ; ) {
-    const ids = await restart(destinationId, Prisma.sql`state = 'dead' AND id > ${after}::bigint`);
-    queued += ids.length;
-    if (ids.length < BATCH_ROWS) return queued;
-    after = Math.max(...ids);
-  }
 }

@@ -4,6 +4,7 @@ import { signalStop } from "@/lib/background/stop";
 import type { BackgroundWork } from "@/lib/background/work";
 import { bulkWork } from "@/lib/bulk/work";
 import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
+import { resendDeadKind } from "@/lib/forwarding/resend-dead";
 import { forwardingWork } from "@/lib/forwarding/work";
 import { retryClaimSweep } from "@/lib/ingest/retry-claims";
 import { historyWork } from "@/lib/jobs/work";
@@ -17,7 +18,7 @@ import { keepRunningTasks, spentTaskSweep } from "./task-runner";
 const BACKGROUND_WORK: BackgroundWork[] = [
   forwardingWork,
   pollingWork,
-  bulkWork([providerKind, resendKind, recoveryKind]),
+  bulkWork([providerKind, resendKind, resendDeadKind, recoveryKind]),
   alertWork,
   { tasks: {}, sweeps: [retryClaimSweep] },
   historyWork,

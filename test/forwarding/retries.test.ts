@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { getBulkRun } from "@/lib/bulk/runs";
+import { advanceBulkRun } from "@/lib/bulk/work";
 import { db } from "@/lib/db/client";
 import {
   createDestination,
@@ -6,7 +8,8 @@ import {
   testDestination,
   updateDestination,
 } from "@/lib/forwarding/destinations";
-import { resendDead, resendForward } from "@/lib/forwarding/resend";
+import { resendForward } from "@/lib/forwarding/resend";
+import { resendDeadKind, startResendDead } from "@/lib/forwarding/resend-dead";
 import { giveUpOnUntried } from "@/lib/forwarding/tidy";
 import { deliver, sumeJob } from "../ingest/support";
 import { until } from "../support/waiting";
@@ -115,7 +118,9 @@ test("forwards that never got a turn die too, and all dead ones can be resent", 
   });
   await giveUpOnUntried();
   expect(await forwardsIn(app.id, "dead")).toBe(4);
-  expect(await resendDead(app.id)).toBe(4);
+  const { id } = await startResendDead(app.id, "admin@example.test");
+  await advanceBulkRun(id, [resendDeadKind]);
+  expect(await getBulkRun(id)).toMatchObject({ state: "done", total: 4, tallies: { queued: 4 } });
   await until(() => app.accepted.length === 5);
 });
 

@@ -1,14 +1,16 @@
 import { operation } from "@/lib/api/operation";
-import { resendDead } from "@/lib/forwarding/resend";
-import { idParams, resentSchema } from "@/lib/forwarding/schemas";
+import { bulkRunSchema } from "@/lib/bulk/schemas";
+import { startResendDead } from "@/lib/forwarding/resend-dead";
+import { idParams } from "@/lib/forwarding/schemas";
 
 export const POST = operation(
   {
     summary: "Resend all of a destination's dead forwards",
     scope: "admin",
     params: idParams,
-    reply: resentSchema,
+    reply: bulkRunSchema,
+    status: 202,
     audit: "destination.resend_dead",
   },
-  async ({ params }) => ({ queued: await resendDead(params.id) }),
+  ({ params, actor }) => startResendDead(params.id, actor.name),
 );
