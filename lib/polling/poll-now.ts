@@ -14,11 +14,11 @@ export function statusOf(result: PollResult): string {
   return result.finished ? result.event.rawEvent : result.status;
 }
 
-/** Reads a job from its provider because someone asked. An unknown id becomes an expected job. */
+/** Reads a job from its provider because someone asked. An unknown id becomes an expected job, even with no key. */
 export async function pollNow(wanted: Expectation): Promise<PollReply> {
   const { source, jobId } = wanted;
-  const access = requireApiAccess(source);
   const [job] = await expectJobs([await identify(wanted)]);
+  const access = requireApiAccess(source);
   const obstacle = job && access.api.whyNotPollable(job);
   if (obstacle) throw new AppError("conflict", obstacle);
 

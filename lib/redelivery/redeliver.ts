@@ -1,10 +1,10 @@
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
-import { type ApiAccess, requireApiAccess } from "@/lib/polling/api-access";
+import { type ApiAccess, apiAccess, requireApiAccess } from "@/lib/polling/api-access";
 import type { Budget } from "@/lib/polling/budget";
 import { callProvider, reserveForPerson, toAppError } from "@/lib/polling/call-provider";
-import { type Expectation, expectJobsIn } from "@/lib/polling/expect";
+import { type Expectation, expectJobs, expectJobsIn } from "@/lib/polling/expect";
 import { identify } from "@/lib/polling/identify";
 import { pollJob } from "@/lib/polling/poll-job";
 import { statusOf } from "@/lib/polling/poll-now";
@@ -96,8 +96,9 @@ export async function requestRedelivery(
   return { id, error };
 }
 
-/** Redeliver for one job, while a person waits. An unknown id becomes an expected job. */
+/** Redeliver for one job, while a person waits. An unknown id becomes an expected job, even with no key. */
 export async function redeliver(wanted: Expectation, requestedBy: string): Promise<Redelivery> {
+  if (!apiAccess(wanted.source)) await expectJobs([await identify(wanted)]);
   const access = requireApiAccess(wanted.source);
   const makeRoom = () => reserveForPerson(access, budgetFor(access));
   const { id, error } = await requestRedelivery(access, wanted, { requestedBy, makeRoom });

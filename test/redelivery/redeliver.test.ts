@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { db } from "@/lib/db/client";
 import { jobDetail } from "@/lib/jobs/detail";
+import { pollNow } from "@/lib/polling/poll-now";
 import { sourceApiOf, watchOf } from "@/lib/polling/views";
 import { redeliveriesOf } from "@/lib/redelivery/list";
 import { redeliver } from "@/lib/redelivery/redeliver";
@@ -90,12 +91,13 @@ test("a provider with no redeliver API is polled, and the reply says so", async 
   expect(await jobOf(source, job.id)).toMatchObject({ outcome: "completed", via: "poll" });
 });
 
-test("with no key or no API it explains, and stores nothing", async () => {
+test("with no key or no API it explains, and expects the job all the same", async () => {
   const { source } = await simulatedSource("sume", { apiKey: null });
   await expect(ask(source, "job_a")).rejects.toMatchObject({
     code: "no_api_key",
     message: expect.stringContaining(`/sources/${source.slug}`),
   });
   await expect(ask((await simulatedSource("standard")).source, "job_a")).rejects.toThrow("has no API");
-  expect(await db().job.count({ where: { jobId: "job_a" } })).toBe(0);
+  await expect(pollNow({ source, jobId: "job_b" })).rejects.toMatchObject({ code: "no_api_key" });
+  for (const jobId of ["job_a", "job_b"]) expect((await watchOf(source, jobId)).state).toBe("pending");
 });
