@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BackgroundWork } from "@/lib/background/work";
 import { forgetArrivedFinds } from "./missed/finds";
-import { BEAT_EVERY_MS, beat } from "./missed/heartbeat";
 import { continueSearches, searchLanes } from "./missed/walk";
 import { pollLanes, startDuePolls } from "./poller";
 
@@ -14,7 +13,6 @@ export const pollingWork: BackgroundWork = {
     { name: "polls", everyMs: 1_000, run: startDuePolls },
     { name: "missed-searches", everyMs: 2_000, run: continueSearches },
     { name: "missed-jobs", everyMs: 10_000, run: forgetArrivedFinds },
-    { name: "heartbeat", everyMs: BEAT_EVERY_MS, run: beat },
   ],
   async onStop() {
     const idle = Promise.all([pollLanes.idle(), searchLanes.idle()]);

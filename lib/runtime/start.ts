@@ -7,11 +7,13 @@ import { closeDb } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
 import { drainIngest } from "@/lib/ingest/drain";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
+import { heartbeat } from "@/lib/polling/missed/heartbeat";
 import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
 import { prepareSources } from "@/lib/sources/prepare";
 import { startDashboard } from "./dashboard";
 import { adoptDatabase, openDatabase, requireKeyForOutsideDatabase } from "./database";
 import { listen } from "./listener";
+import { startSweep } from "./sweeps";
 import { startWorker } from "./worker";
 import { workerListener } from "./worker-listener";
 
@@ -76,6 +78,7 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     if (role !== "web") intake.push(within(20_000, await startWorker(database.url)));
     main.serve(dashboard?.handler ?? workerListener);
     webhooks?.serve(webhookListener);
+    if (role !== "worker") intake.push(within(2000, startSweep(heartbeat)));
 
     const webhookPortUrl = webhooks ? listenerUrl(webhookHost, webhooks.port) : null;
     return { url: settings().localUrl, webhookPortUrl, setupUrl, stop };

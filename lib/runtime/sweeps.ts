@@ -21,3 +21,13 @@ export async function keepSweeping(sweep: Sweep, signal: AbortSignal) {
     await sleep(sweep.everyMs, undefined, { signal }).catch(() => {});
   }
 }
+
+/** Keeps one sweep going outside the worker, and returns the way to stop it. */
+export function startSweep(sweep: Sweep): () => Promise<void> {
+  const stopping = new AbortController();
+  const running = keepSweeping(sweep, stopping.signal);
+  return () => {
+    stopping.abort();
+    return running;
+  };
+}

@@ -7,7 +7,7 @@ import {
   importMissedJobs,
   listMissedJobs,
 } from "@/lib/polling/missed/finds";
-import { beat } from "@/lib/polling/missed/heartbeat";
+import { heartbeat } from "@/lib/polling/missed/heartbeat";
 import { listSearches, startSearch } from "@/lib/polling/missed/searches";
 import { continueSearches, searchLanes } from "@/lib/polling/missed/walk";
 import { searchRequestSchema } from "@/lib/polling/schemas";
@@ -32,12 +32,12 @@ test("a search after downtime covers the gap, once, and a short restart starts n
   const { sim, source } = await simulatedSource();
   const missed = sim.createJob(ended(2));
   sim.createJob(ended(6));
-  await beat();
-  await beat();
+  await heartbeat.run();
+  await heartbeat.run();
   expect(await searchesOf(source)).toEqual([]);
 
   await db().heartbeat.updateMany({ data: { beatAt: hoursAgo(5) } });
-  await Promise.all([beat(), beat()]);
+  await Promise.all([heartbeat.run(), heartbeat.run()]);
   await carryOn(source);
   expect(await searchesOf(source)).toMatchObject([{ automatic: true, state: "done", found: 1 }]);
   expect(await foundIds(source)).toEqual([missed.id]);

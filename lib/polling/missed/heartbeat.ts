@@ -1,17 +1,17 @@
+import type { Sweep } from "@/lib/background/work";
 import { log } from "@/lib/common/log";
 import { db } from "@/lib/db/client";
 import { allSources } from "@/lib/sources/cache";
 import { apiAccess } from "../api-access";
 
-export const BEAT_EVERY_MS = 10_000;
 /** A shorter silence is a restart, which the providers' own retries cover. */
 const GAP_MS = 60_000;
 
 /**
- * Notes that Landfall is up. If no instance has done so for a while, whether it was stopped, asleep or cut
+ * Notes that Landfall can receive webhooks. If no instance has done so for a while, whether it was stopped, asleep or cut
  * off from its database, one of them starts a search of that time for every source that can be searched.
  */
-export async function beat(): Promise<void> {
+async function beat(): Promise<void> {
   const searchable = (await allSources()).filter((source) => apiAccess(source)?.api.listJobs);
   await db().$transaction(async (client) => {
     const [last] = await client.$queryRaw<{ from: Date; to: Date }[]>`
@@ -28,3 +28,6 @@ export async function beat(): Promise<void> {
     log().info({ since: last.from }, "Landfall was down, and is looking for jobs that finished meanwhile");
   });
 }
+
+/** For instances that receive webhooks, since these are lost while only workers are up. */
+export const heartbeat: Sweep = { name: "heartbeat", everyMs: 10_000, run: beat };

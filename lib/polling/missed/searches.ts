@@ -1,9 +1,8 @@
-import { z } from "zod";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 import { db } from "@/lib/db/client";
 import type { MissedSearch } from "@/lib/db/generated/client";
-import { decodeCursor, toPage } from "@/lib/db/paging";
+import { newestFirst, toPage } from "@/lib/db/paging";
 import type { Source } from "@/lib/sources/source";
 import { requireApiAccess } from "../api-access";
 import type { Search } from "../schemas";
@@ -47,12 +46,8 @@ export async function cancelSearches(source: Source, only: { automatic?: boolean
 
 export async function listSearches(
   source: Source,
-  { limit, cursor }: { limit: number; cursor?: string },
+  query: { limit: number; cursor?: string },
 ): Promise<Page<Search>> {
-  const searches = await db().missedSearch.findMany({
-    where: { sourceId: source.id, id: cursor ? { lt: decodeCursor(cursor, z.int32()) } : undefined },
-    orderBy: { id: "desc" },
-    take: limit + 1,
-  });
-  return toPage(searches.map(toView), limit, ({ id }) => id);
+  const searches = await db().missedSearch.findMany(newestFirst(query, { sourceId: source.id }));
+  return toPage(searches.map(toView), query.limit, ({ id }) => id);
 }
