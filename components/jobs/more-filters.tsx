@@ -72,6 +72,7 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
               {FORWARD_STATES.map((state) => (
                 <option key={state}>{state}</option>
               ))}
+              <option value="none">not forwarded</option>
             </Select>
           </Field>
           <Field label="Forward attempts, at least">

@@ -39,7 +39,11 @@ export function queryOf(request: Request): Record<string, string> {
 }
 
 /** No body reads as `{}`. */
-export async function readJson(request: Request, maxKib = MAX_BODY_KIB): Promise<unknown> {
+export async function readJson(
+  request: Request,
+  maxKib = MAX_BODY_KIB,
+  parse: (text: string) => unknown = JSON.parse,
+): Promise<unknown> {
   const parts: Uint8Array[] = [];
   let size = 0;
   for await (const part of request.body ?? []) {
@@ -48,7 +52,7 @@ export async function readJson(request: Request, maxKib = MAX_BODY_KIB): Promise
     parts.push(part);
   }
   try {
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(parts)).trim() || "{}");
+    return parse(new TextDecoder().decode(Buffer.concat(parts)).trim() || "{}");
   } catch {
     // The parser's own message quotes the body, which may hold a secret.
     throw new AppError("invalid_request", "The request's body is not valid JSON.");

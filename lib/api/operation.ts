@@ -14,6 +14,8 @@ export interface OperationSpec {
   params?: z.ZodType;
   query?: z.ZodType;
   body?: z.ZodType;
+  /** Turns the body's text into what `body` checks, in place of `JSON.parse`. */
+  parseBody?: (text: string) => unknown;
   /** The JSON reply, or the media types of a handler that makes its own `Response`. */
   reply: z.ZodType | { mediaTypes: string[] };
   status?: number;
@@ -45,7 +47,7 @@ export function operation<Spec extends OperationSpec>(
   async function handler(request: Request, context: { params: Promise<unknown> }): Promise<Response> {
     try {
       const actor = await authorize(request, spec.scope);
-      const sent = spec.body && (await readJson(request));
+      const sent = spec.body && (await readJson(request, undefined, spec.parseBody));
       const input = {
         params: spec.params && parseInput(spec.params, await context.params),
         query: spec.query && parseInput(spec.query, queryOf(request)),

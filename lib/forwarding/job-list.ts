@@ -16,22 +16,34 @@ export function jobForwarding(alias: string): Prisma.Sql {
     HAVING count(*) > 0)`);
 }
 
-export interface ForwardingFilter {
-  forwarding?: ForwardState;
+interface ForwardingFilter {
+  forwarding?: ForwardState | "none";
   minAttempts?: number;
 }
+
+/** What a filter asks of the row `forward`, or null if it asks for no forward. */
+export function wantedForward({ forwarding, minAttempts }: ForwardingFilter): Prisma.Sql | null {
+  const conditions = [];
+  if (forwarding && forwarding !== "none") conditions.push(Prisma.sql`forward.state = ${forwarding}`);
+  // The first half is how the index on attempts is spelled.
+  if (minAttempts) conditions.push(Prisma.sql`forward.attempts > 1 AND forward.attempts >= ${minAttempts}`);
+  return conditions.length > 0 ? Prisma.join(conditions, " AND ") : null;
+}
+
+/** Of the row `job`. Not an anti-join, for which the planner might read every forward. */
+export const NOT_FORWARDED = Prisma.raw(`job.outcome <> 'pending' AND NOT job.test AND (
+  SELECT true FROM forwards WHERE (source_id, job_id) = (job.source_id, job.job_id) LIMIT 1) IS NULL`);
 
 /**
  * A subquery of `(created_at, seq, source_id, job_id)` for the jobs that have a matching forward, or null
  * with no filter. Join `jobs` to it by id, and order and page by its own `created_at` and `seq`: its
  * indexes then lead the scan, which is as quick for a rare state as for a common one.
  */
-export function forwardedJobs({ forwarding, minAttempts }: ForwardingFilter): Prisma.Sql | null {
-  if (!forwarding && !minAttempts) return null;
+export function forwardedJobs(filter: ForwardingFilter): Prisma.Sql | null {
+  const isWanted = wantedForward(filter);
+  if (!isWanted) return null;
   return Prisma.sql`(
     SELECT DISTINCT ON (job_created_at, job_seq) job_created_at AS created_at, job_seq AS seq, source_id, job_id
-    FROM forwards
-    WHERE ${forwarding ? Prisma.sql`state = ${forwarding}` : Prisma.sql`true`}
-      AND ${minAttempts ? Prisma.sql`attempts > 1 AND attempts >= ${minAttempts}` : Prisma.sql`true`}
+    FROM forwards AS forward WHERE ${isWanted}
     ORDER BY job_created_at DESC, job_seq DESC)`;
 }

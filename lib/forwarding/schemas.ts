@@ -15,7 +15,9 @@ export const jobForwardingSchema = z
 export type JobForwarding = z.infer<typeof jobForwardingSchema>;
 
 export const forwardingFilterFields = {
-  forwarding: word(FORWARD_STATES).optional().describe("Jobs that have a forward in this state."),
+  forwarding: word([...FORWARD_STATES, "none"])
+    .optional()
+    .describe("Jobs that have a forward in this state; none for finished jobs that no destination took."),
   minAttempts: wholeNumber(2, 10_000)
     .optional()
     .describe("Jobs with a forward that took this many attempts."),

@@ -1,5 +1,6 @@
 import { OUTCOMES, type Outcome } from "@/lib/common/words";
 import { Prisma } from "@/lib/db/client";
+import { NOT_FORWARDED, wantedForward } from "@/lib/forwarding/job-list";
 import { allSources } from "@/lib/sources/cache";
 import type { JobFilter } from "./filter-schema";
 
@@ -78,11 +79,12 @@ function hasMetadata(key: string, value: string): Prisma.Sql {
   return sql`(${join(matches, " OR ")})`;
 }
 
-/** The conditions whose indexes know nothing of the list's order. */
-export function textConditions({ q, metadataKey, metadataValue }: JobFilter): Prisma.Sql[] {
+/** The conditions that no index serves in the list's order. */
+export function textConditions({ q, metadataKey, metadataValue, forwarding }: JobFilter): Prisma.Sql[] {
   return given([
     q && sql`job.search_text LIKE lower(${`%${q.replace(/[\\%_]/g, "\\$&")}%`})`,
     metadataKey && metadataValue && hasMetadata(metadataKey, metadataValue),
+    forwarding === "none" && NOT_FORWARDED,
   ]);
 }
 
@@ -91,12 +93,9 @@ export function hasTextIndex({ q = "", metadataKey }: JobFilter): boolean {
   return Boolean(metadataKey) || /[\p{L}\p{Nd}]{3}/u.test(q);
 }
 
-export function hasForward({ forwarding, minAttempts }: JobFilter): Prisma.Sql | undefined {
-  if (!forwarding && !minAttempts) return undefined;
-  const isWanted = allOf(
-    forwarding && sql`forward.state = ${forwarding}`,
-    minAttempts !== undefined && sql`forward.attempts > 1 AND forward.attempts >= ${minAttempts}`,
-  );
+export function hasForward(filter: JobFilter): Prisma.Sql | undefined {
+  const isWanted = wantedForward(filter);
+  if (!isWanted) return undefined;
   return sql`EXISTS (SELECT FROM forwards AS forward
     WHERE (forward.source_id, forward.job_id) = (job.source_id, job.job_id) AND ${isWanted})`;
 }

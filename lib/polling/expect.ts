@@ -1,7 +1,9 @@
 import { AppError } from "@/lib/common/errors";
+import { stringifyKeepingIntegers } from "@/lib/common/long-integers";
 import { db, type Queryable } from "@/lib/db/client";
 import { foldRetryClaims } from "@/lib/ingest/retry-claims";
 import { isTestJobId } from "@/lib/ingest/test-events";
+import { shownMetadata } from "@/lib/jobs/metadata";
 import { requireSource } from "@/lib/sources/cache";
 import type { Source } from "@/lib/sources/source";
 import type { ExpectedJob } from "./schemas";
@@ -78,7 +80,7 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
       delay: pollNow ? 0 : source.overdueAfterSeconds,
     });
   }
-  const input = JSON.stringify([...merged.values()]);
+  const input = stringifyKeepingIntegers([...merged.values()]);
 
   await client.$executeRawUnsafe(UPSERT_JOBS, input, new Date());
   await client.$executeRawUnsafe(WATCH_PENDING, input);
@@ -91,7 +93,7 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
     return {
       source: source.slug,
       ...job,
-      ...(metadata && { metadata }),
+      ...(metadata && { metadata: shownMetadata(stringifyKeepingIntegers(metadata)) }),
       overdueAt: overdueAt?.toISOString() ?? null,
     };
   });

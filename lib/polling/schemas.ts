@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { stringifyKeepingIntegers } from "@/lib/common/long-integers";
 import { isoTime, timeInput } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
 import { isValidJobId } from "@/lib/providers/ids";
@@ -20,18 +21,18 @@ const jobIdInput = z.string("must be text").trim().refine(isValidJobId, ID_RULE)
 /** For routes that also take the id of a job that Landfall has never seen. */
 export const namedJobParams = z.object({ source: z.string(), jobId: exactJobId });
 
-function holdsRoundedNumber(value: unknown): boolean {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedNumber);
+function holdsInfinity(value: unknown): boolean {
+  if (typeof value === "number") return !Number.isFinite(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsInfinity);
 }
 
 const metadata = z
   .record(z.string(), z.unknown(), "must be a JSON object")
-  .refine((value) => Buffer.byteLength(JSON.stringify(value)) <= MAX_METADATA_BYTES, "may be 16 KiB at most")
   .refine(
-    (value) => !holdsRoundedNumber(value),
-    "a number beyond 2^53 would be rounded; send it as a string",
-  );
+    (value) => Buffer.byteLength(stringifyKeepingIntegers(value)) <= MAX_METADATA_BYTES,
+    "may be 16 KiB at most",
+  )
+  .refine((value) => !holdsInfinity(value), "holds a number that is too large; send it as a string");
 
 const optionalName = z
   .string("must be text")

@@ -1,9 +1,11 @@
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { ProviderName } from "@/lib/providers/registry";
+import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
 import { expectAccessible, useBrowser } from "@/test/support/browser";
 import { type Landfall, launchLandfall } from "@/test/support/landfall";
+import { until } from "@/test/support/waiting";
 
 const openPage = useBrowser();
 const simulators: Simulator[] = [];
@@ -115,4 +117,31 @@ test("missed jobs are found, and only the confirmed one is imported", async () =
     .poll(imported, { timeout: 20_000 })
     .toMatchObject([{ jobId: wanted.id, outcome: "completed", via: "poll" }]);
   await rowOf(page, other.id).waitFor();
+});
+
+test("a long integer in metadata is shown, found and forwarded digit for digit, also when the job was not forwarded at first", async () => {
+  const sim = await addSource("orders", "sume");
+  const [job, other] = [sim.createJob(), sim.createJob()];
+  const order = "9007199254740993";
+  const expected = await fetch(`${landfall.url}/api/v1/jobs`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${landfall.token}` },
+    body: `{"source": "orders", "jobId": "${job.id}", "metadata": {"order": ${order}, "share": 0.5}}`,
+  });
+  expect((await expected.json()).metadata).toEqual({ order, share: 0.5 });
+  await sim.finish(job);
+  const app = await SimulatedApp.start();
+  await landfall.api("POST", "/destinations", { name: "Shop", url: app.url, sources: ["orders"] });
+  await sim.finish(other);
+
+  const found = async (filter: string) => (await landfall.api("GET", `/jobs?source=orders&${filter}`)).body.data;
+  expect(await found(`metadataKey=order&metadataValue=${order}`)).toMatchObject([{ metadata: { order } }]);
+  expect(await found("metadataKey=order&metadataValue=9007199254740992")).toEqual([]);
+  expect(await found("forwarding=none")).toMatchObject([{ jobId: job.id }]);
+
+  await landfall.api("POST", "/jobs/bulk", { action: "resend", filter: { source: "orders", forwarding: "none" } });
+  const forward = await until(() => app.accepted.find(({ json }) => json.data.jobId === job.id));
+  expect(forward.body).toContain(`"order": ${order}`);
+  expect(await found("forwarding=none")).toEqual([]);
+  await app.close();
 });

@@ -87,7 +87,7 @@ test.each([
   [{ ...job, job_id: "a" }, /job_id/],
   [{ ...job, metadata: [1] }, /metadata: must be a JSON object/],
   [{ ...job, metadata: { note: "x".repeat(17_000) } }, /16 KiB/],
-  [{ ...job, metadata: JSON.parse('{"a":[{"id":9007199254740993}]}') }, /send it as a string/],
+  [{ ...job, metadata: JSON.parse('{"a":[1e999]}') }, /send it as a string/],
   [[job, { ...job, jobId: 5 }], /^1\.jobId/],
   [Array(1001).fill(job), /1000 jobs at most/],
 ])("a bad request is refused with its cause (%#)", (body, message) => {

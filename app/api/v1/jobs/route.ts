@@ -1,4 +1,5 @@
 import { operation } from "@/lib/api/operation";
+import { parseKeepingIntegers } from "@/lib/common/long-integers";
 import { pageOf } from "@/lib/common/schemas";
 import { jobListQuery } from "@/lib/jobs/filter-schema";
 import { listJobs } from "@/lib/jobs/list";
@@ -16,6 +17,7 @@ export const POST = operation(
     summary: "Expect a job, or a list of up to 1,000",
     scope: "expect",
     body: expectRequestSchema,
+    parseBody: (text) => parseKeepingIntegers(text, BigInt),
     reply: expectReplySchema,
     audit: "job.expect",
   },
