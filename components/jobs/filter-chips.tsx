@@ -21,7 +21,8 @@ export function FilterChips({ filter: { values, set } }: { filter: JobFilterStat
     to: values.to && `Before ${formatLocalTime(values.to)}`,
     error: values.error && `Error: ${values.error}`,
     watch: values.watch && (values.watch === "given_up" ? "Given up" : "Overdue"),
-    forwarding: values.forwarding && (values.forwarding === "none" ? "Not forwarded" : `Forward ${values.forwarding}`),
+    forwarding:
+      values.forwarding && (values.forwarding === "none" ? "Not forwarded" : `Forward ${values.forwarding}`),
     minAttempts: values.minAttempts && `${values.minAttempts} or more attempts`,
     metadataKey: values.metadataKey && `${values.metadataKey} = ${values.metadataValue ?? ""}`,
   };

@@ -4,6 +4,7 @@ import { type ChangeEvent, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Select } from "@/components/ui/form";
+import { formatTimeInput } from "@/components/ui/format";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
 import { FLAG_LABELS } from "./filter-chips";
 import type { JobFilterState } from "./use-job-filter";
@@ -13,8 +14,7 @@ const FLAGS = ["degraded", "hasDuplicates", "hasRetries", "conflicting", "overfl
 /** An ISO time as a `datetime-local` input holds it. */
 function toLocal(time: string | null): string {
   const date = new Date(time ?? Number.NaN);
-  if (Number.isNaN(date.getTime())) return "";
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  return Number.isNaN(date.getTime()) ? "" : formatTimeInput(date);
 }
 
 export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClose: () => void }) {

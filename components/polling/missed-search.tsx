@@ -2,7 +2,7 @@ import { type FormEvent, useState } from "react";
 import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
-import { formatCount, plural } from "@/components/ui/format";
+import { formatCount, formatTimeInput, plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { Page } from "@/lib/common/schemas";
@@ -16,11 +16,6 @@ const STATES = {
   canceled: { tone: "neutral", title: "Stopped searching" },
   failed: { tone: "bad", title: "Could not finish searching" },
 } as const;
-
-/** As a datetime-local input spells it. */
-function localTime(date: Date): string {
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
 
 function SearchProgress({ search, path }: { search: Search; path: string }) {
   const stop = useApiMutation("DELETE", path);
@@ -45,7 +40,7 @@ function SearchProgress({ search, path }: { search: Search; path: string }) {
 
 export function MissedSearch({ source, disabled }: { source: string; disabled: boolean }) {
   const path = `/sources/${source}/missed-searches`;
-  const [from, setFrom] = useState(() => localTime(new Date(Date.now() - DAY_MS)));
+  const [from, setFrom] = useState(() => formatTimeInput(new Date(Date.now() - DAY_MS)));
   const [to, setTo] = useState("");
   const latest = useApi<Page<Search>>(`${path}?limit=1`, { live: true }).data?.data[0];
   const start = useApiMutation<Search, { from: Date; to?: Date }>("POST", path);

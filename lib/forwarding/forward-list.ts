@@ -2,6 +2,7 @@ import { z } from "zod";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 import { db, Prisma } from "@/lib/db/client";
+import { isoText } from "@/lib/db/iso-text";
 import { decodeCursor, serialCursor, toPage } from "@/lib/db/paging";
 import { requireSource } from "@/lib/sources/cache";
 import { requireDestination } from "./destinations";
@@ -14,9 +15,8 @@ interface PageQuery {
   cursor?: string;
 }
 
-const ATTEMPT = Prisma.raw(`json_build_object('number', number, 'status', status, 'durationMs', duration_ms,
-  'at', to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'error', error, 'reply', reply,
-  'resend', resend)`);
+const ATTEMPT = Prisma.sql`json_build_object('number', number, 'status', status, 'durationMs', duration_ms,
+  'at', ${isoText("at")}, 'error', error, 'reply', reply, 'resend', resend)`;
 
 type Row = Omit<Forward, "webhookId" | "queuedAt" | "nextAttemptAt"> & {
   uid: string;

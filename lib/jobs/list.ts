@@ -5,16 +5,17 @@ import { jobForwarding } from "@/lib/forwarding/job-list";
 import { WATCH_STATE } from "./conditions";
 import type { JobFilter } from "./filter-schema";
 import { matchingJobKeys } from "./matching";
+import { shownMetadata } from "./metadata";
 import type { Job } from "./schemas";
 
 /** The jobs with these keys, in the same order. */
 export async function readJobs(keys: { sourceId: number; jobId: string }[]): Promise<Job[]> {
   if (keys.length === 0) return [];
-  return db().$queryRaw<Job[]>`
+  const rows = await db().$queryRaw<(Omit<Job, "metadata"> & { metadata: string | null })[]>`
     SELECT source.slug AS source, source.provider, job.job_id AS "jobId", job.kind, job.outcome,
       job.raw_event AS "rawEvent", job.via, job.degraded, job.overflow, job.conflicting, job.test, job.model,
-      coalesce(job.outputs, '[]') AS outputs, job.error, job.cost_usd::float8 AS "costUsd", job.metadata,
-      job.duplicates,
+      coalesce(job.outputs, '[]') AS outputs, job.error, job.cost_usd::float8 AS "costUsd",
+      job.metadata::text, job.duplicates,
       job.retries + coalesce((
         SELECT count FROM retry_claims WHERE (source_id, job_id) = (job.source_id, job.job_id)), 0) AS retries,
       CASE WHEN job.outcome = 'pending' THEN ${WATCH_STATE} END AS watch, ${jobForwarding("job")} AS forwarding,
@@ -26,6 +27,10 @@ export async function readJobs(keys: { sourceId: number; jobId: string }[]): Pro
       SELECT * FROM jobs WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id) LIMIT 1) AS job
     JOIN sources AS source ON source.id = job.source_id
     ORDER BY wanted.position`;
+  return rows.map((row) => ({
+    ...row,
+    metadata: row.metadata === null ? null : shownMetadata(row.metadata),
+  }));
 }
 
 export async function listJobs(

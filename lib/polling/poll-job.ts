@@ -11,8 +11,7 @@ import { giveUp, notePoll, stopPolling } from "./schedule";
 
 type Finished = Extract<PollResult, { finished: true }>;
 
-const ALREADY_REPORTED =
-  "The job has finished, but its event came long ago and retention has since removed it. It is not stored or forwarded twice.";
+const KEY_TAKEN = "The job has finished, but another job's event has its dedupe key, so nothing was stored.";
 
 function readJob(sourceId: number, jobId: string) {
   return db().job.findUnique({
@@ -54,8 +53,8 @@ async function store(source: Source, result: Finished): Promise<void> {
     );
   }
 
-  if ((await readJob(source.id, jobId))?.outcome === "pending")
-    await giveUp(source.id, jobId, ALREADY_REPORTED);
+  const isStuck = verdict === "duplicate" && (await readJob(source.id, jobId))?.outcome === "pending";
+  if (isStuck) await giveUp(source.id, jobId, KEY_TAKEN);
   else if (costFinal) await stopPolling(source.id, jobId);
 }
 

@@ -134,12 +134,16 @@ test("a long integer in metadata is shown, found and forwarded digit for digit, 
   await landfall.api("POST", "/destinations", { name: "Shop", url: app.url, sources: ["orders"] });
   await sim.finish(other);
 
-  const found = async (filter: string) => (await landfall.api("GET", `/jobs?source=orders&${filter}`)).body.data;
+  const found = async (filter: string) =>
+    (await landfall.api("GET", `/jobs?source=orders&${filter}`)).body.data;
   expect(await found(`metadataKey=order&metadataValue=${order}`)).toMatchObject([{ metadata: { order } }]);
   expect(await found("metadataKey=order&metadataValue=9007199254740992")).toEqual([]);
   expect(await found("forwarding=none")).toMatchObject([{ jobId: job.id }]);
 
-  await landfall.api("POST", "/jobs/bulk", { action: "resend", filter: { source: "orders", forwarding: "none" } });
+  await landfall.api("POST", "/jobs/bulk", {
+    action: "resend",
+    filter: { source: "orders", forwarding: "none" },
+  });
   const forward = await until(() => app.accepted.find(({ json }) => json.data.jobId === job.id));
   expect(forward.body).toContain(`"order": ${order}`);
   expect(await found("forwarding=none")).toEqual([]);

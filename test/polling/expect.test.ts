@@ -36,7 +36,12 @@ test("expecting a finished job only stores metadata and fills an empty model", a
   const before = await jobOf(source, job.id);
   await expectJobs([{ source, jobId: job.id, kind: "run", model: "first", metadata: { order: 1 } }]);
   await expectJobs([{ source, jobId: job.id, model: "second" }]);
-  expect(await jobOf(source, job.id)).toEqual({ ...before, model: "first", metadata: { order: 1 } });
+  expect(await jobOf(source, job.id)).toEqual({
+    ...before,
+    searchText: expect.any(String),
+    model: "first",
+    metadata: { order: 1 },
+  });
   expect(await db().poll.count()).toBe(0);
 });
 

@@ -175,7 +175,7 @@ test("the receipt is still kept if a redelivery has cleared the overflow first",
   expect(await db().event.count({ where: { jobId: run.id, pollBody: { not: null } } })).toBe(1);
 });
 
-test("a job whose event retention has removed is not stored twice, nor polled for ever", async () => {
+test("a job that retention removed gets its outcome again, but is not forwarded twice", async () => {
   const { sim, source } = await simulatedSource("openrouter");
   const job = sim.createJob();
   await sim.finish(job);
@@ -183,10 +183,8 @@ test("a job whose event retention has removed is not stored twice, nor polled fo
   await db().event.updateMany({ where: { jobId: job.id }, data: { jobId: null } });
   await expectJobs([{ source, jobId: job.id }]);
   await pollLater(source);
-  expect(await watchOf(source, job.id)).toMatchObject({
-    state: "given_up",
-    lastError: expect.stringContaining("retention"),
-  });
+  expect((await jobOf(source, job.id)).outcome).toBe("completed");
+  expect((await watchOf(source, job.id)).state).toBeNull();
   expect(await outcomeChanges(source)).toBe(1);
 });
 
