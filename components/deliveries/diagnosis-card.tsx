@@ -9,9 +9,18 @@ import { TextLink } from "@/components/ui/text-link";
 import type { DeliveryDetail, ReadingView } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
 import { Checks } from "./checks";
-import { MendSource } from "./mend-source";
+import { MendSource, SECRET_MAY_MEND } from "./mend-source";
 import { REASON_TEXT } from "./reason-text";
 import { TakeIn } from "./take-in";
+
+/** The causes that may lie in a source. Any other lies in the request itself. */
+const MENDABLE: Diagnosis["code"][] = [
+  ...SECRET_MAY_MEND,
+  "wrong_account",
+  "keys_unavailable",
+  "unknown_source",
+  "wrong_provider",
+];
 
 interface ActionsProps {
   delivery: DeliveryDetail;
@@ -48,6 +57,9 @@ function Actions({ delivery: { id }, label, whyNot, children }: ActionsProps) {
 
 export function DiagnosisCard({ delivery, diagnosis }: { delivery: DeliveryDetail; diagnosis: Diagnosis }) {
   const isMended = diagnosis.code === "now_valid";
+  const whyNot = MENDABLE.includes(diagnosis.code)
+    ? "Possible once every check passes."
+    : "This request can never verify, so its event has to come again.";
   return (
     <Card role="region" aria-label="Diagnosis" className="flex flex-col gap-3">
       <Checks checks={diagnosis.checks} />
@@ -60,11 +72,7 @@ export function DiagnosisCard({ delivery, diagnosis }: { delivery: DeliveryDetai
         {!isMended && <Fact name="Fix">{diagnosis.fix}</Fact>}
       </Facts>
       <MendSource delivery={delivery} diagnosis={diagnosis} />
-      <Actions
-        delivery={delivery}
-        label="Recover"
-        whyNot={isMended ? null : "Possible once every check passes."}
-      >
+      <Actions delivery={delivery} label="Recover" whyNot={isMended ? null : whyNot}>
         {diagnosis.takeIn && <TakeIn delivery={delivery} takeIn={diagnosis.takeIn} />}
       </Actions>
     </Card>

@@ -15,9 +15,10 @@ interface GroupsTableProps {
 }
 
 export function GroupsTable({ groups, isChosen, onChoose }: GroupsTableProps) {
-  // By name and not by time, so that no row moves under the pointer as deliveries come.
+  // The largest first, but only by order of magnitude, so that rows keep their place as deliveries come.
+  const magnitude = ({ count }: DeliveryGroup) => String(count).length;
   const keyOf = ({ source, reason }: DeliveryGroup) => `${source ?? "~"} ${reason}`;
-  const rows = groups.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  const rows = groups.toSorted((a, b) => magnitude(b) - magnitude(a) || (keyOf(a) < keyOf(b) ? -1 : 1));
   return (
     <Card flush>
       <Table label="Problems">

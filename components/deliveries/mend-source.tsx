@@ -11,7 +11,7 @@ import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
 import type { SourceView } from "@/lib/sources/schemas";
 
-const SECRET_MAY_MEND: Diagnosis["code"][] = [
+export const SECRET_MAY_MEND: Diagnosis["code"][] = [
   "no_secret",
   "unexplained",
   "retired_secret",

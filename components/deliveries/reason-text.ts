@@ -2,7 +2,7 @@ import type { Reason } from "@/lib/common/words";
 
 export const REASON_TEXT: Record<Reason, string> = {
   no_secret: "The source had no secret yet",
-  missing_signature: "The request was not signed",
+  missing_signature: "The provider's signature was missing",
   malformed_signature: "The signature could not be read",
   invalid_timestamp: "The timestamp could not be read",
   timestamp_too_old: "Correctly signed, but too long ago",

@@ -51,6 +51,7 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
   const run = useApi<BulkRunView>(start.data ? `/bulk/${start.data.id}` : null).data ?? start.data;
   const found = run?.state === "running" || (run && count.isFetching) ? undefined : count.data;
   const isSample = found !== undefined && found.checked < found.matching;
+  const isOne = found?.recoverable === 1 && !isSample;
   const { one, many, action } = WORDS[verdict];
 
   return (
@@ -61,12 +62,12 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
           tone="good"
           title={
             <span className="block first-letter:uppercase">
-              {recoverableText(found)} {verdict} {found.recoverable === 1 && !isSample ? one : many}
+              {recoverableText(found)} {verdict} {isOne ? one : many}
             </span>
           }
           action={
             <Button variant="primary" writes busy={start.isPending} onClick={() => start.mutate(filter)}>
-              {found.matching === 1 ? action : `${action} all`}
+              {isOne ? action : `${action} all`}
             </Button>
           }
         >
@@ -75,8 +76,8 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
               Sent to <TextLink href={`/sources/${source}`}>{source}</TextLink>.{" "}
             </>
           )}
-          {isSample && `Only ${formatCount(found.checked)} were tried here; all of them will be. `}
-          Each is stored as of its arrival, and nothing is doubled.
+          {isSample && `That is from a sample of ${formatCount(found.checked)}; all will be tried. `}
+          Each will be stored as of its arrival, and nothing is doubled.
         </Notice>
       )}
       <ErrorNotice error={start.error} />

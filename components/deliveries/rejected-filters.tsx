@@ -57,7 +57,7 @@ export function RejectedFilters() {
         aria-label="Reason"
         value={reason ?? ""}
         onChange={(event) => set({ reason: event.target.value || null })}
-        className="w-52"
+        className="w-64"
       >
         <option value="">Any reason</option>
         {(view === "rejected" ? REJECTION_REASONS : UNRECOGNIZED_REASONS).map((name) => (

@@ -46,6 +46,9 @@ export function RejectedPage() {
   const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data ?? [];
   const groupsOf = (verdict: string) => allGroups.filter((group) => group.verdict === verdict);
   const groups = groupsOf(view);
+  // Choosing a problem also sets its source, and must leave the other problems within reach.
+  const onlySource = chosen.reason ? null : chosen.source;
+  const shownGroups = groups.filter(({ source }) => !onlySource || source === onlySource);
   const words = WORDS[view];
 
   return (
@@ -69,14 +72,14 @@ export function RejectedPage() {
         ))}
       />
       {!list.selectedKey &&
-        [...new Set(groups.map(({ source }) => source))]
+        [...new Set(shownGroups.map(({ source }) => source))]
           .sort()
           .map((source) => (
             <RecoveryOffer key={`${view} ${source}`} source={source} verdict={view} namesSource />
           ))}
-      {groups.length > 0 && (
+      {shownGroups.length > 0 && (
         <GroupsTable
-          groups={groups}
+          groups={shownGroups}
           isChosen={({ source, reason }) => source === chosen.source && reason === chosen.reason}
           onChoose={({ source, reason, latestId }) =>
             set({ ...NO_FILTERS, source, reason, selected: latestId })
