@@ -1,12 +1,11 @@
 import { timingSafeEqual } from "node:crypto";
 import { AppError } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 import { settings } from "@/lib/common/settings";
 import { db, type Prisma } from "@/lib/db/client";
-import { toPage } from "@/lib/db/paging";
+import { newestUuidFirst, toPage } from "@/lib/db/paging";
 import type { Actor } from "./actor";
-import { newestFirst, type PageQuery } from "./id-paging";
 import { SCOPES, type Scope } from "./roles";
 import type { ApiToken, NewApiToken } from "./schemas";
 import { hashToken, newSecretToken } from "./secret-token";
@@ -67,7 +66,7 @@ export async function createApiToken(
 }
 
 export async function listApiTokens(query: PageQuery): Promise<Page<ApiToken>> {
-  const rows = await db().apiToken.findMany(newestFirst(query, {}));
+  const rows = await db().apiToken.findMany(newestUuidFirst(query, {}));
   return toPage(rows.map(toApiToken), query.limit, (token) => token.id);
 }
 

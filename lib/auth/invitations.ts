@@ -1,9 +1,8 @@
 import { AppError } from "@/lib/common/errors";
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 import { db, type Prisma } from "@/lib/db/client";
-import { toPage } from "@/lib/db/paging";
+import { newestUuidFirst, toPage } from "@/lib/db/paging";
 import type { Actor } from "./actor";
-import { newestFirst, type PageQuery } from "./id-paging";
 import { createLink } from "./links";
 import { changeTeam } from "./members";
 import type { Role } from "./roles";
@@ -32,7 +31,7 @@ export function invite({ email, role }: { email: string; role: Role }, by: Actor
 
 export async function listInvitations(query: PageQuery): Promise<Page<Invitation>> {
   const open = { purpose: "invitation", expiresAt: { gt: new Date() } };
-  const rows = await db().accessLink.findMany(newestFirst(query, open));
+  const rows = await db().accessLink.findMany(newestUuidFirst(query, open));
   return toPage(rows.map(toInvitation), query.limit, (invitation) => invitation.id);
 }
 

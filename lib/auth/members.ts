@@ -1,9 +1,8 @@
 import { v7 } from "uuid";
 import { AppError } from "@/lib/common/errors";
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 import { db, type Prisma, type Queryable } from "@/lib/db/client";
-import { toPage } from "@/lib/db/paging";
-import { newestFirst, type PageQuery } from "./id-paging";
+import { newestUuidFirst, toPage } from "@/lib/db/paging";
 import type { Role } from "./roles";
 import type { Member } from "./schemas";
 
@@ -27,7 +26,7 @@ export async function addMember(client: Queryable, email: string, role: Role, pa
 }
 
 export async function listMembers(query: PageQuery): Promise<Page<Member>> {
-  const rows = await db().user.findMany(newestFirst(query, {}));
+  const rows = await db().user.findMany(newestUuidFirst(query, {}));
   return toPage(rows.map(toMember), query.limit, (member) => member.id);
 }
 

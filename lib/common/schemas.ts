@@ -23,6 +23,13 @@ export function commaList<Item extends z.ZodType<unknown, string>>(item: Item) {
 
 export const flag = z.stringbool("must be true or false");
 
+export const emailAddress = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254)
+  .pipe(z.email("must be an email address, such as admin@example.test"));
+
 const TIME_RULE = "must be an ISO date or time, such as 2027-01-02 or 2027-01-02T08:00:00Z";
 
 /** An ISO date or time, read as UTC unless it has an offset. Spellings like 01/02/2027 are ambiguous. */
@@ -46,6 +53,8 @@ export const pageQuery = z.object({
   limit: z.coerce.number(LIMIT_RULE).int(LIMIT_RULE).min(1, LIMIT_RULE).max(200, LIMIT_RULE).default(50),
   cursor: z.string().optional(),
 });
+
+export type PageQuery = z.output<typeof pageQuery>;
 
 export interface Page<Item> {
   data: Item[];

@@ -5,6 +5,7 @@ import envPaths from "env-paths";
 import { z } from "zod";
 import { originSchema } from "./origin";
 import { processWide } from "./process-wide";
+import { emailAddress, flag, word } from "./schemas";
 
 const PORT_RULE = "must be a whole number from 0 to 65535";
 const port = z.string().regex(/^\d+$/, PORT_RULE).transform(Number).pipe(z.number().max(65535, PORT_RULE));
@@ -18,12 +19,6 @@ const host = z
   );
 
 const longSecret = z.string().min(32, "must have 32 or more characters (try: openssl rand -hex 32)");
-
-const oneOf = <const Word extends string>(words: [Word, ...Word[]]) =>
-  z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(words, `must be one of: ${words.join(", ")}`));
 
 const databaseUrl = z
   .string()
@@ -47,16 +42,12 @@ const environmentSchema = z.object({
   LANDFALL_SECRET_KEY: longSecret.optional(),
   LANDFALL_PUBLIC_URL: originSchema.optional(),
   LANDFALL_DASHBOARD_URL: originSchema.optional(),
-  LANDFALL_TRUST_PROXY: z.stringbool("must be true or false").default(false),
-  LANDFALL_ADMIN_EMAIL: z
-    .string()
-    .toLowerCase()
-    .pipe(z.email("must be an email address, such as admin@example.test"))
-    .optional(),
+  LANDFALL_TRUST_PROXY: flag.default(false),
+  LANDFALL_ADMIN_EMAIL: emailAddress.optional(),
   LANDFALL_ADMIN_PASSWORD: z.string().optional(),
   LANDFALL_API_TOKEN: longSecret.regex(/^[!-~]+$/, "must be ASCII with no spaces").optional(),
-  LANDFALL_ROLE: oneOf(["all", "web", "worker"]).default("all"),
-  LANDFALL_LOG_LEVEL: oneOf(["debug", "info", "warn", "error", "silent"]).default("info"),
+  LANDFALL_ROLE: word(["all", "web", "worker"]).default("all"),
+  LANDFALL_LOG_LEVEL: word(["debug", "info", "warn", "error", "silent"]).default("info"),
 });
 
 /** Values are never repeated in a message, since several are secrets. */

@@ -22,8 +22,13 @@ export function toPage<Row>(rows: Row[], limit: number, positionOf: (row: Row) =
 
 export const serialCursor = z.int32();
 
-/** Prisma's arguments for a page of a table with serial ids. */
-export function newestFirst<Where>({ limit, cursor }: { limit: number; cursor?: string }, where: Where) {
-  const id = cursor ? { lt: decodeCursor(cursor, serialCursor) } : undefined;
-  return { where: { ...where, id }, orderBy: { id: "desc" as const }, take: limit + 1 };
+/** Makes Prisma's arguments for a page of a table whose ids grow with time. */
+export function newestFirstBy<Id>(idSchema: z.ZodType<Id>) {
+  return <Where>({ limit, cursor }: { limit: number; cursor?: string }, where: Where) => {
+    const id = cursor ? { lt: decodeCursor(cursor, idSchema) } : undefined;
+    return { where: { ...where, id }, orderBy: { id: "desc" as const }, take: limit + 1 };
+  };
 }
+
+export const newestFirst = newestFirstBy(serialCursor);
+export const newestUuidFirst = newestFirstBy(z.uuid());
