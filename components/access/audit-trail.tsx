@@ -65,7 +65,14 @@ export function AuditTrail() {
               {filterButton("actor", entry.actor)}{" "}
               {entry.actorKind !== "member" && <Badge>{entry.actorKind}</Badge>}
             </Td>
-            <Td className="font-mono text-xs">{filterButton("action", entry.action)}</Td>
+            <Td>
+              <span className="font-mono text-xs">{filterButton("action", entry.action)}</span>{" "}
+              {!entry.confirmed && (
+                <span title="It is under way, or was cut off and may not have been made.">
+                  <Badge tone="warn">unconfirmed</Badge>
+                </span>
+              )}
+            </Td>
             <Td>{entry.target && filterButton("target", entry.target, entry.targetName ?? entry.target)}</Td>
             <Td className="max-w-64 truncate text-muted" title={entry.fields.join(", ")}>
               {entry.fields.join(", ")}

@@ -1,6 +1,7 @@
 import type { Actor } from "@/lib/auth/actor";
-import { recordAudit } from "@/lib/auth/audit";
+import { audited } from "@/lib/auth/audit";
 import { clientAddress } from "@/lib/auth/origin";
+import { cleanText } from "@/lib/common/text";
 
 interface Call {
   actor: Actor;
@@ -8,10 +9,11 @@ interface Call {
   params: unknown;
   /** As it was sent, without the defaults that its schema adds. */
   sent: unknown;
-  reply: unknown;
 }
 
 const MAX_FIELDS = 30;
+/** Longer than any slug with a job's id, and short enough for an index. */
+const MAX_TARGET_LENGTH = 640;
 
 const asRecord = (value: unknown): Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value) ? { ...value } : {};
@@ -25,15 +27,26 @@ function firstOf(reply: unknown, names: string[]): string | null {
 }
 
 /** The target is what the path names, or else what the reply says was made. */
-export function auditCall(action: string, { actor, request, params, sent, reply }: Call): Promise<void> {
-  const named = Object.values(asRecord(params));
-  return recordAudit({
+export function auditCall<Reply>(
+  action: string,
+  { actor, request, params, sent }: Call,
+  handle: () => Promise<Reply>,
+): Promise<Reply> {
+  const target = cleanText(Object.values(asRecord(params)).join("/"), MAX_TARGET_LENGTH) || null;
+  const entry = {
     actor: actor.name,
-    actorKind: actor.memberId ? "member" : "token",
+    actorKind: actor.memberId ? ("member" as const) : ("token" as const),
     address: clientAddress(request.headers),
     action,
-    target: named.length > 0 ? named.join("/") : firstOf(reply, ["slug", "id"]),
-    targetName: firstOf(reply, ["email", "name", "label"]),
+    target,
     fields: Object.keys(asRecord(sent)).slice(0, MAX_FIELDS),
-  });
+  };
+  return audited(entry, handle, (reply) =>
+    reply instanceof Response && !reply.ok
+      ? null
+      : {
+          target: target ?? firstOf(reply, ["slug", "id"]),
+          targetName: firstOf(reply, ["email", "name", "label"]),
+        },
+  );
 }

@@ -55,15 +55,15 @@ export function operation<Spec extends OperationSpec>(
         actor,
         request,
       } as OperationInput<Spec>;
-      const reply = await handle(input);
-      const response =
-        reply instanceof Response ? reply : Response.json(reply, { status: spec.status ?? 200 });
       // An app expects every job that it starts, which would bury what people did.
       const isRoutine = spec.scope === "expect" && !actor.memberId;
-      if (spec.audit && response.ok && !isRoutine) {
-        await auditCall(spec.audit, { actor, request, params: input.params, sent, reply });
-      }
-      return withApiHeaders(response);
+      const reply =
+        spec.audit && !isRoutine
+          ? await auditCall(spec.audit, { actor, request, params: input.params, sent }, () => handle(input))
+          : await handle(input);
+      return withApiHeaders(
+        reply instanceof Response ? reply : Response.json(reply, { status: spec.status ?? 200 }),
+      );
     } catch (error) {
       return errorResponse(error);
     }

@@ -1,23 +1,55 @@
 import { z } from "zod";
-import { errorMessage } from "@/lib/common/errors";
+import { AppError, errorMessage } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
 import type { Page } from "@/lib/common/schemas";
-import { db } from "@/lib/db/client";
-import { decodeCursor, toPage } from "@/lib/db/paging";
+import { db, type Queryable } from "@/lib/db/client";
+import { newestFirstBy, toPage } from "@/lib/db/paging";
 import type { AuditEntry, auditQuery } from "./schemas";
 
-type NewEntry = Pick<AuditEntry, "actor" | "actorKind" | "action"> &
-  Partial<Pick<AuditEntry, "address" | "target" | "targetName" | "fields">>;
+type Target = Partial<Pick<AuditEntry, "target" | "targetName">>;
+export type NewEntry = Pick<AuditEntry, "actor" | "actorKind" | "action"> &
+  Partial<Pick<AuditEntry, "address" | "fields">> &
+  Target;
 
-const position = z.string().regex(/^\d{1,18}$/);
+const newestFirst = newestFirstBy(
+  z
+    .string()
+    .regex(/^\d{1,18}$/)
+    .transform(BigInt),
+);
 
-/** Never throws: the change has been made, and its reply may hold a secret that is shown only once. */
-export async function recordAudit(entry: NewEntry): Promise<void> {
-  try {
-    await db().auditEntry.createMany({ data: { fields: [], ...entry } });
-  } catch (error) {
-    log().error({ entry, cause: errorMessage(error) }, "audit entry not stored");
-  }
+/** `client` is the transaction that makes the change. */
+export async function recordAudit(client: Queryable, entry: NewEntry): Promise<void> {
+  await client.auditEntry.createMany({ data: { fields: [], ...entry } });
+}
+
+/**
+ * For a change that shares no transaction with its entry. The entry comes first, so that a crash leaves it
+ * unconfirmed rather than missing. `outcomeOf` completes it, or returns null if the change was refused.
+ */
+export async function audited<Result>(
+  entry: NewEntry,
+  change: () => Promise<Result>,
+  outcomeOf: (result: Result) => Target | null,
+): Promise<Result> {
+  const where = await db().auditEntry.create({
+    data: { fields: [], ...entry, confirmed: false },
+    select: { id: true },
+  });
+  // Never throws: the change has been made, and its reply may hold a secret that is shown only once.
+  const settle = (outcome: Target | null) =>
+    (outcome
+      ? db().auditEntry.updateMany({ where, data: { ...outcome, confirmed: true } })
+      : db().auditEntry.deleteMany({ where })
+    ).catch((error) => log().error({ entry, cause: errorMessage(error) }, "audit entry left unconfirmed"));
+
+  const result = await change().catch(async (error) => {
+    // After any other failure, such as a lost connection, the change may have been made.
+    if (error instanceof AppError) await settle(null);
+    throw error;
+  });
+  await settle(outcomeOf(result));
+  return result;
 }
 
 export async function listAudit({
@@ -25,14 +57,7 @@ export async function listAudit({
   cursor,
   ...filters
 }: z.output<typeof auditQuery>): Promise<Page<AuditEntry>> {
-  const rows = await db().auditEntry.findMany({
-    where: {
-      ...filters,
-      id: { lt: cursor === undefined ? undefined : BigInt(decodeCursor(cursor, position)) },
-    },
-    orderBy: { id: "desc" },
-    take: limit + 1,
-  });
+  const rows = await db().auditEntry.findMany(newestFirst({ limit, cursor }, filters));
   const entries = rows.map((row) => ({
     ...row,
     id: String(row.id),

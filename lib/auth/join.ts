@@ -37,16 +37,17 @@ export async function join(
   const member = await changeTeam(async (client) => {
     // Again under the lock: someone else may have used the link meanwhile.
     const { role } = await readOffer(token, client);
-    return addMember(client, email, role, passwordHash);
+    const member = await addMember(client, email, role, passwordHash);
+    await recordAudit(client, {
+      actor: email,
+      actorKind: "member",
+      address,
+      action: "member.join",
+      target: member.id,
+      targetName: email,
+    });
+    return member;
   });
   await forgetAttempts(email);
-  await recordAudit({
-    actor: email,
-    actorKind: "member",
-    address,
-    action: "member.join",
-    target: member.id,
-    targetName: email,
-  });
   return member;
 }

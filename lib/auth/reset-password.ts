@@ -1,15 +1,16 @@
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
 import { attemptPassword, forgetAttempts } from "./attempts";
-import { recordAudit } from "./audit";
+import { type NewEntry, recordAudit } from "./audit";
 import { hashPassword, verifyPassword } from "./password-work";
 import { newPassword } from "./schemas";
 
-async function replacePassword(userId: string, password: string): Promise<void> {
+async function replacePassword(userId: string, password: string, entry: NewEntry): Promise<void> {
   const passwordHash = await hashPassword(password);
   await db().$transaction(async (client) => {
     await client.account.updateMany({ where: { userId }, data: { password: passwordHash } });
     await client.session.deleteMany({ where: { userId } });
+    await recordAudit(client, { ...entry, target: userId });
   });
 }
 
@@ -20,15 +21,13 @@ export async function resetPassword(typedEmail: string, password: string): Promi
   const email = typedEmail.trim().toLowerCase();
   const user = await db().user.findUnique({ where: { email } });
   if (!user) throw new AppError("not_found", `No member has the address ${email}.`);
-  await replacePassword(user.id, password);
-  await forgetAttempts(email);
-  await recordAudit({
+  await replacePassword(user.id, password, {
     actor: "landfall",
     actorKind: "command",
     action: "password.reset",
-    target: user.id,
     targetName: email,
   });
+  await forgetAttempts(email);
 }
 
 /** Ends all of the member's sessions. A stolen session gets no more guesses than the sign-in page gives. */
@@ -42,14 +41,12 @@ export async function changePassword(
     if (!account || !(await verifyPassword(account.password, change.currentPassword))) {
       throw new AppError("invalid_request", "The current password is wrong.");
     }
-    await replacePassword(memberId, change.newPassword);
-  });
-  await recordAudit({
-    actor: email,
-    actorKind: "member",
-    address,
-    action: "password.change",
-    target: memberId,
-    targetName: email,
+    await replacePassword(memberId, change.newPassword, {
+      actor: email,
+      actorKind: "member",
+      address,
+      action: "password.change",
+      targetName: email,
+    });
   });
 }

@@ -1,13 +1,6 @@
 import { z } from "zod";
-import { isoTime, pageQuery, word } from "@/lib/common/schemas";
+import { emailAddress, isoTime, pageQuery, word } from "@/lib/common/schemas";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, ROLES, SCOPES } from "./roles";
-
-export const emailInput = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .max(254)
-  .pipe(z.email("must be an email address, such as admin@example.test"));
 
 const password = z.string().max(MAX_PASSWORD_LENGTH, `must have ${MAX_PASSWORD_LENGTH} characters at most`);
 export const newPassword = password.min(
@@ -17,9 +10,9 @@ export const newPassword = password.min(
 
 export const idParams = z.object({ id: z.string().toLowerCase().pipe(z.uuid("is not an id of ours")) });
 
-export const signInInput = z.object({ email: emailInput, password });
+export const signInInput = z.object({ email: emailAddress, password });
 export const linkInput = z.object({ token: z.string().trim() });
-export const joinInput = z.strictObject({ ...linkInput.shape, email: emailInput, password: newPassword });
+export const joinInput = z.strictObject({ ...linkInput.shape, email: emailAddress, password: newPassword });
 export const passwordChange = z.strictObject({ currentPassword: password, newPassword });
 
 export const actorSchema = z.object({
@@ -39,7 +32,7 @@ export const memberChange = z.strictObject({ role: word(ROLES) });
 
 export const invitationSchema = memberSchema.extend({ expiresAt: isoTime });
 export type Invitation = z.infer<typeof invitationSchema>;
-export const invitationInput = z.strictObject({ email: emailInput, role: word(ROLES).default("viewer") });
+export const invitationInput = z.strictObject({ email: emailAddress, role: word(ROLES).default("viewer") });
 export const newInvitationSchema = invitationSchema.extend({
   url: z.string().describe("Shown this once. Whoever opens it first gets the account."),
 });
@@ -73,6 +66,9 @@ export const auditEntrySchema = z.object({
   target: z.string().nullable().describe("An id, a slug, or source/jobId."),
   targetName: z.string().nullable(),
   fields: z.array(z.string()).describe("The names of the fields that were sent, never their values."),
+  confirmed: z
+    .boolean()
+    .describe("False while the change is under way, or if it was cut off and may not have been made."),
 });
 export type AuditEntry = z.infer<typeof auditEntrySchema>;
 export const auditQuery = pageQuery.extend({

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { connectTo } from "@/lib/runtime/database";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { query } from "../support/postgres";
 import { addMember, call, MEMBER_PASSWORD } from "../support/sign-in";
@@ -128,10 +129,23 @@ describe("the audit trail", () => {
       target: "sume",
       fields: ["secrets"],
       address: "127.0.0.1",
+      confirmed: true,
     });
     expect(JSON.stringify(entry)).not.toContain("a-very-secret-value");
     const filtered = await landfall.api("GET", `/audit?actor=${admin.email}&action=member.join`);
     expect(filtered.body.data).toMatchObject([{ targetName: admin.email }]);
+  });
+
+  test("has a change before it is made, so that a crash cannot hide it", async () => {
+    const blocker = await connectTo(landfall.databaseUrl);
+    await blocker.query("BEGIN; LOCK retention");
+    const changed = landfall.api("PATCH", "/retention", { bodyDays: 900 });
+    await expect
+      .poll(lastEntry, { timeout: 20_000 })
+      .toMatchObject({ action: "retention.update", confirmed: false })
+      .finally(() => blocker.end());
+    expect((await changed).status).toBe(200);
+    expect(await lastEntry()).toMatchObject({ action: "retention.update", confirmed: true });
   });
 
   test("leaves out what was refused, and the jobs that an app expects", async () => {

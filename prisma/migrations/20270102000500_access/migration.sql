@@ -80,6 +80,7 @@ CREATE TABLE "audit_entries" (
     "target" TEXT,
     "target_name" TEXT,
     "fields" TEXT[],
+    "confirmed" BOOLEAN NOT NULL DEFAULT true,
 
     CONSTRAINT "audit_entries_pkey" PRIMARY KEY ("id")
 );
