@@ -1,9 +1,10 @@
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import { format } from "node:util";
 import compression from "compression";
 import { log } from "@/lib/common/log";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
 import { settings } from "@/lib/common/settings";
+import { webhookListener } from "@/lib/ingest/webhook-listener";
 import { vouchForClient } from "./client-address";
 
 /** Strict, so that no path that Next would resolve to another route can match. */
@@ -32,12 +33,20 @@ function hasReadablePath(url = ""): boolean {
   }
 }
 
-const UNREADABLE_PATH = JSON.stringify({
-  error: {
-    code: "invalid_request",
-    message: "The path is not percent-encoded correctly. Write a % in an id as %25.",
-  },
-});
+const JSON_TYPE = { "content-type": "application/json" };
+const refusal = (message: string) => JSON.stringify({ error: { code: "invalid_request", message } });
+
+/** Next answers a method that a route lacks with an empty 405, and has no hook for that. */
+function explainWrongMethod(response: ServerResponse): void {
+  const end = response.end.bind(response) as (...args: unknown[]) => ServerResponse;
+  response.end = (...args: unknown[]) => {
+    if (response.statusCode !== 405 || response.headersSent) return end(...args);
+    response.writeHead(405, JSON_TYPE);
+    return end(
+      refusal(`This route does not take ${response.req.method}. /api-reference lists each route's methods.`),
+    );
+  };
+}
 
 export async function startDashboard(server: Server, dev: boolean) {
   Object.assign(process.env, {
@@ -58,11 +67,17 @@ export async function startDashboard(server: Server, dev: boolean) {
 
   const handler: RequestListener = (request, response) => {
     // A delivery keeps the headers that it came with, and its reply is too short to compress.
-    if (WEBHOOK_PATH.test(request.url ?? "")) return void handleInNext(request, response);
-    if (!hasReadablePath(request.url))
-      return void response.writeHead(400, { "content-type": "application/json" }).end(UNREADABLE_PATH);
+    if (WEBHOOK_PATH.test(request.url ?? ""))
+      return void (request.method === "POST" ? handleInNext : webhookListener)(request, response);
+    if (!hasReadablePath(request.url)) {
+      const message = "The path is not percent-encoded correctly. Write a % in an id as %25.";
+      return void response.writeHead(400, JSON_TYPE).end(refusal(message));
+    }
     vouchForClient(request.headers, request.socket.remoteAddress, trustProxy);
-    compress(request, response, () => handleInNext(request, response));
+    compress(request, response, () => {
+      if (request.url?.startsWith("/api/")) explainWrongMethod(response);
+      handleInNext(request, response);
+    });
   };
   return { handler, close: () => app.close() };
 }

@@ -134,6 +134,20 @@ test("an id that is not one of ours is never a server error", async () => {
   }
 });
 
+test("a wrong method, an unknown route and a broken path each get the error shape", async () => {
+  for (const [method, path, status, message] of [
+    ["DELETE", "/api/v1/jobs", 405, "does not take DELETE"],
+    ["GET", "/api/webhooks/sume", 405, "sent with POST"],
+    ["GET", "/api/v1/nothing", 404, "no such route"],
+    ["GET", "/api/v1/jobs/sume/100%", 400, "percent-encoded"],
+  ] as const) {
+    expect(await call(landfall.url + path, method), path).toMatchObject({
+      status,
+      body: { error: { code: expect.any(String), message: expect.stringContaining(message) } },
+    });
+  }
+});
+
 describe("the OpenAPI document", () => {
   test("has every route, with its path parameters and an id of its own", () => {
     expect(Object.keys(api.document.paths).sort()).toEqual([...apiRoutes, ...OPEN_ROUTES].sort());

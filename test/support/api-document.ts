@@ -33,7 +33,7 @@ export async function fetchApiDocument(origin: string, token: string) {
     const path = templates.find((template) =>
       new RegExp(`^${template.replace(/\{\w+\}/g, "[^/]+")}/?$`).test(pathname),
     );
-    if (!path && status === 404) return;
+    if ((!path && status === 404) || status === 405) return;
     const { responses = {} } = document.paths[path ?? ""]?.[method.toLowerCase()] ?? {};
     const key = [String(status), `${String(status)[0]}XX`].find((key) => key in responses) ?? "default";
     check(["paths", path ?? pathname, method.toLowerCase(), "responses", key], body);
