@@ -6,6 +6,7 @@ import { listenerUrl, resetSettings, settings, sourceEnvironment } from "@/lib/c
 import { closeDb } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
 import { drainIngest } from "@/lib/ingest/drain";
+import { readiness } from "@/lib/ingest/readiness";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
 import { heartbeat } from "@/lib/polling/missed/heartbeat";
 import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
@@ -70,6 +71,8 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     await adoptDatabase(database);
     await prepareSources();
     const { setupUrl } = await prepareAccess();
+    // Opens the lasting connection that the first webhook needs, and by which a restore sees this instance.
+    await readiness();
 
     const dashboard = role === "worker" ? undefined : await startDashboard(main.server, dev);
     if (dashboard) foundations.push(within(2000, dashboard.close));

@@ -94,6 +94,15 @@ test("restore replaces data only when told to, with the right key and a whole fi
   expect(await query(url, "SELECT FROM unrelated")).toEqual([]);
 });
 
+test("restore refuses a database on which an instance runs, even an idle one that is no worker", async () => {
+  const running = await launchLandfall({ env: { LANDFALL_ROLE: "web" } });
+  onTestFinished(running.stop);
+  const restore = () => runCommand(["restore", "--force", file], on(running.databaseUrl));
+  expect(await restore()).toMatchObject({ code: 1, stderr: expect.stringContaining("stop every instance") });
+  await running.stop();
+  expect(await restore()).toMatchObject({ code: 0 });
+});
+
 test("a backup from an older Landfall is migrated as it loads", async () => {
   const [old, target] = [
     await createDatabase("TEMPLATE template0"),

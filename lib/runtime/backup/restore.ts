@@ -4,7 +4,11 @@ import copy from "pg-copy-streams";
 import { applyMigrations, knownMigrations, lockMigrations, ownObjects } from "@/lib/db/migrate";
 import { REBASE_OUTCOME_FEED } from "@/lib/forwarding/feed-restore";
 import type { BackupReader } from "./format";
+import { refuseWhileInUse } from "./in-use";
 import { copyTarget, ownTables, PORTABLE_SESSION } from "./tables";
+
+/** Statistics of a nearly empty table lead to cached plans that scan all of it as it grows. */
+const FEWEST_ROWS_TO_ANALYZE = 100;
 
 type RestoreOptions = { force: boolean; onRows(table: string, bytes: number): void };
 
@@ -47,6 +51,7 @@ export async function restoreBackup(client: pg.Client, backup: BackupReader, opt
   const unknown = migrations.find((name) => !knownMigrations().includes(name));
   if (unknown) throw new Error(`The backup is from a newer Landfall (it has ${unknown}): upgrade first.`);
 
+  await refuseWhileInUse(client);
   await client.query(`BEGIN; ${PORTABLE_SESSION}`);
   await lockMigrations(client);
   await clearOut(client, options.force);
@@ -56,6 +61,7 @@ export async function restoreBackup(client: pg.Client, backup: BackupReader, opt
   // Migrations may insert rows, which the backup has too.
   await client.query(`TRUNCATE ${names.join(", ")}`);
 
+  const large: string[] = [];
   for (const table of tables) {
     async function* rows() {
       for await (const chunk of backup.nextTable()) {
@@ -63,7 +69,9 @@ export async function restoreBackup(client: pg.Client, backup: BackupReader, opt
         yield chunk;
       }
     }
-    await pipeline(rows, client.query(copy.from(`COPY ${copyTarget(table)} FROM STDIN`)));
+    const load = client.query(copy.from(`COPY ${copyTarget(table)} FROM STDIN`));
+    await pipeline(rows, load);
+    if (load.rowCount >= FEWEST_ROWS_TO_ANALYZE) large.push(pg.escapeIdentifier(table.name));
   }
   await backup.verifyEnd();
 
@@ -72,7 +80,7 @@ export async function restoreBackup(client: pg.Client, backup: BackupReader, opt
   for (const { name, value } of sequences) {
     await client.query("SELECT setval($1, $2)", [pg.escapeIdentifier(name), value]);
   }
-  await client.query(`ANALYZE ${names.join(", ")}`);
+  if (large.length > 0) await client.query(`ANALYZE ${large.join(", ")}`);
   await applyMigrations(client, knownMigrations());
   await client.query(REBASE_OUTCOME_FEED);
   await client.query("COMMIT");
