@@ -25,13 +25,16 @@ export async function resendJobs(
   const queued = await client.$executeRaw`
     WITH destination AS MATERIALIZED (
       SELECT * FROM destinations WHERE deleted_at IS NULL ORDER BY id FOR NO KEY UPDATE
+    ), job AS MATERIALIZED (
+      SELECT job.* FROM unnest(${jobs.map((job) => job.sourceId)}::int[], ${jobs.map((job) => job.jobId)}::text[])
+        AS wanted (source_id, job_id)
+      JOIN jobs AS job ON (job.source_id, job.job_id) = (wanted.source_id, wanted.job_id COLLATE "C")
+      -- Pruning passes over a locked job, and one that it has just removed is not found.
+      FOR KEY SHARE OF job
     )
     INSERT INTO forwards AS forward (destination_id, source_id, job_id, event_key, job_created_at, job_seq, resends)
     SELECT DISTINCT destination.id, job.source_id, job.job_id, job.outcome_key, job.created_at, job.seq, 1
-    FROM unnest(${jobs.map((job) => job.sourceId)}::int[], ${jobs.map((job) => job.jobId)}::text[])
-      AS wanted (source_id, job_id)
-    JOIN jobs AS job ON (job.source_id, job.job_id) = (wanted.source_id, wanted.job_id COLLATE "C")
-    JOIN destination ON ${chosen}
+    FROM job JOIN destination ON ${chosen}
     WHERE job.outcome_key IS NOT NULL
     ORDER BY job.seq, destination.id
     ON CONFLICT (source_id, job_id, event_key, destination_id) DO UPDATE SET ${START_AFRESH}`;

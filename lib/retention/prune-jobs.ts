@@ -25,6 +25,10 @@ async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
   const locked = await client.$queryRaw<JobKey[]>`
     SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId" FROM ${wanted(jobs)} JOIN jobs ON ${isWanted("jobs")}
     FOR UPDATE OF jobs SKIP LOCKED`;
+  // One of these that is resent would start to wait without the lock on its job.
+  await client.$executeRaw`
+    SELECT FROM ${wanted(locked)} JOIN forwards ON ${isWanted("forwards")}
+    WHERE state IS NOT DISTINCT FROM 'delivered' FOR UPDATE OF forwards`;
   // A statement of its own, so that it sees every forward that was committed before the locks were taken.
   const standings = await client.$queryRaw<Standing[]>`
     SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId", EXISTS (${awaitedEvents("jobs")}) AS awaited,

@@ -1,12 +1,15 @@
 import pg from "pg";
 import { beforeEach, describe, expect, test } from "vitest";
 import { db } from "@/lib/db/client";
+import { resendJobs } from "@/lib/forwarding/resend";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
-import { BATCH_ROWS } from "@/lib/retention/batch";
+import { BATCH_ROWS, runBatch } from "@/lib/retention/batch";
 import { readRetention, setAges } from "@/lib/retention/policy";
 import { pruneToEnd } from "@/lib/retention/prune";
-import { useDatabase } from "../support/database";
+import { pruneJobs } from "@/lib/retention/prune-jobs";
+import { query, useDatabase } from "../support/database";
 import { SUME_SECRET } from "../support/signed-webhook";
+import { until } from "../support/waiting";
 import { addDestination, arrive, contentOf, daysAgo, forwardOf, setForwards, tablesHolding } from "./support";
 
 const database = useDatabase({ SUME_WEBHOOK_SECRET: SUME_SECRET, LANDFALL_LOG_LEVEL: "silent" });
@@ -154,6 +157,44 @@ describe.each([{ bodyDays: 7 }, { jobDays: 7 }, { bodyDays: 7, jobDays: 7 }])("w
     await other.end();
     await pruneLater();
     expect(await withBodies()).toEqual([]);
+  });
+});
+
+describe("a resend that meets the pruning of its job", () => {
+  let key: { sourceId: number; jobId: string };
+  beforeEach(async () => {
+    await addDestination();
+    await arrive("job_resent", 40);
+    await setForwards("delivered");
+    await setAges({ jobDays: 30 });
+    key = await db().job.findFirstOrThrow({ select: { sourceId: true, jobId: true } });
+  });
+
+  test("keeps the job whole if it is first", async () => {
+    await db().$transaction(async (client) => {
+      await resendJobs([key], { client });
+      await pruneToEnd();
+    });
+    expect((await forwardOf(key.jobId)).error).toMatchObject({ message: contentOf(key.jobId) });
+  });
+
+  test("queues nothing if it is second", async () => {
+    let queued;
+    await runBatch(new Date(), async (batch) => {
+      await pruneJobs(batch);
+      queued = resendJobs([key]);
+      await until(
+        async () =>
+          (
+            await query(
+              database.url,
+              "SELECT FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE NOT granted AND datname = current_database()",
+            )
+          ).length,
+      );
+      return false;
+    });
+    expect([await queued, await db().forward.count()]).toEqual([0, 0]);
   });
 });
 
