@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { dashboardLink, settings } from "@/lib/common/settings";
 import { type Feed, feedSchema } from "@/lib/forwarding/schemas";
 import { signedHeaders } from "@/lib/forwarding/sign";
-import { providers } from "@/lib/providers/registry";
+import { standardWebhooks } from "@/lib/providers/signing/standard-webhooks";
 import { tell } from "@/lib/runtime/progress";
 import { loadState, saveState } from "./listen-state";
 import { networkProblem, postJson } from "./post";
@@ -90,7 +90,7 @@ export async function listen(options: ListenOptions): Promise<void> {
   const file = options.cursorFile ?? join(settings().dataDir, "listen", `${pair}.json`);
   let state = loadState(file);
   const secret = options.secret?.trim() ?? state.secret;
-  const problem = providers.standard.checkSecret(secret);
+  const problem = standardWebhooks.checkSecret(secret);
   if (problem) throw new Error(`--secret: ${problem}`);
 
   const signal = stopRequest();

@@ -1,4 +1,7 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { PACKAGE_ROOT } from "@/lib/common/package-root";
 import { knownMigrations, migrate, ownObjects } from "@/lib/db/migrate";
 import { createDatabase, query } from "../support/postgres";
 
@@ -40,4 +43,16 @@ test("every table, view, function and enum that the migrations make is known to 
   );
   expect(made).toContainEqual({ name: "deliveries" });
   expect(ownObjects().map(({ name }) => name)).toEqual(expect.arrayContaining(made.map(({ name }) => name)));
+});
+
+test("the Prisma schema describes what the migrations make", async () => {
+  const DATABASE_URL = await createDatabase();
+  // Prisma has to report this, and nothing else.
+  await query(DATABASE_URL, "CREATE TABLE stray (id int)");
+  const { stdout } = await promisify(execFile)(
+    "node_modules/.bin/prisma",
+    ["migrate", "diff", "--from-config-datasource", "--to-schema", "prisma/schema", "--script"],
+    { cwd: PACKAGE_ROOT, env: { ...process.env, DATABASE_URL, CHECKPOINT_DISABLE: "1" } },
+  );
+  expect(stdout.replace(/^--.*$/gm, "").trim()).toBe('DROP TABLE "stray";');
 });

@@ -13,6 +13,8 @@ export type Landfall = Awaited<ReturnType<typeof launchLandfall>>;
  * setting; with LANDFALL_DATA_DIR there, it runs its own private Postgres.
  */
 export async function launchLandfall(options: CommandOptions & { databaseUrl?: string } = {}) {
+  if (/warn|error|silent/i.test(options.env?.LANDFALL_LOG_LEVEL ?? ""))
+    throw new Error("The ports are read from the log, so LANDFALL_LOG_LEVEL must be info or debug.");
   await build();
   const isPrivate = Boolean(options.env?.LANDFALL_DATA_DIR);
   const databaseUrl = options.databaseUrl ?? (isPrivate ? "" : await createDatabase());

@@ -1,23 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { connect, createServer, type Server } from "node:net";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { vi } from "vitest";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
-
-async function portOf(server: Server): Promise<number> {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return (server.address() as any).port;
-}
+import { freePort } from "./waiting";
 
 /** Runs a program from a configuration file, until it listens on the free port that it was given. */
 async function startProgram(command: string[], configure: (port: number, folder: string) => string) {
-  const placeholder = createServer();
-  const port = await portOf(placeholder);
-  await once(placeholder.close(), "close");
+  const port = await freePort();
   const folder = mkdtempSync(join(tmpdir(), "landfall-proxy-"));
   chmodSync(folder, 0o755);
   writeFileSync(join(folder, "config"), configure(port, folder));
@@ -54,7 +48,8 @@ export async function startPgBouncer(databaseUrl: string) {
   const bridge = createServer((socket) =>
     pipeline(socket, connect(`${searchParams.get("host")}/.s.PGSQL.5432`), socket, () => {}),
   ).unref();
-  const bridgePort = await portOf(bridge);
+  await once(bridge.listen(0, "127.0.0.1"), "listening");
+  const bridgePort = (bridge.address() as AddressInfo).port;
   const { port, stop } = await startProgram(
     ["pgbouncer", ...(process.getuid?.() === 0 ? ["--user=nobody"] : [])],
     (port) => `
