@@ -1,6 +1,6 @@
 import { build, exitWith } from "./build-steps.js";
 
-const { npm_lifecycle_event, npm_command, INIT_CWD } = process.env;
+const { npm_lifecycle_event, npm_command = "", INIT_CWD } = process.env;
 
 // npm runs `prepare` to make a package (npm pack, or an install from git), but also after a plain install in
 // a checkout, which should stay quick.

@@ -1,4 +1,5 @@
 # Not yet run: no container engine was at hand. It installs the same tarball that CI tries.
+# From the top of a checkout: docker build --file deploy/Dockerfile .
 FROM node:22-bookworm-slim AS build
 WORKDIR /source
 COPY . .

@@ -1,8 +1,12 @@
 # Not yet run: no container engine was at hand.
-# Put LANDFALL_SECRET_KEY and POSTGRES_PASSWORD in .env first (each: openssl rand -hex 32).
+# Put LANDFALL_SECRET_KEY and POSTGRES_PASSWORD in deploy/.env first (each: openssl rand -hex 32).
+name: landfall
+
 services:
   landfall:
-    build: .
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
     init: true
     restart: unless-stopped
     stop_grace_period: 40s
