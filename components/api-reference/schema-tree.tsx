@@ -1,6 +1,6 @@
 import type { JsonSchema } from "@/lib/api/openapi/types";
 
-export interface NamedSchema {
+interface NamedSchema {
   name: string;
   required: boolean;
   description?: string;

@@ -11,7 +11,7 @@ const stateSchema = z.object({
   secret: z.string(),
 });
 
-export type ListenState = z.infer<typeof stateSchema>;
+type ListenState = z.infer<typeof stateSchema>;
 
 export function loadState(file: string): ListenState {
   if (!existsSync(file)) return { cursor: null, taken: [], secret: newSecret() };

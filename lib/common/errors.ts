@@ -13,7 +13,7 @@ export const ERROR_STATUS = {
   unavailable: 503,
 } as const;
 
-export type ErrorCode = keyof typeof ERROR_STATUS;
+type ErrorCode = keyof typeof ERROR_STATUS;
 
 /** A failure that the caller can act on. Its message is shown to them as it is. */
 export class AppError extends Error {

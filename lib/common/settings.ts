@@ -96,7 +96,7 @@ function readSettings() {
   };
 }
 
-export type Settings = ReturnType<typeof readSettings>;
+type Settings = ReturnType<typeof readSettings>;
 
 const cache = processWide("settings", (): { current?: Settings } => ({}));
 

@@ -8,7 +8,7 @@ const MAX_COUNT = 100_000;
 /** A resend keeps its place but starts to wait anew, so the first forward need not be the oldest. */
 const FRONT_OF_QUEUE = 1_000;
 
-export interface ForwardQueue {
+interface ForwardQueue {
   destinationId: number;
   destination: string;
   state: string;
@@ -30,7 +30,7 @@ export function forwardQueues(): Promise<ForwardQueue[]> {
     WHERE destination.deleted_at IS NULL ORDER BY destination.id`;
 }
 
-export interface SourceState {
+interface SourceState {
   source: string;
   lastAcceptedAt: number | null;
   overdue: number;

@@ -9,7 +9,7 @@ import { keyFileIn, readKeyFile, writeKeyFile } from "./secret-key";
 
 const CONNECT_TIMEOUT_MS = 5000;
 
-export type OpenDatabase = { url: string; close(): Promise<void> };
+type OpenDatabase = { url: string; close(): Promise<void> };
 
 /** The caller ends the client. */
 export async function connectTo(url: string): Promise<pg.Client> {

@@ -13,7 +13,7 @@ const TIMEOUTS = {
 const BACKLOG = 4096;
 const CLOSING_GRACE_MS = 15_000;
 
-export type Listener = {
+type Listener = {
   server: Server;
   port: number;
   /** Requests that came before this call have been waiting for it. */

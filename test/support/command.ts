@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
 
-export const COMMAND = join(PACKAGE_ROOT, "dist/cli/main.js");
+const COMMAND = join(PACKAGE_ROOT, "dist/cli/main.js");
 
 export type CommandOptions = { env?: Record<string, string | undefined>; cwd?: string; input?: string };
 

@@ -19,7 +19,7 @@ const SLOW_START_MS = 3000;
 
 type Place = { home: string; cluster: string; logFile: string; account?: Account };
 
-export type PrivatePostgres = { url: string; stop(): Promise<void> };
+type PrivatePostgres = { url: string; stop(): Promise<void> };
 
 export function privateDatabaseUrl(dataDir: string): string {
   const socketDir = encodeURIComponent(join(socketPathTo(dataDir), "postgres"));
