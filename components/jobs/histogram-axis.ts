@@ -2,7 +2,7 @@ const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 const MAX_TICKS = 7;
 /** A label that starts later would be cut off. */
-const LAST_PLACE = 0.92;
+const LAST_PLACE = 0.93;
 
 export const DAY = { month: "short", day: "numeric" } as const;
 export const CLOCK = { hour: "numeric", minute: "2-digit" } as const;

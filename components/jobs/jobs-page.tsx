@@ -34,7 +34,7 @@ function ExportLinks({ query }: { query: Record<string, string> }) {
       download
       href={apiUrl(withQuery("/jobs/export", { ...query, format }))}
       title="Export every job that matches the filters"
-      className={buttonClass({ variant: "ghost", className: "max-sm:order-last" })}
+      className={buttonClass({ variant: "ghost" })}
     >
       <Download /> {label}
     </a>
@@ -47,6 +47,7 @@ export function JobsPage() {
   const list = useList<Job>(withQuery("/jobs", filter.query), { keyOf: keyOfJob, hold: ticked.size > 0 });
   const selected = list.selectedKey && isJobKey(list.selectedKey) ? jobOfKey(list.selectedKey) : null;
   const isEmpty = list.query.isSuccess && list.rows.length === 0;
+  const isOnlySearched = Object.keys(filter.query).every((name) => name === "q");
 
   function tick(keys: string[], isTicked: boolean) {
     setTicked(new Set(isTicked ? [...ticked, ...keys] : [...ticked].filter((key) => !keys.includes(key))));
@@ -73,7 +74,9 @@ export function JobsPage() {
         title="Jobs"
         actions={
           <>
-            <ExportLinks query={filter.query} />
+            <div className="flex max-sm:order-last">
+              <ExportLinks query={filter.query} />
+            </div>
             <PasteIds source={filter.query.source} />
             <BulkRedeliver filter={filter.query} />
           </>
@@ -83,7 +86,7 @@ export function JobsPage() {
       {(filter.isSet || !isEmpty) && (
         <JobHistogram query={filter.query} onPick={(range) => filter.set({ ...range, range: null })} />
       )}
-      {isEmpty && (filter.query.q || !filter.isSet) && <RejectedInstead jobId={filter.query.q?.trim()} />}
+      {isEmpty && isOnlySearched && <RejectedInstead jobId={filter.query.q?.trim()} />}
       <ListView list={list} empty={empty}>
         <JobsTable list={list} ticked={ticked} onTick={tick} />
       </ListView>

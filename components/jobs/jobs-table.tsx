@@ -25,6 +25,39 @@ const Count = ({ value }: { value: number }) => (
   <span className={value > 0 ? "font-medium" : "text-muted"}>{formatCount(value)}</span>
 );
 
+/** On a narrow screen it also stands in for the columns that are hidden. */
+function OutcomeCell({ job }: { job: Job }) {
+  return (
+    <>
+      <div className="flex items-center gap-1.5 max-lg:pt-1">
+        <span className="flex shrink-0 lg:w-22">
+          <OutcomeBadge outcome={job.outcome} />
+        </span>
+        <div className="min-w-0 flex-1 text-xs/3.5">
+          <div className="flex items-center gap-1.5 overflow-hidden">
+            <span className="max-w-52 truncate font-mono text-muted" title={job.rawEvent ?? undefined}>
+              {job.rawEvent}
+            </span>
+            <JobMarks job={job} />
+          </div>
+          {job.error && (
+            <p className="w-0 min-w-full truncate" title={job.error.message}>
+              {job.error.message}
+            </p>
+          )}
+        </div>
+      </div>
+      <div className="flex gap-2 py-1 text-xs lg:hidden">
+        <span className="truncate font-mono">{job.jobId}</span>
+        <span className="text-muted">
+          {job.duplicates > 0 && plural(job.duplicates, "duplicate")}{" "}
+          {job.retries > 0 && plural(job.retries, "retry", "retries")}
+        </span>
+      </div>
+    </>
+  );
+}
+
 export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
   const keys = list.rows.map(keyOfJob);
   const isForwarding = list.rows.some((job) => job.forwarding);
@@ -42,7 +75,7 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
             />
           </Th>
           <Th className="xl:min-w-88">
-            <span className="inline-block lg:w-23">Outcome</span>{" "}
+            <span className="inline-block lg:w-22.5">Outcome</span>{" "}
             <span className="max-lg:hidden">Raw event</span>
           </Th>
           <Th className="max-lg:hidden">Source</Th>
@@ -76,31 +109,8 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
                 />
               </label>
             </Td>
-            <Td className="max-lg:w-full max-lg:max-w-0">
-              <div className="flex items-center gap-1.5 overflow-hidden max-lg:pt-1">
-                <span className="flex shrink-0 lg:w-22">
-                  <OutcomeBadge outcome={job.outcome} />
-                </span>
-                <span
-                  className="max-w-52 truncate font-mono text-muted text-xs"
-                  title={job.rawEvent ?? undefined}
-                >
-                  {job.rawEvent}
-                </span>
-                <JobMarks job={job} />
-                {job.error && (
-                  <span className="w-0 flex-1 truncate text-bad text-xs" title={job.error.message}>
-                    {job.error.message}
-                  </span>
-                )}
-              </div>
-              <div className="flex gap-2 py-1 text-xs lg:hidden">
-                <span className="truncate font-mono">{job.jobId}</span>
-                <span className="text-muted">
-                  {job.duplicates > 0 && plural(job.duplicates, "duplicate")}{" "}
-                  {job.retries > 0 && plural(job.retries, "retry", "retries")}
-                </span>
-              </div>
+            <Td className="py-0.5! max-lg:w-full max-lg:max-w-0">
+              <OutcomeCell job={job} />
             </Td>
             <Td className="max-w-32 truncate max-lg:hidden">{job.source}</Td>
             <Td className="w-1/4 min-w-40 max-w-0 max-lg:hidden">

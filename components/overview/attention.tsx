@@ -27,9 +27,11 @@ function ConcernRow({ concern: { kind, title, detail, path, at } }: { concern: C
         ) : (
           <CircleAlert className="text-bad" />
         )}
-        <span className="wrap-anywhere flex min-w-0 flex-1 flex-wrap gap-x-3">
+        <span className="wrap-anywhere flex min-w-0 flex-1 gap-x-3 max-lg:flex-col">
           <span className="font-medium">{title}</span>{" "}
-          <span className="line-clamp-2 text-muted">{detail}</span>
+          <span className="line-clamp-2 flex-1 text-muted lg:line-clamp-1" title={detail ?? undefined}>
+            {detail}
+          </span>
         </span>
         <span className="text-muted text-xs">{at && <RelativeTime time={at} />}</span>
         <ChevronRight className="text-muted" />

@@ -22,7 +22,7 @@ export function Badge({ tone = "neutral", icon: Icon, className, children, ...pr
     <span
       {...props}
       className={clsx(
-        "inline-flex h-5 shrink-0 items-center gap-1 whitespace-nowrap rounded px-1.5 font-medium font-sans text-xs",
+        "inline-flex h-5 shrink-0 items-center gap-1 whitespace-nowrap rounded px-1.5 align-middle font-medium font-sans text-xs",
         TONES[tone],
         className,
       )}

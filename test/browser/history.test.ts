@@ -122,7 +122,7 @@ test("a job's page tells its whole story, whatever its id holds", async () => {
 
   const page = await openPage(landfall);
   await page.goto("/jobs?hasRetries=true&hasDuplicates=true&range=1h");
-  await rows(page).getByText("job.failed").click();
+  await rows(page).getByText("<b>No</b>").click();
   await page.getByRole("link", { name: "Open as a page" }).click();
   await page.waitForURL(/\/jobs\/sume\//);
   await page.reload();
