@@ -85,6 +85,8 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
   // The offer for the others outlasts this delivery's own recovery.
   const [wasMended, setMended] = useState(isMended);
   if (isMended && !wasMended) setMended(true);
+  // Another account's job is not one that this source's key could ask for.
+  const canAskAgain = verdict === "rejected" && !isMended && diagnosis?.code !== "wrong_account";
 
   return (
     <div className="flex min-w-0 flex-col gap-4">
@@ -105,7 +107,7 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
       {verdict === "unrecognized" && delivery.storedSize !== null && <UnrecognizedCard delivery={delivery} />}
       {wasMended && <RecoveryOffer source={source} verdict="rejected" minimum={isMended ? 2 : 1} />}
       <Summary delivery={delivery} />
-      {verdict === "rejected" && !isMended && source && jobId && (
+      {canAskAgain && source && jobId && (
         <Section
           title="Ask for it again"
           description="Once the cause is mended. This also works where recovery cannot."

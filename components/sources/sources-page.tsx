@@ -17,7 +17,7 @@ function SourceRow({ source }: { source: SourceView }) {
   return (
     <Tr>
       <Td>
-        <TextLink href={`/sources/${slug}`} className="whitespace-nowrap font-medium">
+        <TextLink href={`/sources/${slug}`} className="font-medium sm:whitespace-nowrap">
           {slug}
         </TextLink>
       </Td>

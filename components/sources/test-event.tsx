@@ -27,7 +27,7 @@ export function TestEvent({ source: { slug, canVerify, providerLabel } }: { sour
       {result && (
         <Notice tone={result.reason ? "warn" : "good"} title={`The test event was ${result.verdict}`}>
           {result.signed
-            ? `It was signed with the secret saved here, so only a real delivery can show that ${providerLabel} has the same.`
+            ? `It was signed with the secret saved here, so only a real delivery can show that the sender has the same.`
             : `Only ${providerLabel} can sign its webhooks, so the sample was stored without verification.`}{" "}
           <TextLink href={`/deliveries/${result.deliveryId}`}>See the delivery</TextLink>
         </Notice>

@@ -87,7 +87,7 @@ export const standard: Provider = {
       {
         name: "outcomes",
         label: "Outcomes",
-        hint: "What each event name means. With none mapped, a name's last word decides, as in render.completed.",
+        hint: "What each event name means. With none mapped, a name's last word decides, as in render.completed. Once one is mapped, only mapped names are read.",
         type: "outcomes",
       },
       pathField("timeField", "Event time field", "An ISO 8601 or Unix time."),
