@@ -17,7 +17,7 @@ const DELIVERY_TIMEOUT_MS = 10_000;
 
 export type SignOptions = Partial<Signing> & { at?: Date };
 
-export interface Answer {
+interface Answer {
   status: number;
   /** Landfall's reply; empty when it was not JSON. */
   json: { verdict?: string; reason?: string; deliveryId?: string };
