@@ -4,6 +4,7 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { RANGE_NAMES, RANGES, rangeStart } from "@/components/jobs/time-range";
 import { useSources } from "@/components/sources/use-sources";
 import { Select } from "@/components/ui/form";
+import { formatLocalTime } from "@/components/ui/format";
 import { SearchInput } from "@/components/ui/search-input";
 import { REJECTION_REASONS, UNRECOGNIZED_REASONS } from "@/lib/common/words";
 import { REASON_TEXT } from "./reason-text";
@@ -25,9 +26,6 @@ export function useRejectedState() {
     { history: "push" },
   );
 }
-
-const localTime = (time: string) =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function RejectedFilters() {
   const [{ view, source, reason, jobId, from, to }, set] = useRejectedState();
@@ -77,7 +75,7 @@ export function RejectedFilters() {
         <option value="">Any time</option>
         {(from || to) && (
           <option value="chosen">
-            {from && `From ${localTime(from)}`} {to && `until ${localTime(to)}`}
+            {from && `From ${formatLocalTime(from)}`} {to && `until ${formatLocalTime(to)}`}
           </option>
         )}
         {RANGE_NAMES.map((name) => (

@@ -8,13 +8,13 @@ const CONTEXT_CHARACTERS = 100;
 /** Comparing takes time in proportion to the size times the number of changes. */
 const GIVE_UP_MS = 1_000;
 
-export interface DiffLine {
+interface DiffLine {
   sign: "+" | "-" | " ";
   text: string;
 }
 
 /** `spelling`: the bytes differ, but only in white space or encoding. */
-export type Comparison = "identical" | "spelling" | "too_different" | DiffLine[];
+type Comparison = "identical" | "spelling" | "too_different" | DiffLine[];
 
 function linesOf(bytes: Uint8Array): string[] {
   const text = new TextDecoder().decode(bytes);

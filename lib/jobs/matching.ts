@@ -14,7 +14,7 @@ import {
   lanesOf,
   textConditions,
 } from "./conditions";
-import type { JobFilter } from "./filter-schema";
+import { type JobFilter, LATEST_TIME } from "./filter-schema";
 
 const { sql, raw } = Prisma;
 
@@ -29,7 +29,7 @@ interface Place {
   seq: bigint;
 }
 
-export interface Match extends Place {
+interface Match extends Place {
   sourceId: number;
   jobId: string;
   outcome: Outcome;
@@ -151,7 +151,7 @@ async function findMatches(search: Search, enough: number): Promise<{ rows: Matc
 }
 
 const cursorSchema = z
-  .tuple([z.int().min(0).max(Date.UTC(9000, 0)), z.string().regex(/^\d{1,18}$/)])
+  .tuple([z.int().min(0).max(LATEST_TIME), z.string().regex(/^\d{1,18}$/)])
   .transform(([time, seq]): Place => ({ createdAt: new Date(time), seq: BigInt(seq) }));
 
 interface PageOptions {

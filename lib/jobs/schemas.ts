@@ -98,7 +98,6 @@ export const outcomeCountsSchema = z.object({
   canceled: z.number(),
   pending: z.number(),
 });
-export type OutcomeCounts = z.infer<typeof outcomeCountsSchema>;
 
 export const histogramSchema = z.object({
   buckets: z.array(outcomeCountsSchema.extend({ from: isoTime, to: isoTime })),
