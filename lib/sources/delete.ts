@@ -5,6 +5,7 @@ import { isBuiltIn, type Source, UNKNOWN_SOURCE_ID } from "./source";
 
 /** Even a source with no job can have rows in these. */
 const TABLES_OF_LEFTOVERS = [
+  "forwards",
   "retry_claims",
   "rejection_groups",
   "api_budgets",

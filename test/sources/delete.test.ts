@@ -3,6 +3,7 @@ import { db } from "@/lib/db/client";
 import { deliveryGroups } from "@/lib/deliveries/groups";
 import { sendTestEvent } from "@/lib/deliveries/test-event";
 import { createDestination } from "@/lib/forwarding/destinations";
+import { resendJob } from "@/lib/forwarding/resend";
 import { receive } from "@/lib/ingest/receive";
 import { providers } from "@/lib/providers/registry";
 import { requireSource, requireSourceById } from "@/lib/sources/cache";
@@ -24,8 +25,11 @@ test("a source for the wrong provider is deleted, and its rejections recover at 
   });
   const { jobId } = await sendTestEvent(mistaken);
   await send(slug, "right", completed("kept"));
+  const app = await createDestination({ name: "App", url: "http://127.0.0.1:1", paused: true });
+  await resendJob(slug, jobId, app.id);
 
   await deleteSource(slug);
+  expect(await db().forward.count({ where: { jobId } })).toBe(0);
   await expect(requireSource(slug)).rejects.toMatchObject({ code: "not_found" });
   expect(await jobNamed(jobId)).toBeNull();
   expect(await db().sourceSecret.count({ where: { sourceId: mistaken.id } })).toBe(0);
