@@ -20,7 +20,7 @@ function Row({ destination }: { destination: Destination }) {
   const { id, name, url, counts, lastDeliveredAt } = destination;
   return (
     <Tr>
-      <Td className="w-1/3 min-w-40 max-w-0 py-2">
+      <Td className="w-2/3 min-w-40 max-w-0 py-2 sm:w-1/3">
         <TextLink href={`/destinations/${id}`} className="block truncate font-medium">
           {name}
         </TextLink>
@@ -31,7 +31,7 @@ function Row({ destination }: { destination: Destination }) {
       </Td>
       <Td className="text-muted max-lg:hidden">{filterText(destination)}</Td>
       {COUNTED.map((state) => (
-        <Td key={state} className="text-right tabular-nums">
+        <Td key={state} className="text-right tabular-nums max-sm:hidden">
           {counts[state] > 0 ? (
             <TextLink href={`/destinations/${id}?state=${state}`}>{cappedCount(counts[state])}</TextLink>
           ) : (
@@ -39,7 +39,7 @@ function Row({ destination }: { destination: Destination }) {
           )}
         </Td>
       ))}
-      <Td className="text-right text-muted">
+      <Td className="text-right text-muted max-sm:hidden">
         {lastDeliveredAt ? <RelativeTime time={lastDeliveredAt} /> : "never"}
       </Td>
     </Tr>
@@ -53,7 +53,7 @@ export function DestinationList() {
     <>
       <PageHeader
         title="Destinations"
-        description="Your app's endpoints. Each gets every finished job, in one shape and with one signature scheme."
+        description="Your app's endpoints. They get finished jobs in one shape and with one signature scheme."
         actions={
           <Button variant="primary" writes onClick={() => setAdding(true)}>
             <Plus /> Add a destination
@@ -75,11 +75,11 @@ export function DestinationList() {
                     <Th>Status</Th>
                     <Th className="max-lg:hidden">Takes</Th>
                     {COUNTED.map((state) => (
-                      <Th key={state} className="text-right capitalize">
+                      <Th key={state} className="text-right capitalize max-sm:hidden">
                         {state}
                       </Th>
                     ))}
-                    <Th className="text-right">Last delivered</Th>
+                    <Th className="text-right max-sm:hidden">Last delivered</Th>
                   </tr>
                 </thead>
                 <tbody>

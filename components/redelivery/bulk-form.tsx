@@ -25,7 +25,7 @@ function useSourcesOf({ selection, filter }: BulkTargets): SourceView[] {
 }
 
 export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose: () => void }) {
-  const [action, setAction] = useState<JobsBulk["action"]>("redeliver");
+  const [action, setAction] = useState<JobsBulk["action"]>(filter.forwarding ? "resend" : "redeliver");
   const query = withQuery("", filter);
   const counted = useApi<{ count: number }>(selection.length > 0 ? null : `/jobs/count${query}`);
   const start = useApiMutation<BulkRunView, JobsBulk>("POST", "/jobs/bulk");
