@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { AppError } from "@/lib/common/errors";
-import { db } from "@/lib/db/client";
+import { db, type Prisma } from "@/lib/db/client";
 import { encrypt } from "@/lib/db/encryption";
 import type { Destination } from "@/lib/db/generated/client";
 import { requireSource } from "@/lib/sources/cache";
@@ -49,13 +49,16 @@ export async function createDestination(input: NewDestination): Promise<Destinat
   };
 }
 
-/** Someone has mended the destination, or shown that it works: its backlog goes now. */
-async function revive(id: number): Promise<void> {
+/** Someone has mended the destination, or shown that it works: its backlog goes now, with three days ahead of it. */
+async function revive(id: number, change: Prisma.DestinationUpdateInput = {}): Promise<void> {
   await db().$transaction([
-    db().destination.update({ where: { id }, data: { failures: 0, failingSince: null, probeAt: null } }),
+    db().destination.update({
+      where: { id },
+      data: { ...change, failures: 0, failingSince: null, probeAt: null },
+    }),
     db().$executeRaw`
-      UPDATE forwards SET due_at = greatest(now(), not_before), early_retries = 0
-      WHERE destination_id = ${id} AND state = 'retrying' AND due_at > now()`,
+      UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), early_retries = 0, failing_since = NULL
+      WHERE destination_id = ${id} AND state = 'retrying'`,
   ]);
   wakeSenders();
 }
@@ -64,11 +67,9 @@ export async function updateDestination(id: number, change: DestinationChange): 
   const before = await requireDestination(id);
   // A script that sends back what it read means no change, and must not lose the hidden parts.
   const url = change.url === undefined || change.url === before.shownUrl ? undefined : urlColumns(change.url);
-  await db().destination.update({
-    where: { id },
-    data: { name: change.name, ...url, ...(await settingColumns(change)) },
-  });
-  if (url || (before.paused && change.paused === false)) await revive(id);
+  const data = { name: change.name, ...url, ...(await settingColumns(change)) };
+  if (url || (before.paused && change.paused === false)) await revive(id, data);
+  else await db().destination.update({ where: { id }, data });
   return requireDestination(id);
 }
 

@@ -10,7 +10,8 @@ interface Progress {
   resends: number;
   failures: number;
   earlyRetries: number;
-  waitedMs: number;
+  /** For an untried forward, how long it has waited for an overflowed receipt. */
+  heldMs: number;
 }
 
 export interface DueForward extends Progress {
@@ -19,7 +20,7 @@ export interface DueForward extends Progress {
 }
 
 const due = (state: string, order = "due_at, id") => `(
-  SELECT id, due_at, source_id, job_id, event_key, resends, failures, early_retries, queued_at
+  SELECT id, due_at, source_id, job_id, event_key, resends, failures, early_retries, not_before
   FROM forwards
   WHERE destination_id = destination AND state = '${state}' AND due_at <= now() AND id <> ALL (taken)
   ORDER BY ${order} LIMIT wanted)`;
@@ -33,7 +34,7 @@ const readDue = (name: string, candidates: string) =>
       RETURN QUERY
       WITH chosen AS (
         SELECT *, json_build_object('id', id, 'resends', resends, 'failures', failures,
-          'earlyRetries', early_retries, 'waitedMs', date_part('epoch', now() - queued_at) * 1000) AS extra
+          'earlyRetries', early_retries, 'heldMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
         FROM (${candidates}) AS due ORDER BY due_at, id LIMIT wanted
       ) ${packEvents("chosen.due_at, chosen.id")};`,
   });
@@ -59,8 +60,8 @@ export async function dueForwards(
   let source: Source | undefined;
   for (const event of unpackEvents<Progress>(packed)) {
     if (source?.id !== event.sourceId) source = await requireSourceById(event.sourceId);
-    const { id, resends, failures, waitedMs } = event.extra;
-    if (resends + failures === 0 && awaitsReceipt(event, source, waitedMs)) held.push(id);
+    const { id, resends, failures, heldMs } = event.extra;
+    if (resends + failures === 0 && awaitsReceipt(event, source, heldMs)) held.push(id);
     else ready.push(Object.assign(event.extra, { event, source }));
   }
   if (held.length > 0) await holdForReceipt(destinationId, held);

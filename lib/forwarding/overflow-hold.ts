@@ -10,10 +10,14 @@ export function awaitsReceipt(event: StoredEvent, source: Source, waitedMs: numb
   return Boolean(event.overflow && !event.superseded && source.apiKey) && waitedMs < HOLD_MS;
 }
 
-/** If the receipt never comes, they fall due by themselves and go marked as overflows. */
+/**
+ * If the receipt never comes, they fall due by themselves and go marked as overflows. The wait starts when
+ * a sender first sees them, since nothing fetched the receipt while no worker ran.
+ */
 export async function holdForReceipt(destinationId: number, forwardIds: number[]): Promise<void> {
   await db().$executeRaw`
-    UPDATE forwards SET not_before = now(), due_at = queued_at + ${HOLD_MS} * interval '1 millisecond'
+    UPDATE forwards SET not_before = coalesce(not_before, now()),
+      due_at = coalesce(not_before, now()) + ${HOLD_MS} * interval '1 millisecond'
     WHERE destination_id = ${destinationId} AND id = ANY (${forwardIds}::bigint[]) AND resends = 0 AND state = 'pending'`;
 }
 

@@ -20,7 +20,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import { createSource } from "@/lib/sources/create";
 import { deliver, jobNamed, sumeJob, video } from "../ingest/support";
 import { until } from "../support/waiting";
-import { afterAttempts, finishJobs, forwardsIn, useForwarding } from "./support";
+import { afterAttempts, finishJobs, forwardsIn, makeDue, useForwarding } from "./support";
 
 const { addApp } = useForwarding();
 
@@ -157,6 +157,19 @@ test("raw is the provider's own text, whatever its numbers, nesting, encoding an
   expect(largeInHand).toBe(1);
 });
 
+test("an event that cannot be read is a failed attempt, and is tried again", async () => {
+  const app = await addApp({ paused: true });
+  await deliverBytes(Buffer.from(JSON.stringify({ ...sumeJob("unread"), padding: "x".repeat(100_000) })));
+  // Only the read of a large body calls encode().
+  await db().$executeRaw`ALTER FUNCTION pg_catalog.encode(bytea, text) RENAME TO encode_is_away`;
+  await updateDestination(app.id, { paused: false });
+  const { attemptLog } = await afterAttempts(app.id, "unread", 1);
+  await db().$executeRaw`ALTER FUNCTION pg_catalog.encode_is_away(bytea, text) RENAME TO encode`;
+  expect(attemptLog[0].error).toMatch(/could not read the event/);
+  await makeDue(app.id);
+  await until(() => app.accepted.length === 1);
+});
+
 test("a forward outlives its job and body, with raw as null", async () => {
   const app = await addApp({ paused: true });
   await deliver("sume", sumeJob("pruned"));
@@ -208,8 +221,8 @@ test("a polled outcome keeps its outputs when a later event confirms it under an
   await simulator.close();
 });
 
-test("an overflow waits for its receipt, but not for ever, and not without an API key", async () => {
-  const app = await addApp();
+test("an overflow waits for its receipt, even after downtime, but not for ever, and not without an API key", async () => {
+  const app = await addApp({ paused: true });
   const simulator = await Simulator.start("sume");
   await createSource({ slug: "keyed", ...simulator.sourceInput() } as any);
   await createSource({ slug: "keyless", provider: "sume", secrets: [simulator.secret] } as any);
@@ -224,6 +237,8 @@ test("an overflow waits for its receipt, but not for ever, and not without an AP
     await receive(slug, headers, body);
   }
   await simulator.close();
+  await db().forward.updateMany({ where: { destinationId: app.id }, data: { queuedAt: new Date(0) } });
+  await updateDestination(app.id, { paused: false });
   const sent = async (jobId: string) =>
     (await until(() => app.accepted.find(({ json }) => json.data.jobId === jobId))).json.data;
 
@@ -241,7 +256,7 @@ test("an overflow waits for its receipt, but not for ever, and not without an AP
   expect(await sent("fetched")).toMatchObject({ overflow: false, via: "webhook", raw: { whole: true } });
 
   await db().$executeRaw`
-    UPDATE forwards SET queued_at = queued_at - interval '45 s', due_at = due_at - interval '45 s' WHERE job_id = 'lost'`;
+    UPDATE forwards SET not_before = not_before - interval '45 s', due_at = due_at - interval '45 s' WHERE job_id = 'lost'`;
   wakeSenders();
   expect(await sent("lost")).toMatchObject({ overflow: true });
 });

@@ -47,6 +47,18 @@ test("a failure is retried with backoff, is dead after three days, and can be re
   expect(new Set(app.received.map(({ id }) => id)).size).toBe(1);
 });
 
+test("days spent paused do not count towards giving up", async () => {
+  const app = await addApp();
+  app.answer = { status: 500 };
+  await deliver("sume", sumeJob("rested"));
+  await afterAttempts(app.id, "rested", 1);
+  await updateDestination(app.id, { paused: true });
+  await atRest(app.id);
+  await makeDue(app.id, { failingSince: daysAgo(7) });
+  await updateDestination(app.id, { paused: false });
+  expect((await afterAttempts(app.id, "rested", 2)).state).toBe("retrying");
+});
+
 test("a redirect is a failure, and is not followed", async () => {
   const [app, elsewhere] = [await addApp(), await addApp({ paused: true })];
   app.answer = { status: 307, headers: { location: elsewhere.url } };
