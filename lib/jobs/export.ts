@@ -3,7 +3,7 @@ import type { JobFilter } from "./filter-schema";
 import { listJobs } from "./list";
 import type { Job } from "./schemas";
 
-/** Small enough that a page is garbage before the collector would move it to the old generation. */
+/** Small, since a page is held in several forms at once and one job can have a hundred long links. */
 const PAGE = { limit: 250, enough: 50 };
 
 const CSV_COLUMNS = [
