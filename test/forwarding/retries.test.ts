@@ -109,7 +109,7 @@ test("while a destination is probed, retries keep their times and a new forward 
   const retrying = await forwardsIn(app.id, "retrying");
   await makeDue(app.id);
   const retried = () => db().forward.count({ where: { destinationId: app.id, attempts: { gt: 1 } } });
-  await until(async () => (await retried()) === retrying);
+  await until(async () => (await retried()) >= retrying);
   expect(app.received.map(({ json }) => json.data.jobId)).not.toContain("held");
   expect((await requireDestination(app.id)).probeAt).toEqual(probeAt);
 

@@ -76,6 +76,7 @@ test("with the app down, a third of the webhooks dropped and Landfall killed mid
 
   // Skips the half minute for which the dead process's work stays leased.
   await query(first.databaseUrl, "UPDATE polls SET leased_until = leased_until - interval '30 s'");
+  await query(first.databaseUrl, "UPDATE heartbeat SET beat_at = beat_at - interval '1 hour'");
   const second = await launch(first.databaseUrl);
   for (const each of sent.slice(20)) expect((await send(each, second)).status).toBe(200);
   await app.comeUp();
@@ -89,6 +90,10 @@ test("with the app down, a third of the webhooks dropped and Landfall killed mid
   await expect
     .poll(() => query(first.databaseUrl, "SELECT FROM forwards WHERE state <> 'delivered'"), PATIENCE)
     .toEqual([]);
+
+  await expect
+    .poll(async () => (await second.api("GET", "/sources/sume-sim/missed-searches")).body.data, PATIENCE)
+    .toMatchObject([{ automatic: true, state: "done", found: 0 }]);
 
   expect(new Set(app.accepted.map(({ id }) => id)).size).toBe(jobs.length);
   for (const { sim, job, order, dropped } of jobs) {
