@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { refuseWhileInUse } from "@/lib/runtime/backup/in-use";
+import { connectTo } from "@/lib/runtime/database";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { createDatabase, query } from "../support/postgres";
 import { startDocumentedNginx, startPgBouncer } from "../support/proxies";
-import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
+import { SUME_SECRET, sendWebhook, signedWebhook } from "../support/signed-webhook";
 
 let pooler, databaseUrl: string, first: Landfall, second: Landfall, worker: Landfall;
 
@@ -41,6 +44,18 @@ test("what one instance receives, the worker forwards to a destination made on t
   await first.api("DELETE", `/destinations/${body.id}`);
 });
 
+test("a secret that is changed on one instance holds on the other two seconds later", async () => {
+  const send = async () => {
+    const request = { method: "POST", ...signedWebhook("job_rotated") } as RequestInit;
+    return (await fetch(`${second.url}/api/webhooks/rotated`, request)).json();
+  };
+  await first.api("POST", "/sources", { slug: "rotated", provider: "sume", secrets: ["the-earlier-secret"] });
+  await expect.poll(send, { timeout: 20_000 }).toMatchObject({ reason: "signature_mismatch" });
+  await first.api("PATCH", "/sources/rotated", { secrets: [SUME_SECRET] });
+  await sleep(2000);
+  expect(await send()).toMatchObject({ verdict: "accepted" });
+});
+
 test("a worker answers health and metrics, and takes no webhooks", async () => {
   expect((await fetch(`${worker.url}/api/health`)).status).toBe(200);
   expect(await sendWebhook(worker.url, "job_astray")).toMatchObject({ status: 404 });
@@ -59,9 +74,27 @@ test("the documented nginx block passes large webhooks, and nothing but webhooks
   }
 });
 
+async function checkUnused() {
+  const client = await connectTo(pooler.url);
+  await refuseWhileInUse(client).finally(() => client.end());
+}
+
+test("a restore sees the instances through the pooler", async () => {
+  await expect(checkUnused()).rejects.toThrow("stop every instance");
+});
+
 test("all stop cleanly, having logged no trouble", async () => {
   for (const instance of [first, second, worker]) {
     expect(await instance.stop()).toBe(0);
-    expect(instance.output()).not.toMatch(/"level":"(warn|error)"/);
+    expect(instance.output()).not.toMatch(
+      /"level":"(warn|error)"(?!.*"source":"rotated"|.*"unknown_source")/,
+    );
   }
+});
+
+test("the connections that the pooler keeps for them do not hold up a restore", async () => {
+  const kept =
+    "SELECT FROM pg_stat_activity WHERE application_name = 'landfall' AND datname = current_database()";
+  expect(await query(databaseUrl, kept)).not.toEqual([]);
+  await checkUnused();
 });
