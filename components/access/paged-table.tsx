@@ -1,11 +1,15 @@
 "use client";
 
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { Loaded } from "@/components/ui/states";
 import { Table, Th, Tr } from "@/components/ui/table";
 import { usePaged } from "@/components/ui/use-paged";
+
+/** On a phone the table scrolls sideways, and its buttons would be out of sight. */
+const PINNED_ACTIONS = "[&_tr>:last-child]:sticky [&_tr>:last-child]:right-0 [&_tr>:last-child]:bg-surface";
 
 interface PagedTableProps<Row> {
   path: string;
@@ -36,7 +40,7 @@ export function PagedTable<Row extends { id: string }>({
             data.length === 0 ? (
               empty
             ) : (
-              <Table label={label} className="whitespace-nowrap">
+              <Table label={label} className={clsx("whitespace-nowrap", actions && PINNED_ACTIONS)}>
                 <thead>
                   <tr>
                     {columns.map((column) => (
