@@ -19,7 +19,7 @@ interface Entry<Item, Result> {
 }
 
 const MAX_BATCH_ITEMS = 500;
-const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+const MAX_BATCH_BYTES = 1024 * 1024;
 /** What a waiting request holds in memory besides its own bytes. */
 const ENTRY_OVERHEAD_BYTES = 4 * 1024;
 const DEADLINE_CHECK_MS = 250;

@@ -8,7 +8,7 @@ export const MAX_CLAIM_BODY_BYTES = MiB;
 /** Half of the ten seconds that Sume waits for an answer. */
 export const STORE_DEADLINE_MS = 5_000;
 
-export interface RejectionBudget {
+interface RejectionBudget {
   count: number;
   bytes: number;
 }

@@ -8,11 +8,19 @@ import { MiB, peakMemory } from "../support/memory";
 import { query, TEST_SECRET_KEY } from "../support/postgres";
 import { until } from "../support/waiting";
 import { type Figure, whole } from "./figure";
+import { figuresOf, timeAll } from "./history";
 import { portTarget } from "./ingest";
 import { seedJobs } from "./seed";
 import { loadRound } from "./target";
 
 const LIMIT_MS = 600_000;
+
+const REJECTION_ROUTES = {
+  list: "/api/v1/deliveries?verdict=rejected",
+  groups: "/api/v1/deliveries/groups",
+  "how many now verify": "/api/v1/deliveries/recovery?source=sume",
+  "needs attention": "/api/v1/overview/attention",
+};
 
 type Cost = { seconds: number; peakBytes: number };
 
@@ -56,13 +64,14 @@ async function backupCost(databaseUrl: string): Promise<Cost> {
 }
 
 /** `count` webhooks are rejected for want of a secret; then they are recovered, exported, resent and backed up. */
-async function costsAt(count: number, sume: Simulator): Promise<Record<string, Cost>> {
+async function costsAt(count: number, sume: Simulator) {
   const first = await launchLandfall();
   const { databaseUrl } = first;
   for (let sent = 0; sent < count; sent += 10_000) {
     await loadRound({ ...portTarget(first, sume), status: 401 }, 10_000, { seconds: 120 });
   }
   await first.api("PATCH", "/sources/sume", { secrets: [sume.secret] });
+  const timings = await timeAll(first, { "Rejection routes": REJECTION_ROUTES });
   await first.stop();
 
   const recovery = await costOf(databaseUrl, (landfall) =>
@@ -97,23 +106,25 @@ async function costsAt(count: number, sume: Simulator): Promise<Record<string, C
     0,
   );
 
-  return {
+  const costs: Record<string, Cost> = {
     Export: exported,
     "Bulk recovery": recovery,
     "Bulk resend": resend,
     Pruning: pruning,
     Backup: await backupCost(databaseUrl),
   };
+  return { costs, timings };
 }
 
 export async function benchBulk(): Promise<Figure[]> {
   const sume = await Simulator.start("sume");
   const [small, large] = [await costsAt(10_000, sume), await costsAt(100_000, sume)];
   await sume.close();
-  return Object.entries(large).map(([work, { seconds, peakBytes }]) => ({
+  const figures = Object.entries(large.costs).map(([work, { seconds, peakBytes }]) => ({
     work: `${work}, 10,000 then 100,000`,
-    result: `${small[work].seconds.toFixed(1)} s, ${seconds.toFixed(1)} s; peak ${whole(small[work].peakBytes / MiB)} MiB, ${whole(peakBytes / MiB)} MiB`,
+    result: `${small.costs[work].seconds.toFixed(1)} s, ${seconds.toFixed(1)} s; peak ${whole(small.costs[work].peakBytes / MiB)} MiB, ${whole(peakBytes / MiB)} MiB`,
     goal: "12x the time and 1.25x the memory, or less",
-    met: seconds <= 12 * small[work].seconds && peakBytes <= 1.25 * small[work].peakBytes,
+    met: seconds <= 12 * small.costs[work].seconds && peakBytes <= 1.25 * small.costs[work].peakBytes,
   }));
+  return [...figures, ...figuresOf("100,000 rejections", small.timings, large.timings)];
 }

@@ -49,7 +49,7 @@ const PAGES = [
 const OTHER_ROUTES =
   `alert-channels alerts audit bulk deliveries deliveries?verdict=duplicate deliveries?source=openrouter
   deliveries?verdict=rejected deliveries/groups deliveries/recovery?source=sume destinations invitations
-  jobs/filter-values me members metrics outcomes overview/attention providers retention sources sources/sume
+  jobs/count jobs/count?outcome=failed jobs/filter-values me members metrics outcomes overview/attention providers retention sources sources/sume
   sources/sume/api-status sources/sume/missed-jobs sources/sume/missed-searches tokens`.split(/\s+/);
 
 /** What people ask of a seeded history: paths by name, in groups. */

@@ -29,15 +29,20 @@ async function timeRequest(landfall: Landfall, path: string): Promise<number> {
   return median(samples);
 }
 
-async function timeAll(landfall: Landfall): Promise<Timings> {
+export async function timeAll(
+  landfall: Landfall,
+  requests: Record<string, Record<string, string>>,
+): Promise<Timings> {
   const timings: Timings = {};
-  for (const [group, paths] of Object.entries(await historyRequests(landfall))) {
+  for (const [group, paths] of Object.entries(requests)) {
     timings[group] = {};
     for (const [name, path] of Object.entries(paths))
       timings[group][name] = await timeRequest(landfall, path);
   }
   return timings;
 }
+
+const timeHistory = async (landfall: Landfall) => timeAll(landfall, await historyRequests(landfall));
 
 async function timeBesideIngest(landfall: Landfall, sume: Simulator): Promise<Timings> {
   const done = new AbortController();
@@ -46,12 +51,12 @@ async function timeBesideIngest(landfall: Landfall, sume: Simulator): Promise<Ti
     seconds: 120,
     signal: done.signal,
   });
-  const [timings] = await Promise.all([timeAll(landfall).finally(() => done.abort()), load]);
+  const [timings] = await Promise.all([timeHistory(landfall).finally(() => done.abort()), load]);
   return timings;
 }
 
 /** One line for each group: its median, its slowest request, and every request that misses the goal. */
-function figuresOf(suffix: string, small: Timings, large: Timings): Figure[] {
+export function figuresOf(size: string, small: Timings, large: Timings): Figure[] {
   return Object.entries(large).map(([group, timings]) => {
     const requests = Object.entries(timings).sort(([, a], [, b]) => b - a);
     const missed = requests.filter(([name, ms]) => ms >= QUICK_MS && ms > 2 * small[group][name]);
@@ -59,7 +64,7 @@ function figuresOf(suffix: string, small: Timings, large: Timings): Figure[] {
       ([name, ms]) => `${name} ${milliseconds(ms)} (${milliseconds(small[group][name])} on 10,000)`,
     );
     return {
-      work: `${group} (${requests.length}) on a million jobs${suffix}`,
+      work: `${group} (${requests.length}) on ${size}`,
       result: `median ${milliseconds(median(Object.values(timings)))}; slowest: ${shown.join(", ")}`,
       goal: `2x, or under ${QUICK_MS} ms`,
       met: missed.length === 0,
@@ -75,9 +80,9 @@ export async function benchHistory(): Promise<Figure[]> {
   await seedJobs(large.databaseUrl, 1_000_000);
   await query(large.databaseUrl, "CHECKPOINT");
 
-  const atRest = figuresOf("", await timeAll(small), await timeAll(large));
+  const atRest = figuresOf("a million jobs", await timeHistory(small), await timeHistory(large));
   const busy = figuresOf(
-    `, beside ingest at ${BESIDE_PER_SECOND}/s`,
+    `a million jobs, beside ingest at ${BESIDE_PER_SECOND}/s`,
     await timeBesideIngest(small, sume),
     await timeBesideIngest(large, sume),
   );

@@ -9,7 +9,7 @@ export interface LoadResult {
   statuses: Uint16Array;
 }
 
-export function percentile(values: ArrayLike<number>, fraction: number): number {
+function percentile(values: ArrayLike<number>, fraction: number): number {
   const sorted = Float64Array.from(values).sort();
   return sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * fraction))];
 }

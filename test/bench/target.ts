@@ -14,7 +14,7 @@ export interface Target {
   settle?(): Promise<unknown>;
 }
 
-export type Rate = Omit<LoadResult, "statuses">;
+type Rate = Omit<LoadResult, "statuses">;
 
 const ROUNDS = 3;
 const ROUND_SECONDS = 3;

@@ -16,7 +16,7 @@ export interface Message {
   startsWrong: boolean;
 }
 
-export interface LedgerEntry {
+interface LedgerEntry {
   jobId: string;
   deliveryId: string;
   verdict: string;
