@@ -170,6 +170,25 @@ describe("a resend that meets the pruning of its job", () => {
     key = await db().job.findFirstOrThrow({ select: { sourceId: true, jobId: true } });
   });
 
+  async function isAnyoneWaiting() {
+    const waiting =
+      "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
+    return (await query(database.url, waiting)).length > 0;
+  }
+
+  test("keeps the job if it is of a single forward, and commits while pruning waits", async () => {
+    let pruning;
+    await db().$transaction(async (client) => {
+      await client.forward.updateMany({ data: { state: "pending" } });
+      let gaveWay = false;
+      // Pruning waits only half a second for a lock, which a slow machine may miss.
+      pruning = pruneToEnd().catch(() => (gaveWay = true));
+      await until(() => gaveWay || isAnyoneWaiting());
+    });
+    await pruning;
+    expect([await jobIds(), await db().forward.count()]).toEqual([[key.jobId], 1]);
+  });
+
   test("keeps the job whole if it is first", async () => {
     await db().$transaction(async (client) => {
       await resendJobs([key], { client });
@@ -183,15 +202,7 @@ describe("a resend that meets the pruning of its job", () => {
     await runBatch(new Date(), async (batch) => {
       await pruneJobs(batch);
       queued = resendJobs([key]);
-      await until(
-        async () =>
-          (
-            await query(
-              database.url,
-              "SELECT FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE NOT granted AND datname = current_database()",
-            )
-          ).length,
-      );
+      await until(isAnyoneWaiting);
       return false;
     });
     expect([await queued, await db().forward.count()]).toEqual([0, 0]);
