@@ -2,8 +2,16 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { rmdir } from "node:fs/promises";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
 
@@ -78,6 +86,15 @@ function isCurrent(step) {
   return readFileSync(stamp, "utf8") === fingerprint(step);
 }
 
+/** In a container or in CI, Next makes an empty folder for the settings of its telemetry, even when that is off. */
+export function removeStrayCache() {
+  try {
+    rmdirSync(join(ROOT, "cache"));
+  } catch {
+    // It is absent, or someone else's.
+  }
+}
+
 /** @param {Step} step */
 async function runQuietly({ label, command: [program, ...args] }) {
   console.error(`${label}...`);
@@ -104,8 +121,7 @@ async function runQuietly({ label, command: [program, ...args] }) {
   } finally {
     clearInterval(reminder);
     process.off("SIGTERM", interrupt);
-    // In a container or in CI, Next leaves this empty folder for the settings of its telemetry.
-    await rmdir(join(ROOT, "cache")).catch(() => {});
+    removeStrayCache();
   }
 }
 
