@@ -33,12 +33,14 @@ async function checkSuitable(url: string): Promise<void> {
   try {
     const { rows } = await client.query(
       `SELECT current_setting('server_version_num')::int / 10000 AS major, pg_is_in_recovery() AS standby,
-              current_setting('server_encoding') AS encoding`,
+              current_setting('server_encoding') AS encoding,
+              to_regclass('installation') IS NULL AND NOT has_database_privilege(current_database(), 'CREATE') AS denied`,
     );
-    const { major, encoding, standby } = rows[0];
+    const { major, encoding, standby, denied } = rows[0];
     const problem =
       (major < OLDEST_MAJOR && `runs PostgreSQL ${major}, and Landfall needs ${OLDEST_MAJOR} or newer`) ||
       (standby && "is a read-only standby: use the primary") ||
+      (denied && "does not let this user set it up: run ALTER DATABASE its_name OWNER TO that_user") ||
       (encoding !== "UTF8" &&
         `has the encoding ${encoding}: make one with CREATE DATABASE landfall ENCODING 'UTF8' TEMPLATE template0`);
     if (problem) throw new Error(`The database at DATABASE_URL ${problem}.`);

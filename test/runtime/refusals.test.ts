@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { build } from "@/scripts/build-steps.js";
 import { runCommand } from "../support/command";
-import { createDatabase, TEST_SECRET_KEY, useDatabase } from "../support/database";
+import { createDatabase, query, TEST_SECRET_KEY, useDatabase } from "../support/database";
 
 const database = useDatabase();
 const folder = mkdtempSync(join(tmpdir(), "landfall-refusals-"));
@@ -45,6 +45,12 @@ test("an unreachable database, without its password", async () => {
 test("a database that is not UTF-8", async () => {
   const DATABASE_URL = await createDatabase("TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE 'C'");
   expect(await refusal({ DATABASE_URL })).toContain("has the encoding SQL_ASCII");
+});
+
+test("a database that belongs to another user", async () => {
+  const url = await createDatabase("TEMPLATE template0");
+  await query(url, "CREATE USER guest");
+  expect(await refusal({ DATABASE_URL: url.replace("landfall@", "guest@") })).toContain("OWNER TO");
 });
 
 test("a database with no key, or the wrong one", async () => {
