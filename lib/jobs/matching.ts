@@ -178,8 +178,7 @@ export async function matchingJobKeys(
   };
 }
 
-/** Exact, test jobs included. It reads every match, so it is for the start of bulk work and not for pages. */
-export async function countJobs(filter: JobFilter): Promise<number> {
+export async function countMatches(filter: JobFilter): Promise<number> {
   const search = { filter, lanes: await lanesOf(filter), after: undefined, limit: 0 };
   const [row] = await db().$queryRaw<{ count: number }[]>`
     SELECT count(*)::int AS count FROM jobs AS job

@@ -1,6 +1,7 @@
 import type { Page } from "@/lib/common/schemas";
+import { countJobs } from "@/lib/jobs/count";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
-import { countJobs, matchingJobKeys } from "@/lib/jobs/matching";
+import { matchingJobKeys } from "@/lib/jobs/matching";
 import { requireSource } from "@/lib/sources/cache";
 import type { JobsBulk } from "./schemas";
 

@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { countJobs } from "@/lib/jobs/count";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { filterValues } from "@/lib/jobs/filter-values";
 import { jobHistogram } from "@/lib/jobs/histogram";
 import { listJobs } from "@/lib/jobs/list";
-import { countJobs, matchingJobKeys } from "@/lib/jobs/matching";
+import { matchingJobKeys } from "@/lib/jobs/matching";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
 import { SEEDED, seedJobs } from "../bench/seed";
 import { query, useDatabase } from "../support/database";

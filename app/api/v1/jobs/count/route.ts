@@ -1,6 +1,6 @@
 import { operation } from "@/lib/api/operation";
+import { countJobs } from "@/lib/jobs/count";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
-import { countJobs } from "@/lib/jobs/matching";
 import { countReplySchema } from "@/lib/polling/schemas";
 
 export const GET = operation(
