@@ -8,6 +8,7 @@ import { formatCount, formatUsd, plural } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import type { List } from "@/components/ui/use-list";
+import { useNarrow } from "@/components/ui/use-narrow";
 import type { Job } from "@/lib/jobs/schemas";
 import { keyOfJob } from "./job-key";
 import { JobMarks } from "./job-marks";
@@ -26,7 +27,7 @@ const Count = ({ value }: { value: number }) => (
 );
 
 /** On a narrow screen it also stands in for the columns that are hidden. */
-function OutcomeCell({ job }: { job: Job }) {
+function OutcomeCell({ job, isNarrow }: { job: Job; isNarrow: boolean }) {
   return (
     <>
       <div className="flex items-center gap-1.5 max-lg:pt-1">
@@ -47,19 +48,22 @@ function OutcomeCell({ job }: { job: Job }) {
           )}
         </div>
       </div>
-      <div className="flex gap-2 py-1 text-xs lg:hidden">
-        <span className="truncate font-mono">{job.jobId}</span>
-        <span className="text-muted">
-          {job.duplicates > 0 && plural(job.duplicates, "duplicate")}{" "}
-          {job.retries > 0 && plural(job.retries, "retry", "retries")}
-        </span>
-      </div>
+      {isNarrow && (
+        <div className="flex gap-2 py-1 text-xs">
+          <span className="truncate font-mono">{job.jobId}</span>
+          <span className="text-muted">
+            {job.duplicates > 0 && plural(job.duplicates, "duplicate")}{" "}
+            {job.retries > 0 && plural(job.retries, "retry", "retries")}
+          </span>
+        </div>
+      )}
     </>
   );
 }
 
 export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
   const keys = list.rows.map(keyOfJob);
+  const isNarrow = useNarrow();
   const isForwarding = list.rows.some((job) => job.forwarding);
   return (
     <Table label="Jobs" className="whitespace-nowrap text-[13px] [&_:is(td,th)]:px-2">
@@ -110,7 +114,7 @@ export function JobsTable({ list, ticked, onTick }: JobsTableProps) {
               </label>
             </Td>
             <Td className="py-0.5! max-lg:w-full max-lg:max-w-0">
-              <OutcomeCell job={job} />
+              <OutcomeCell job={job} isNarrow={isNarrow} />
             </Td>
             <Td className="max-w-32 truncate max-lg:hidden">{job.source}</Td>
             <Td className="w-1/4 min-w-40 max-w-0 max-lg:hidden">

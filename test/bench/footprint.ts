@@ -25,7 +25,7 @@ async function jobsPageScriptBytes(landfall: Landfall): Promise<number> {
   const sizes: Promise<{ responseBodySize: number }>[] = [];
   page.on("requestfinished", (request) => request.resourceType() === "script" && sizes.push(request.sizes()));
   await page.goto("/jobs", { waitUntil: "networkidle" });
-  await page.getByText("job_footprint").filter({ visible: true }).first().waitFor();
+  await page.getByText("job_footprint").first().waitFor();
   const bytes = (await Promise.all(sizes)).reduce((total, size) => total + size.responseBodySize, 0);
   await browser.close();
   return bytes;
