@@ -1,10 +1,9 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
 import type { Simulator } from "@/lib/simulators/simulator";
 import { createDatabase, query } from "../support/postgres";
@@ -85,7 +84,6 @@ export async function startDebianWebhook(sume: Simulator) {
     })
     .finally(() => rmSync(folder, { recursive: true }));
 
-  const processorTime = () => readFileSync(`/proc/${child.pid}/stat`, "utf8").split(" ").slice(13, 17).join();
   const target = (id: string): Target => ({
     url: `${url}/hooks/${id}`,
     webhook() {
@@ -93,12 +91,6 @@ export async function startDebianWebhook(sume: Simulator) {
       const signature = createHmac("sha256", sume.secret).update(body).digest("hex");
       return { jobId, body, headers: { "content-type": "application/json", "x-signature": signature } };
     },
-    settle: () =>
-      until(async () => {
-        const before = processorTime();
-        await sleep(200);
-        return processorTime() === before;
-      }, 120_000),
   });
   return { stop, runsFirst: target("runs-first"), answersFirst: target("answers-first") };
 }

@@ -1,4 +1,7 @@
+import { cpus } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { query } from "../support/postgres";
+import { until } from "../support/waiting";
 import { type LoadResult, median, runLoad, wireBytes } from "./load";
 import type { Webhook } from "./traffic";
 
@@ -10,12 +13,14 @@ export interface Target {
   databaseUrl?: string;
   status?: number;
   connections?: number;
-  /** Resolves once work that a round left behind is done, so that it cannot slow the next. */
+  /** Resolves once the work that a round has queued is done. */
   settle?(): Promise<unknown>;
 }
 
 type Rate = Omit<LoadResult, "statuses">;
 
+/** Next is still speeding up after ten thousand requests. */
+const WARM_UP = { requests: 20_000, seconds: 15 };
 const ROUNDS = 3;
 const ROUND_SECONDS = 3;
 const MOST_REQUESTS = 60_000;
@@ -64,23 +69,35 @@ export async function loadRound(
   return rate;
 }
 
+/** What a round leaves behind (commands, index merges, vacuum) must not be charged to the next target. */
+async function untilQuiet({ databaseUrl }: Target): Promise<void> {
+  if (databaseUrl) await query(databaseUrl, "SELECT gin_clean_pending_list('jobs_search_idx')");
+  const busyMs = () => cpus().reduce((total, { times }) => total + times.user + times.sys, 0);
+  await until(async () => {
+    const before = busyMs();
+    await sleep(250);
+    return busyMs() - before < 50;
+  }, 120_000);
+}
+
 /** Warms each target up, then takes them in turn, so that a slow spell on the machine falls on all alike. */
 export async function compare<Name extends string>(
   targets: Record<Name, Target>,
 ): Promise<Record<Name, Rate>> {
-  const runs = Object.entries<Target>(targets).map(([name, target]) => ({
-    name,
-    target,
-    rates: [] as Rate[],
-  }));
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const { target, rates } of runs) {
-      const expected = (rates.at(-1)?.perSecond ?? 4000) * ROUND_SECONDS * 1.2;
-      rates.push(await loadRound(target, expected));
+  const runs = [];
+  for (const [name, target] of Object.entries<Target>(targets)) {
+    const { perSecond } = await loadRound(target, WARM_UP.requests, { seconds: WARM_UP.seconds });
+    await untilQuiet(target);
+    runs.push({ name, target, count: perSecond * ROUND_SECONDS * 1.5, rates: [] as Rate[] });
+  }
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { target, count, rates } of runs) {
+      rates.push(await loadRound(target, count));
+      await untilQuiet(target);
     }
   }
   const medians = runs.map(({ name, rates }) => {
-    const of = (figure: keyof Rate) => median(rates.slice(1).map((rate) => rate[figure]));
+    const of = (figure: keyof Rate) => median(rates.map((rate) => rate[figure]));
     return [name, { perSecond: of("perSecond"), medianMs: of("medianMs"), p99Ms: of("p99Ms") }];
   });
   return Object.fromEntries(medians);
