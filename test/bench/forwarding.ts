@@ -5,11 +5,11 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listenOnLoopback } from "@/lib/simulators/loopback";
 import { Simulator } from "@/lib/simulators/simulator";
-import { type Landfall, launchLandfall } from "../support/landfall";
+import type { Landfall } from "../support/landfall";
 import { createDatabase, query } from "../support/postgres";
 import { until } from "../support/waiting";
 import { type Figure, milliseconds, rateFigure } from "./figure";
-import { portTarget } from "./ingest";
+import { launchInUse, portTarget } from "./ingest";
 import { median } from "./load";
 import { compare, loadRound } from "./target";
 import { newWebhook } from "./traffic";
@@ -82,7 +82,7 @@ async function idleLatency(landfall: Landfall, simulator: Simulator, app: App): 
 }
 
 async function ingestWithDestination(landfall: Landfall, simulator: Simulator) {
-  const plain = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: simulator.secret } });
+  const plain = await launchInUse(simulator);
   const isDrained = async () =>
     (await query(landfall.databaseUrl, "SELECT FROM forwards WHERE state = 'pending' LIMIT 1")).length === 0;
   const rates = await compare({
@@ -99,7 +99,7 @@ export async function benchForwarding(): Promise<Figure[]> {
     startApp(),
     createDatabase(),
   ]);
-  const landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: simulator.secret } });
+  const landfall = await launchInUse(simulator);
   const { body: destination } = await landfall.api("POST", "/destinations", {
     name: "App",
     url: app.url,

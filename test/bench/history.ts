@@ -1,9 +1,9 @@
 import { Simulator } from "@/lib/simulators/simulator";
-import { type Landfall, launchLandfall } from "../support/landfall";
+import type { Landfall } from "../support/landfall";
 import { query } from "../support/postgres";
 import { type Figure, milliseconds, rateFigure } from "./figure";
 import { historyRequests } from "./history-requests";
-import { portTarget } from "./ingest";
+import { launchInUse, portTarget } from "./ingest";
 import { median } from "./load";
 import { seedJobs } from "./seed";
 import { compare, loadRound } from "./target";
@@ -74,8 +74,7 @@ export function figuresOf(size: string, small: Timings, large: Timings): Figure[
 
 export async function benchHistory(): Promise<Figure[]> {
   const sume = await Simulator.start("sume");
-  const launch = () => launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret } });
-  const [empty, small, large] = [await launch(), await launch(), await launch()];
+  const [empty, small, large] = [await launchInUse(sume), await launchInUse(sume), await launchInUse(sume)];
   await seedJobs(small.databaseUrl, 10_000);
   await seedJobs(large.databaseUrl, 1_000_000);
   await query(large.databaseUrl, "CHECKPOINT");

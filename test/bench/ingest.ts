@@ -6,6 +6,13 @@ import { type Figure, milliseconds, rateFigure, timeFigure } from "./figure";
 import { compare, type Target } from "./target";
 import { newWebhook } from "./traffic";
 
+/** Once Next has served a request it hooks every promise in the process, as it will have in real use. */
+export async function launchInUse(sume: Simulator): Promise<Landfall> {
+  const landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret } });
+  await landfall.api("GET", "/jobs");
+  return landfall;
+}
+
 export function portTarget(landfall: Landfall, simulator: Simulator): Target {
   return {
     url: `${landfall.webhookPortUrl}/api/webhooks/${simulator.provider}`,
@@ -18,9 +25,10 @@ export async function benchIngest(): Promise<Figure[]> {
   const sume = await Simulator.start("sume");
   const conventional = await startConventional(sume);
   const debian = await startDebianWebhook(sume);
-  const landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret } });
-  const port = portTarget(landfall, sume);
-  const route = { ...port, url: `${landfall.url}/api/webhooks/sume` };
+  // One for each door, or the port's rounds would let the code of the Next route go cold.
+  const [viaPort, viaRoute] = [await launchInUse(sume), await launchInUse(sume)];
+  const port = portTarget(viaPort, sume);
+  const route = { ...portTarget(viaRoute, sume), url: `${viaRoute.url}/api/webhooks/sume` };
 
   const busy = await compare({
     route,
@@ -34,7 +42,7 @@ export async function benchIngest(): Promise<Figure[]> {
     route: { ...route, connections: 1 },
     conventional: { ...conventional.receiver, connections: 1 },
   });
-  await Promise.all([landfall.stop(), conventional.stop(), debian.stop(), sume.close()]);
+  await Promise.all([viaPort.stop(), viaRoute.stop(), conventional.stop(), debian.stop(), sume.close()]);
 
   return [
     rateFigure("Next route, against the conventional route", busy.route, busy.conventional, 2.5),
