@@ -2,9 +2,9 @@
 
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { DialogActions } from "@/components/ui/dialog";
+import { DialogActions, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/form";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import { FieldsForm } from "./fields-form";
 import { NewPasswordField } from "./new-password-field";
 
@@ -30,13 +30,9 @@ export function ChangePassword({ email, onClose }: { email: string; onClose: () 
         <Input name="currentPassword" type="password" autoComplete="current-password" required />
       </Field>
       <NewPasswordField label="New password" name="newPassword" />
-      <ErrorNotice error={change.error} />
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={change.isPending}>
-          Change password
-        </Button>
-      </DialogActions>
+      <SubmitOrCancel request={change} onCancel={onClose}>
+        Change password
+      </SubmitOrCancel>
     </FieldsForm>
   );
 }

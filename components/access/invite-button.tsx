@@ -4,9 +4,8 @@ import { UserPlus } from "lucide-react";
 import { useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/form";
-import { ErrorNotice } from "@/components/ui/notice";
 import { ROLES, type Role } from "@/lib/auth/roles";
 import type { NewInvitation } from "@/lib/auth/schemas";
 import { FieldsForm } from "./fields-form";
@@ -41,13 +40,9 @@ function InviteForm({ onClose }: { onClose: () => void }) {
           ))}
         </Select>
       </Field>
-      <ErrorNotice error={invite.error} />
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={invite.isPending}>
-          Make the link
-        </Button>
-      </DialogActions>
+      <SubmitOrCancel request={invite} onCancel={onClose}>
+        Make the link
+      </SubmitOrCancel>
     </FieldsForm>
   );
 }

@@ -4,9 +4,8 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/form";
-import { ErrorNotice } from "@/components/ui/notice";
 import { SCOPES, type Scope } from "@/lib/auth/roles";
 import type { NewApiToken } from "@/lib/auth/schemas";
 import { FieldsForm } from "./fields-form";
@@ -52,13 +51,9 @@ function TokenForm({ onClose }: { onClose: () => void }) {
           />
         ))}
       </fieldset>
-      <ErrorNotice error={create.error} />
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={create.isPending}>
-          Make the token
-        </Button>
-      </DialogActions>
+      <SubmitOrCancel request={create} onCancel={onClose}>
+        Make the token
+      </SubmitOrCancel>
     </FieldsForm>
   );
 }

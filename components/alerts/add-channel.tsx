@@ -2,10 +2,8 @@
 
 import type { FormEvent } from "react";
 import { useApiMutation } from "@/components/ui/api";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/form";
-import { ErrorNotice } from "@/components/ui/notice";
 
 export function AddChannel({ onClose }: { onClose: () => void }) {
   const create = useApiMutation<unknown, object>("POST", "/alert-channels", { onSuccess: onClose });
@@ -39,13 +37,9 @@ export function AddChannel({ onClose }: { onClose: () => void }) {
             <option value="json">Plain JSON</option>
           </Select>
         </Field>
-        <ErrorNotice error={create.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Add
-          </Button>
-        </DialogActions>
+        <SubmitOrCancel request={create} onCancel={onClose}>
+          Add
+        </SubmitOrCancel>
       </form>
     </Dialog>
   );

@@ -2,10 +2,8 @@
 
 import { type FormEvent, useState } from "react";
 import { useApi } from "@/components/ui/api";
-import { Button } from "@/components/ui/button";
-import { DialogActions } from "@/components/ui/dialog";
+import { SubmitOrCancel } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/form";
-import { ErrorNotice } from "@/components/ui/notice";
 import type { Page } from "@/lib/common/schemas";
 import { TERMINAL_OUTCOMES } from "@/lib/common/words";
 import type { Destination, NewDestination } from "@/lib/forwarding/schemas";
@@ -122,13 +120,9 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
           defaultValue={destination?.concurrency ?? 10}
         />
       </Field>
-      <ErrorNotice error={save.error} />
-      <DialogActions>
-        <Button onClick={onCancel}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {destination ? "Save" : "Add"}
-        </Button>
-      </DialogActions>
+      <SubmitOrCancel request={save} onCancel={onCancel}>
+        {destination ? "Save" : "Add"}
+      </SubmitOrCancel>
     </form>
   );
 }

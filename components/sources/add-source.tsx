@@ -5,9 +5,8 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/form";
-import { ErrorNotice } from "@/components/ui/notice";
 import type { SourceView } from "@/lib/sources/schemas";
 import { useProviders, useSources } from "./use-sources";
 
@@ -68,13 +67,9 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
           className="font-mono"
         />
       </Field>
-      <ErrorNotice error={create.error} />
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={create.isPending}>
-          Add
-        </Button>
-      </DialogActions>
+      <SubmitOrCancel request={create} onCancel={onClose}>
+        Add
+      </SubmitOrCancel>
     </form>
   );
 }

@@ -97,3 +97,24 @@ export function Confirm({
     </Dialog>
   );
 }
+
+interface SubmitOrCancelProps {
+  request: { error: Error | null; isPending: boolean };
+  onCancel: () => void;
+  children: ReactNode;
+}
+
+/** The end of a form in a dialog: why its request failed, if it did, and the two buttons. */
+export function SubmitOrCancel({ request, onCancel, children }: SubmitOrCancelProps) {
+  return (
+    <>
+      <ErrorNotice error={request.error} />
+      <DialogActions>
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={request.isPending}>
+          {children}
+        </Button>
+      </DialogActions>
+    </>
+  );
+}
