@@ -1,4 +1,5 @@
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useAction } from "./use-action";
 
 const LIVE_INTERVAL_MS = 2_000;
 
@@ -71,7 +72,8 @@ export function useApiMutation<Reply = unknown, Body = void>(
   { onSuccess }: { onSuccess?: (reply: Reply) => void } = {},
 ) {
   const client = useQueryClient();
-  return useMutation<Reply, ApiError, Body>({
+  return useAction<Reply, ApiError, Body>({
+    mutationKey: [method, path],
     mutationFn: (body) => api<Reply>(method, path, body),
     onSuccess,
     // After a deletion, the page's own thing is gone and reading it again would only fail.

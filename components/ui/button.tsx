@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { LoaderCircle } from "lucide-react";
 import Link from "next/link";
-import type { ComponentProps } from "react";
+import type { ComponentProps, MouseEvent } from "react";
 import { useCanWrite } from "./can-write";
 
 const VARIANTS = {
@@ -36,14 +36,23 @@ interface ButtonProps extends Look, ComponentProps<"button"> {
   writes?: boolean;
 }
 
-export function Button({ variant, size, className, busy, writes, children, ...props }: ButtonProps) {
+export function Button({ variant, size, className, busy, writes, onClick, children, ...props }: ButtonProps) {
   const isForbidden = !useCanWrite() && writes;
+
+  function click(event: MouseEvent<HTMLButtonElement>) {
+    // By its second half, a double click may be on another button: Resume for Pause, or one in a new dialog.
+    const takesOneClick = writes || busy !== undefined || event.currentTarget.closest("dialog");
+    if (busy || (event.detail > 1 && takesOneClick)) event.preventDefault();
+    else onClick?.(event);
+  }
+
   return (
     <button
       type="button"
       {...props}
       {...(isForbidden && { disabled: true, title: "Viewers cannot change anything. Ask an admin." })}
-      {...(busy && { "aria-busy": true, onClick: (event) => event.preventDefault() })}
+      aria-busy={busy || undefined}
+      onClick={click}
       className={buttonClass({ variant, size, className })}
     >
       {busy && <LoaderCircle className="animate-spin" />}
