@@ -43,10 +43,10 @@ export function auditCall<Reply>(
   };
   return audited(entry, handle, (reply) =>
     reply instanceof Response && !reply.ok
-      ? null
+      ? { error: `http_${reply.status}` }
       : {
           target: target ?? firstOf(reply, ["slug", "id"]),
-          targetName: firstOf(reply, ["email", "name", "label"]),
+          targetName: firstOf(reply, ["email", "name"]),
         },
   );
 }

@@ -21,7 +21,10 @@ export interface OperationSpec {
   status?: number;
   /** Other statuses with which the handler may answer in the shape of `reply`. */
   otherStatuses?: number[];
-  /** What the audit trail calls it, such as `job.redeliver`. Every operation that changes something has one. */
+  /**
+   * What the audit trail calls it, such as `job.redeliver`. Every operation that changes something has one. The
+   * code that it runs says what changed, or that nothing did, through lib/auth/audit-notes.ts.
+   */
   audit?: string;
 }
 

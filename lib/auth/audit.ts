@@ -2,11 +2,13 @@ import { z } from "zod";
 import { AppError, errorMessage } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
 import type { Page } from "@/lib/common/schemas";
-import { db, type Queryable } from "@/lib/db/client";
+import { db, type Prisma, type Queryable } from "@/lib/db/client";
 import { newestFirstBy, toPage } from "@/lib/db/paging";
+import { type AuditNotes, takingNotes } from "./audit-notes";
 import type { AuditEntry, auditQuery } from "./schemas";
 
 type Target = Partial<Pick<AuditEntry, "target" | "targetName">>;
+type Outcome = Target & { error?: string };
 export type NewEntry = Pick<AuditEntry, "actor" | "actorKind" | "action"> &
   Partial<Pick<AuditEntry, "address" | "fields">> &
   Target;
@@ -25,27 +27,34 @@ export async function recordAudit(client: Queryable, entry: NewEntry): Promise<v
 
 /**
  * For a change that shares no transaction with its entry. The entry comes first, so that a crash leaves it
- * unconfirmed rather than missing. `outcomeOf` completes it, or returns null if the change was refused.
+ * unconfirmed rather than missing. It is taken back if nothing changed: see `AuditNotes`.
  */
 export async function audited<Result>(
   entry: NewEntry,
   change: () => Promise<Result>,
-  outcomeOf: (result: Result) => Target | null,
+  outcomeOf: (result: Result) => Outcome,
 ): Promise<Result> {
   const where = await db().auditEntry.create({
     data: { fields: [], ...entry, confirmed: false },
     select: { id: true },
   });
+  const notes: AuditNotes = { changes: [], effects: [] };
+
   // Never throws: the change has been made, and its reply may hold a secret that is shown only once.
-  const settle = (outcome: Target | null) =>
-    (outcome
-      ? db().auditEntry.updateMany({ where, data: { ...outcome, confirmed: true } })
+  async function settle(outcome: Outcome) {
+    const { changed, changes, ...noted } = notes;
+    // Settings are noted inside a transaction, which an error undoes.
+    const kept = outcome.error ? [] : changes;
+    const data = { ...outcome, ...noted, changes: kept as Prisma.InputJsonArray, confirmed: true };
+    await (kept.length > 0 || (changed ?? !outcome.error)
+      ? db().auditEntry.updateMany({ where, data })
       : db().auditEntry.deleteMany({ where })
     ).catch((error) => log().error({ entry, cause: errorMessage(error) }, "audit entry left unconfirmed"));
+  }
 
-  const result = await change().catch(async (error) => {
+  const result = await takingNotes(notes, change).catch(async (error) => {
     // After any other failure, such as a lost connection, the change may have been made.
-    if (error instanceof AppError) await settle(null);
+    if (error instanceof AppError) await settle({ error: error.code });
     throw error;
   });
   await settle(outcomeOf(result));
@@ -63,6 +72,7 @@ export async function listAudit({
     id: String(row.id),
     at: row.at.toISOString(),
     actorKind: row.actorKind as AuditEntry["actorKind"],
+    changes: row.changes as AuditEntry["changes"],
   }));
   return toPage(entries, limit, (entry) => entry.id);
 }

@@ -56,6 +56,14 @@ export const apiTokenInput = z.strictObject({
 export const newApiTokenSchema = apiTokenSchema.extend({ token: z.string().describe("Shown this once.") });
 export type NewApiToken = z.infer<typeof newApiTokenSchema>;
 
+const settingChangeSchema = z.object({
+  field: z.string(),
+  secret: z.boolean().describe("Its values are not recorded."),
+  from: z.unknown().optional(),
+  to: z.unknown().optional(),
+});
+export type SettingChange = z.infer<typeof settingChangeSchema>;
+
 export const auditEntrySchema = z.object({
   id: z.string(),
   at: isoTime,
@@ -65,7 +73,10 @@ export const auditEntrySchema = z.object({
   action: z.string().describe("Such as job.redeliver."),
   target: z.string().nullable().describe("An id, a slug, or source/jobId."),
   targetName: z.string().nullable(),
-  fields: z.array(z.string()).describe("The names of the fields that were sent, never their values."),
+  fields: z.array(z.string()).describe("The names of the fields that were sent."),
+  changes: z.array(settingChangeSchema).describe("The settings that changed, with their old and new values."),
+  effects: z.array(z.string()).describe("What else it did, in words."),
+  error: z.string().nullable().describe("The error's code, if the request failed after changing something."),
   confirmed: z
     .boolean()
     .describe("False while the change is under way, or if it was cut off and may not have been made."),
