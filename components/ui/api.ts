@@ -16,9 +16,11 @@ export class ApiError extends Error {
 
 export type Query = Record<string, string | number | boolean | readonly string[] | null | undefined>;
 
-/** Leaves out what is null, blank or an empty list. */
+/** Repeats the name for each item of a list, and leaves out what is null or blank. */
 export function withQuery(path: string, query: Query): string {
-  const pairs = Object.entries(query).map(([name, value]) => [name, String(value ?? "")]);
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    [value ?? []].flat().map((one) => [name, String(one)]),
+  );
   const search = new URLSearchParams(pairs.filter(([, value]) => value !== "")).toString();
   return search ? `${path}${path.includes("?") ? "&" : "?"}${search}` : path;
 }
@@ -26,14 +28,20 @@ export function withQuery(path: string, query: Query): string {
 /** `path` is under /api/v1, unless it starts with /api/. */
 export const apiUrl = (path: string) => (path.startsWith("/api/") ? path : `/api/v1${path}`);
 
+/** Changing a password replaces the session, so a read that overlaps it may be refused for the old one. */
+let sessionChangedAt = 0;
+
 /** Resolves only with a 2xx. */
 export async function apiFetch(path: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(apiUrl(path), init).catch(() => {
-    throw new ApiError(0, "unreachable", "Landfall did not answer. Check that it is running.");
-  });
+  const sentAt = performance.now();
+  const changesSession = path === "/api/auth/change-password";
+  if (changesSession) sessionChangedAt = Number.POSITIVE_INFINITY;
+  const response = await fetch(apiUrl(path), init).catch(() => null);
+  if (changesSession) sessionChangedAt = performance.now();
+  if (!response) throw new ApiError(0, "unreachable", "Landfall did not answer. Check that it is running.");
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  if (error?.code === "unauthorized" && location.pathname !== "/sign-in") {
+  if (error?.code === "unauthorized" && sentAt >= sessionChangedAt && location.pathname !== "/sign-in") {
     location.assign(withQuery("/sign-in", { next: location.pathname + location.search }));
   }
   const message = error?.message ?? `The server answered ${response.status}.`;
