@@ -37,7 +37,7 @@ export function ApiReference() {
           <>
             Send an <TextLink href="/settings/tokens">API token</TextLink> with the scope shown. Lists are
             paged by <code>limit</code> and <code>cursor</code>, and an error is{" "}
-            <code>{'{"error": {"code", "message"}}'}</code>.
+            <code>{'{"error": {"code", "message"}}'}</code>. In an example, replace the words in capitals.
           </>
         }
         actions={

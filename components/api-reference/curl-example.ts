@@ -13,12 +13,16 @@ function sample(schema: JsonSchema, name: string): unknown {
   return Object.fromEntries(required.map((field) => [field.name, sample(field.schema, field.name)]));
 }
 
-export function curlExample(method: string, path: string, { requestBody }: ApiOperation): string {
-  const schema = requestBody?.content["application/json"]?.schema;
-  const url = location.origin + path.replace(/\{(\w+)\}/g, (_, name: string) => name.toUpperCase());
+export function curlExample(origin: string, method: string, path: string, operation: ApiOperation): string {
+  const { schema, example } = operation.requestBody?.content["application/json"] ?? {};
+  const query = operation.parameters
+    .filter((parameter) => parameter.in === "query" && parameter.required)
+    .map(({ name, schema }) => `${name}=${sample(schema, name)}`)
+    .join("&");
+  const url = origin + path.replace(/\{(\w+)\}/g, (_, name: string) => name.toUpperCase());
   return [
-    `curl ${method === "GET" ? "" : `-X ${method} `}${url}`,
+    `curl ${method === "GET" ? "" : `-X ${method} `}${query ? `"${url}?${query}"` : url}`,
     '-H "Authorization: Bearer $TOKEN"',
-    ...(schema ? [`--json '${JSON.stringify(sample(schema, ""))}'`] : []),
+    ...(schema ? [`--json '${JSON.stringify(example ?? sample(schema, ""))}'`] : []),
   ].join(" \\\n  ");
 }

@@ -14,6 +14,8 @@ export interface OperationSpec {
   params?: z.ZodType;
   query?: z.ZodType;
   body?: z.ZodType;
+  /** A body for the reference to show, where the required fields alone are not enough. */
+  example?: object;
   /** Turns the body's text into what `body` checks, in place of `JSON.parse`. */
   parseBody?: (text: string) => unknown;
   /** The JSON reply, or the media types of a handler that makes its own `Response`. */

@@ -49,7 +49,7 @@ export function describeOperation(method: string, path: string, spec: OperationS
     parameters: [...parameters("path", spec.params), ...parameters("query", spec.query)],
     requestBody: spec.body && {
       required: !spec.body.safeParse({}).success,
-      content: jsonContent(toJsonSchema(spec.body, "input")),
+      content: jsonContent(toJsonSchema(spec.body, "input"), spec.example),
     },
     responses: { ...successes(spec), default: { description: "An error", content: jsonContent(ERROR_REF) } },
   };

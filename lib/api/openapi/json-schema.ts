@@ -27,7 +27,9 @@ export function toJsonSchema(schema: z.core.$ZodType, io: "input" | "output"): J
   return json;
 }
 
-export const jsonContent = (schema: JsonSchema): Content => ({ "application/json": { schema } });
+export const jsonContent = (schema: JsonSchema, example?: object): Content => ({
+  "application/json": { schema, example },
+});
 
 export const ERROR_REF = { $ref: "#/components/schemas/Error" };
 

@@ -4,7 +4,7 @@ import type { z } from "zod";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export type Content = Record<string, { schema?: JsonSchema }>;
+export type Content = Record<string, { schema?: JsonSchema; example?: object }>;
 
 export interface Parameter {
   name: string;

@@ -12,6 +12,7 @@ export const PATCH = operation(
     summary: "Set how long bodies and jobs are kept",
     scope: "admin",
     body: agesChange,
+    example: { jobDays: null },
     reply: retentionSchema,
     audit: "retention.update",
   },

@@ -16,6 +16,7 @@ export const PATCH = operation(
     scope: "admin",
     params: sourceParams,
     body: sourceChangeSchema,
+    example: { overdueAfterSeconds: 900 },
     reply: sourceSchema,
     audit: "source.update",
   },

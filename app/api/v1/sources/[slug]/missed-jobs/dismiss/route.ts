@@ -10,6 +10,7 @@ export const POST = operation(
     scope: "admin",
     params: sourceParams,
     body: missedChoiceSchema,
+    example: { jobIds: ["JOBID"] },
     reply: countReplySchema,
     audit: "missed_jobs.dismiss",
   },
