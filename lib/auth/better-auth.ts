@@ -18,6 +18,7 @@ const startSession = createAuthEndpoint(
     const user = await internalAdapter.findUserById(context.body.userId);
     if (!user) throw context.error("UNAUTHORIZED");
     await setSessionCookie(context, { user, session: await internalAdapter.createSession(user.id) });
+    return { email: user.email };
   },
 );
 

@@ -15,15 +15,16 @@ const queue = processWide("password-work", () => ({
 
 /**
  * Runs work that hashes a password. A hash takes a core and 32 MiB for a while and anyone can ask for one,
- * so they go one at a time, with a rest between them, and a long queue is refused.
+ * so they go one at a time, with a rest between them, and a long queue is refused to strangers.
  */
 export async function passwordWork<Result>(
   address: string | null,
   work: () => Promise<Result>,
+  { isKnown = false } = {},
 ): Promise<Result> {
   const { inTurn, waiting } = queue;
   const ahead = waiting.get(address) ?? 0;
-  if (ahead >= MAX_WAITING_PER_ADDRESS || inTurn.pendingCount >= MAX_WAITING) {
+  if (ahead >= MAX_WAITING_PER_ADDRESS || (!isKnown && inTurn.pendingCount >= MAX_WAITING)) {
     throw new AppError("rate_limited", "Too many sign-ins at once. Try again in a few seconds.", 5);
   }
   waiting.set(address, ahead + 1);

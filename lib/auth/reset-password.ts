@@ -28,6 +28,7 @@ export async function resetPassword(typedEmail: string, password: string): Promi
     targetName: email,
   });
   await forgetAttempts(email);
+  await forgetAttempts(user.id);
 }
 
 /** Ends all of the member's sessions. A stolen session gets no more guesses than the sign-in page gives. */
@@ -36,7 +37,7 @@ export async function changePassword(
   change: { currentPassword: string; newPassword: string },
   address: string | null,
 ): Promise<void> {
-  await attemptPassword(email, address, async () => {
+  await attemptPassword({ email, address, knownAs: memberId }, async () => {
     const account = await db().account.findFirst({ where: { userId: memberId } });
     if (!account || !(await verifyPassword(account.password, change.currentPassword))) {
       throw new AppError("invalid_request", "The current password is wrong.");

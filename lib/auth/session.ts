@@ -3,6 +3,7 @@ import { processWide } from "@/lib/common/process-wide";
 import { db } from "@/lib/db/client";
 import type { Actor } from "./actor";
 import { attemptPassword } from "./attempts";
+import { knownBrowser, knownBrowserCookie } from "./known-browser";
 import { clientAddress, isHttps } from "./origin";
 import { SCOPES } from "./roles";
 
@@ -12,12 +13,11 @@ async function auth() {
   return api;
 }
 
-/** The headers that give the browser its cookie. */
-function cookiesFor(headers: Headers, reply: { headers: Headers }): Headers {
+/** The headers that set the browser's session cookie, and mark it as one that this member has used. */
+async function cookiesFor(headers: Headers, reply: { headers: Headers }, email: string): Promise<Headers> {
   const secure = isHttps(headers) ? "; Secure" : "";
-  return new Headers(
-    reply.headers.getSetCookie().map((cookie): [string, string] => ["set-cookie", cookie + secure]),
-  );
+  const cookies = [...reply.headers.getSetCookie(), await knownBrowserCookie(email)];
+  return new Headers(cookies.map((cookie): [string, string] => ["set-cookie", cookie + secure]));
 }
 
 export async function signedInMember(headers: Headers): Promise<(Actor & { memberId: string }) | null> {
@@ -30,7 +30,9 @@ export async function signedInMember(headers: Headers): Promise<(Actor & { membe
 
 export async function signIn(headers: Headers, body: { email: string; password: string }): Promise<Headers> {
   const api = await auth();
-  const reply = await attemptPassword(body.email, clientAddress(headers), () =>
+  const { email } = body;
+  const attempt = { email, address: clientAddress(headers), knownAs: await knownBrowser(headers, email) };
+  const reply = await attemptPassword(attempt, () =>
     api.signInEmail({ body, headers, returnHeaders: true }).catch((error) => {
       throw error.statusCode === 401
         ? new AppError("unauthorized", "Wrong email address or password.")
@@ -38,16 +40,14 @@ export async function signIn(headers: Headers, body: { email: string; password: 
     }),
   );
   await db().session.deleteMany({ where: { expiresAt: { lt: new Date() } } });
-  return cookiesFor(headers, reply);
+  return cookiesFor(headers, reply, email);
 }
 
 export async function startSession(headers: Headers, userId: string): Promise<Headers> {
-  return cookiesFor(
-    headers,
-    await (await auth()).startSession({ body: { userId }, headers, returnHeaders: true }),
-  );
+  const reply = await (await auth()).startSession({ body: { userId }, headers, returnHeaders: true });
+  return cookiesFor(headers, reply, reply.response.email);
 }
 
-export async function signOut(headers: Headers): Promise<Headers> {
-  return cookiesFor(headers, await (await auth()).signOut({ headers, returnHeaders: true }));
+export async function signOut(headers: Headers, email: string): Promise<Headers> {
+  return cookiesFor(headers, await (await auth()).signOut({ headers, returnHeaders: true }), email);
 }

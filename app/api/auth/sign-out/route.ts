@@ -4,6 +4,6 @@ import { requireMember } from "@/lib/auth/authorize";
 import { signOut } from "@/lib/auth/session";
 
 export const POST = authRoute(z.object({}), async (_body, headers) => {
-  await requireMember(headers);
-  return Response.json({}, { headers: await signOut(headers) });
+  const { name } = await requireMember(headers);
+  return Response.json({}, { headers: await signOut(headers, name) });
 });
