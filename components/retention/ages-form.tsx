@@ -9,6 +9,7 @@ import { Field, Input } from "@/components/ui/form";
 import { plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
+import { useDraft } from "@/components/ui/use-draft";
 import type { Ages } from "@/lib/retention/schemas";
 
 const AGES = [
@@ -28,16 +29,17 @@ const AGES = [
 
 export function AgesForm({ saved }: { saved: Ages }) {
   const canWrite = useCanWrite();
-  const [typed, setTyped] = useState<Partial<Record<keyof Ages, string>>>({});
+  const draft = useDraft({ bodyDays: String(saved.bodyDays ?? ""), jobDays: String(saved.jobDays ?? "") });
   const [isConfirming, setConfirming] = useState(false);
   const save = useApiMutation<unknown, Partial<Ages>>("PATCH", "/retention", {
     onSuccess: () => setConfirming(false),
   });
 
   const change: Partial<Ages> = Object.fromEntries(
-    Object.entries(typed).map(([name, text]) => [name, text ? Number(text) : null]),
+    Object.entries(draft.changes).map(([name, text]) => [name, text ? Number(text) : null]),
   );
-  const isChanged = AGES.some(({ name }) => name in change && change[name] !== saved[name]);
+  const { isChanged } = draft;
+  const submit = () => save.mutate(change, { onSuccess: draft.clear });
   const losses = AGES.flatMap(({ name, loses }) => {
     const days = change[name];
     return days && days < (saved[name] ?? Number.POSITIVE_INFINITY) ? `${loses} ${plural(days, "day")}` : [];
@@ -50,7 +52,7 @@ export function AgesForm({ saved }: { saved: Ages }) {
         onSubmit={(event) => {
           event.preventDefault();
           if (losses.length > 0) setConfirming(true);
-          else save.mutate(change);
+          else submit();
         }}
       >
         {AGES.map(({ name, label, hint }) => (
@@ -62,8 +64,8 @@ export function AgesForm({ saved }: { saved: Ages }) {
               placeholder="For ever"
               className="w-32"
               disabled={!canWrite}
-              value={typed[name] ?? saved[name] ?? ""}
-              onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
+              value={draft.values[name]}
+              onChange={(event) => draft.set(name, event.target.value)}
             />
           </Field>
         ))}
@@ -83,7 +85,7 @@ export function AgesForm({ saved }: { saved: Ages }) {
         title="Start deleting?"
         confirmLabel="Save and delete"
         danger
-        onConfirm={() => save.mutate(change)}
+        onConfirm={submit}
         busy={save.isPending}
         error={save.error}
       >

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/form";
+import { useDraft } from "@/components/ui/use-draft";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { SecretInput } from "./secret-form";
 import { SourceForm } from "./source-form";
@@ -42,14 +43,14 @@ function RemoveKey({ source }: { source: SourceView }) {
 }
 
 export function ApiForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
-  const [draft, setDraft] = useState<{ apiKey?: string; apiUrl?: string }>({});
+  const draft = useDraft({ apiKey: "", apiUrl: source.apiUrl ?? "" });
   const { environment, hasApiKey } = source;
   return (
     <SourceForm
       source={source}
       label="Save API access"
-      change={{ ...draft, apiKey: draft.apiKey?.trim() || undefined }}
-      onSaved={() => setDraft({})}
+      change={{ ...draft.changes, apiKey: draft.values.apiKey.trim() || undefined }}
+      onSaved={draft.clear}
       otherActions={hasApiKey && !environment.apiKey && <RemoveKey source={source} />}
     >
       <Field label="API key" hint={setBy(environment.apiKey) ?? provider.apiKeyHint}>
@@ -57,8 +58,8 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
           ref={focusIfLinkedTo}
           disabled={environment.apiKey !== null}
           placeholder={hasApiKey ? "A key is set" : "Paste the key"}
-          value={draft.apiKey ?? ""}
-          onChange={(event) => setDraft({ ...draft, apiKey: event.target.value })}
+          value={draft.values.apiKey}
+          onChange={(event) => draft.set("apiKey", event.target.value)}
         />
       </Field>
       <Field
@@ -70,8 +71,8 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
         <Input
           disabled={environment.apiUrl !== null}
           placeholder={provider.defaultApiUrl ?? ""}
-          value={draft.apiUrl ?? source.apiUrl ?? ""}
-          onChange={(event) => setDraft({ ...draft, apiUrl: event.target.value })}
+          value={draft.values.apiUrl}
+          onChange={(event) => draft.set("apiUrl", event.target.value)}
         />
       </Field>
     </SourceForm>

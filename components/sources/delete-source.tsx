@@ -1,12 +1,13 @@
 "use client";
 
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
+import { useAction } from "@/components/ui/use-action";
 import type { SourceView } from "@/lib/sources/schemas";
 
 export function DeleteSource({ source: { slug, rejected } }: { source: SourceView }) {
@@ -14,7 +15,7 @@ export function DeleteSource({ source: { slug, rejected } }: { source: SourceVie
   const client = useQueryClient();
   const [isOpen, setOpen] = useState(false);
   // Not useApiMutation, which would read this page's parts again after they have gone.
-  const remove = useMutation({
+  const remove = useAction({
     mutationFn: () => api("DELETE", `/sources/${slug}`),
     onSuccess() {
       client.invalidateQueries({ queryKey: ["api"], refetchType: "none" });

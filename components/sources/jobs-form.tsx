@@ -1,14 +1,17 @@
 "use client";
 
-import { useState } from "react";
 import { Field, Input, Select } from "@/components/ui/form";
+import { useDraft } from "@/components/ui/use-draft";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { SourceForm } from "./source-form";
 
 /** How the source treats jobs that expire or stay silent. */
 export function JobsForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
-  const [expiredAs, setExpiredAs] = useState<SourceView["expiredAs"]>();
-  const [minutes, setMinutes] = useState<string>();
+  const draft = useDraft({
+    expiredAs: source.expiredAs,
+    minutes: String(Number((source.overdueAfterSeconds / 60).toFixed(2))),
+  });
+  const { expiredAs, minutes } = draft.changes;
   return (
     <SourceForm
       source={source}
@@ -17,16 +20,13 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
         expiredAs,
         overdueAfterSeconds: minutes === undefined ? undefined : Math.round(Number(minutes) * 60),
       }}
-      onSaved={() => {
-        setExpiredAs(undefined);
-        setMinutes(undefined);
-      }}
+      onSaved={draft.clear}
     >
       {provider.hasExpiry && (
         <Field label="An expired job counts as" hint="A change affects later events only.">
           <Select
-            value={expiredAs ?? source.expiredAs}
-            onChange={(event) => setExpiredAs(event.target.value as SourceView["expiredAs"])}
+            value={draft.values.expiredAs}
+            onChange={(event) => draft.set("expiredAs", event.target.value as SourceView["expiredAs"])}
             className="w-40"
           >
             <option>failed</option>
@@ -44,8 +44,8 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
           min={0.01}
           max={10_080}
           step="any"
-          value={minutes ?? Number((source.overdueAfterSeconds / 60).toFixed(2))}
-          onChange={(event) => setMinutes(event.target.value)}
+          value={draft.values.minutes}
+          onChange={(event) => draft.set("minutes", event.target.value)}
           className="w-40"
         />
       </Field>

@@ -5,7 +5,7 @@ import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
 import { Notice } from "@/components/ui/notice";
-import type { SourceView } from "@/lib/sources/schemas";
+import type { AddedSecret, SourceView } from "@/lib/sources/schemas";
 import { useProviderOf } from "./use-sources";
 
 /** Hidden as it is typed, and never filled with the password that the browser keeps for this site. */
@@ -16,7 +16,7 @@ export function SecretInput(props: ComponentProps<typeof Input>) {
 export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: () => void }) {
   const hint = useProviderOf(source)?.secretHint;
   const [secret, setSecret] = useState("");
-  const add = useApiMutation<SourceView, { secret: string }>("POST", `/sources/${source.slug}/secrets`, {
+  const add = useApiMutation<AddedSecret, { secret: string }>("POST", `/sources/${source.slug}/secrets`, {
     onSuccess: () => setSecret(""),
   });
 
@@ -30,6 +30,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
   }
   return (
     <form
+      className="flex flex-col gap-2"
       onSubmit={(event) => {
         event.preventDefault();
         add.mutate({ secret }, { onSuccess: onSaved });
@@ -58,6 +59,13 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
           </Button>
         </div>
       </Field>
+      {add.data && !secret && (
+        <Notice tone={add.data.alreadyLive ? "neutral" : "good"}>
+          {add.data.alreadyLive
+            ? "That secret is already live, so nothing changed."
+            : "The secret was saved."}
+        </Notice>
+      )}
     </form>
   );
 }

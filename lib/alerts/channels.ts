@@ -1,3 +1,4 @@
+import { noteSettings, noteTargetName } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 import { db, type Prisma } from "@/lib/db/client";
@@ -44,16 +45,25 @@ export async function createChannel({ name, url: text, format }: NewChannel): Pr
     },
     include: WITH_COUNT,
   });
+  noteSettings(null, { format: row.format, origin: row.origin });
   return channelView(row);
 }
 
+async function requireChannel(id: number) {
+  const channel = await db().alertChannel.findUnique({ where: { id } });
+  if (!channel) throw noSuchChannel();
+  noteTargetName(channel.name);
+  return channel;
+}
+
 export async function deleteChannel(id: number): Promise<void> {
+  const { format, origin } = await requireChannel(id);
   if ((await db().alertChannel.deleteMany({ where: { id } })).count === 0) throw noSuchChannel();
+  noteSettings({ format, origin }, null);
 }
 
 export async function testChannel(id: number): Promise<Answer> {
-  const channel = await db().alertChannel.findUnique({ where: { id } });
-  if (!channel) throw noSuchChannel();
+  const channel = await requireChannel(id);
   const { status, durationMs, error, reply } = await sendMessage(channel, "test", {
     id: 0,
     kind: "test",

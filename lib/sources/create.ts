@@ -1,6 +1,7 @@
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
 import { applyChange } from "./apply-change";
+import { noteSourceChange } from "./audit";
 import { requireSource, sourcesChanged } from "./cache";
 import type { NewSource } from "./schemas";
 import { type Source, toSource } from "./source";
@@ -16,5 +17,7 @@ export async function createSource({ slug, provider, ...change }: NewSource): Pr
     await applyChange(client, toSource({ ...row, secrets: [] }), change);
   });
   sourcesChanged();
-  return requireSource(slug);
+  const source = await requireSource(slug);
+  noteSourceChange(null, source);
+  return source;
 }

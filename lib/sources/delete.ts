@@ -1,5 +1,6 @@
 import { AppError } from "@/lib/common/errors";
 import { db, type Queryable } from "@/lib/db/client";
+import { noteSourceChange } from "./audit";
 import { requireSource, sourcesChanged } from "./cache";
 import { isBuiltIn, type Source, UNKNOWN_SOURCE_ID } from "./source";
 
@@ -40,8 +41,7 @@ async function disownRejections(client: Queryable, { id, slug }: Source): Promis
   await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('landfall.rejection_budget'))`;
   await client.$executeRaw`
     WITH moved AS (
-      UPDATE deliveries SET source_id = ${UNKNOWN_SOURCE_ID}, sent_to = ${slug}, reason = 'unknown_source',
-        job_id = NULL, raw_event = NULL
+      UPDATE deliveries SET source_id = ${UNKNOWN_SOURCE_ID}, sent_to = ${slug}, reason = 'unknown_source'
       WHERE source_id = ${id} AND verdict = 'rejected' RETURNING source_id, reason, budgeted_bytes
     )
     INSERT INTO rejection_groups AS held (source_id, reason, count, bytes)
@@ -71,6 +71,7 @@ export async function deleteSource(slug: string): Promise<{ slug: string }> {
       data: { id: sourceId, slug: source.slug, provider, deletedAt: new Date() },
     });
   });
+  noteSourceChange(source, null);
   sourcesChanged();
   return { slug: source.slug };
 }

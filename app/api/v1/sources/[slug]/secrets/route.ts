@@ -1,5 +1,5 @@
 import { operation } from "@/lib/api/operation";
-import { newSecretSchema, sourceParams, sourceSchema } from "@/lib/sources/schemas";
+import { addedSecretSchema, newSecretSchema, sourceParams } from "@/lib/sources/schemas";
 import { addSecret } from "@/lib/sources/update";
 import { sourceView } from "@/lib/sources/views";
 
@@ -9,8 +9,11 @@ export const POST = operation(
     scope: "admin",
     params: sourceParams,
     body: newSecretSchema,
-    reply: sourceSchema,
+    reply: addedSecretSchema,
     audit: "source.add_secret",
   },
-  async ({ params, body }) => sourceView(await addSecret(params.slug, body.secret)),
+  async ({ params, body }) => {
+    const source = await addSecret(params.slug, body.secret);
+    return { ...(await sourceView(source)), alreadyLive: source.alreadyLive };
+  },
 );
