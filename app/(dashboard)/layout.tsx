@@ -3,16 +3,16 @@ import type { ReactNode } from "react";
 import { AccountMenu } from "@/components/access/account-menu";
 import { BulkBar } from "@/components/bulk/bulk-bar";
 import { Shell } from "@/components/shell/shell";
-import { CanWriteProvider } from "@/components/ui/can-write";
+import { MeProvider } from "@/components/ui/can-write";
 import { ACTOR_HEADER, type Actor } from "@/lib/auth/actor";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }) {
   const actor: Actor = JSON.parse(decodeURIComponent((await headers()).get(ACTOR_HEADER) ?? ""));
   return (
-    <CanWriteProvider canWrite={actor.scopes.includes("admin")}>
-      <Shell banner={<BulkBar />} account={<AccountMenu name={actor.name} />}>
+    <MeProvider atLoad={actor}>
+      <Shell banner={<BulkBar />} account={<AccountMenu />}>
         {children}
       </Shell>
-    </CanWriteProvider>
+    </MeProvider>
   );
 }

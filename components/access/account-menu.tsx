@@ -1,24 +1,25 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
 import { BookOpen, CircleUser, KeyRound, LogOut } from "lucide-react";
 import { useId, useRef, useState } from "react";
 import { api } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { useCanWrite } from "@/components/ui/can-write";
+import { useCanWrite, useMe } from "@/components/ui/can-write";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice } from "@/components/ui/notice";
+import { useAction } from "@/components/ui/use-action";
 import { ChangePassword } from "./change-password";
 
 const ITEM = { variant: "ghost", className: "w-full justify-start! font-normal" } as const;
 
-export function AccountMenu({ name }: { name: string }) {
+export function AccountMenu() {
+  const name = useMe()?.name ?? "";
   const id = useId();
   const menu = useRef<HTMLDivElement>(null);
   const [isChanging, setChanging] = useState(false);
   const canWrite = useCanWrite();
-  const signOut = useMutation({
+  const signOut = useAction({
     mutationFn: () => api("POST", "/api/auth/sign-out"),
     onSuccess: () => location.assign("/sign-in"),
   });

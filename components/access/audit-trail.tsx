@@ -10,20 +10,25 @@ import { RelativeTime } from "@/components/ui/relative-time";
 import { EmptyState, NoMatches } from "@/components/ui/states";
 import { Td } from "@/components/ui/table";
 import type { AuditEntry } from "@/lib/auth/schemas";
+import { AuditDetails } from "./audit-details";
 import { PagedTable } from "./paged-table";
 
 const FILTERS = { actor: parseAsString, action: parseAsString, target: parseAsString };
+
+/** Destinations and alert channels are both numbered from 1. */
+const kindOf = ({ target, action }: AuditEntry) =>
+  /^\d+$/.test(target ?? "") ? { action: action.split(".")[0] } : {};
 
 export function AuditTrail() {
   const [filters, setFilters] = useQueryStates(FILTERS, { history: "push" });
   const active = Object.entries(filters).filter(([, value]) => value);
 
-  const filterButton = (name: keyof typeof FILTERS, value: string, text = value) => (
+  const filterButton = (name: keyof typeof FILTERS, value: string, text = value, more = {}) => (
     <button
       type="button"
       title={`Only this ${name}: ${value}`}
       className="min-h-6 max-w-80 truncate align-middle hover:underline"
-      onClick={() => setFilters({ [name]: value })}
+      onClick={() => setFilters({ [name]: value, ...more })}
     >
       {text}
     </button>
@@ -45,7 +50,7 @@ export function AuditTrail() {
       <PagedTable<AuditEntry>
         path={withQuery("/audit", filters)}
         label="Audit trail"
-        columns={["When", "Who", "Action", "Target", "Fields", "From"]}
+        columns={["When", "Who", "Action", "Target", "What changed", "From"]}
         empty={
           active.length > 0 ? (
             <NoMatches onClear={() => setFilters(null)} />
@@ -73,9 +78,12 @@ export function AuditTrail() {
                 </span>
               )}
             </Td>
-            <Td>{entry.target && filterButton("target", entry.target, entry.targetName ?? entry.target)}</Td>
-            <Td className="max-w-64 truncate text-muted" title={entry.fields.join(", ")}>
-              {entry.fields.join(", ")}
+            <Td>
+              {entry.target &&
+                filterButton("target", entry.target, entry.targetName ?? entry.target, kindOf(entry))}
+            </Td>
+            <Td>
+              <AuditDetails entry={entry} />
             </Td>
             <Td className="font-mono text-muted text-xs">{entry.address}</Td>
           </>

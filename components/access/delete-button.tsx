@@ -23,6 +23,7 @@ export function DeleteButton({
     <>
       <Button
         size="sm"
+        writes
         aria-label={`${verb} ${what}`}
         onClick={() => {
           remove.reset();

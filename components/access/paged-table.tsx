@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Card } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { Loaded } from "@/components/ui/states";
@@ -10,6 +10,8 @@ import { usePaged } from "@/components/ui/use-paged";
 
 /** On a phone the table scrolls sideways, and its buttons would be out of sight. */
 const PINNED_ACTIONS = "[&_tr>:last-child]:sticky [&_tr>:last-child]:right-0 [&_tr>:last-child]:bg-surface";
+
+const REFRESH_MS = 5_000;
 
 interface PagedTableProps<Row> {
   path: string;
@@ -22,7 +24,7 @@ interface PagedTableProps<Row> {
   children: (row: Row) => ReactNode;
 }
 
-/** A settings list. It changes seldom, so it is read again after an action and on returning to the tab. */
+/** A settings list, which follows what other admins do. */
 export function PagedTable<Row extends { id: string }>({
   path,
   label,
@@ -31,10 +33,12 @@ export function PagedTable<Row extends { id: string }>({
   empty,
   children,
 }: PagedTableProps<Row>) {
-  const { query, newer, older } = usePaged<Row>(path, { live: false });
+  const [isPointedAt, setPointedAt] = useState(false);
+  // Rows with no actions never change, so new ones can wait until they would move nothing under the pointer.
+  const { query, newer, older } = usePaged<Row>(path, { live: (actions || !isPointedAt) && REFRESH_MS });
   return (
     <>
-      <Card flush>
+      <Card flush onPointerEnter={() => setPointedAt(true)} onPointerLeave={() => setPointedAt(false)}>
         <Loaded query={query}>
           {({ data }) =>
             data.length === 0 ? (

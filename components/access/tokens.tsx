@@ -53,6 +53,8 @@ export function Tokens() {
             </Td>
             <Td className="text-muted">
               <RelativeTime time={token.createdAt} /> by {token.createdBy}
+              {token.owner && token.owner !== token.createdBy && ` for ${token.owner}`}{" "}
+              {token.ownerLeft && !token.revokedAt && <Badge tone="warn">no longer an admin</Badge>}
             </Td>
             <Td className="text-right">
               {token.revokedAt ? (

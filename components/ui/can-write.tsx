@@ -1,12 +1,20 @@
 "use client";
 
 import { createContext, type ReactNode, use } from "react";
+import type { Actor } from "@/lib/auth/actor";
+import { useApi } from "./api";
 
-const CanWrite = createContext(true);
+const ROLE_CHECK_MS = 5_000;
 
-export function CanWriteProvider({ canWrite, children }: { canWrite: boolean; children: ReactNode }) {
-  return <CanWrite value={canWrite}>{children}</CanWrite>;
+const Me = createContext<Actor | null>(null);
+
+/** Keeps asking who is signed in, so that an open tab follows a change of role, and leaves on a removal. */
+export function MeProvider({ atLoad, children }: { atLoad: Actor; children: ReactNode }) {
+  return <Me value={useApi<Actor>("/me", { live: ROLE_CHECK_MS }).data ?? atLoad}>{children}</Me>;
 }
 
+/** Null on the pages for signing in. */
+export const useMe = () => use(Me);
+
 /** False for a viewer. It only shapes the pages: the API checks for itself. */
-export const useCanWrite = () => use(CanWrite);
+export const useCanWrite = () => useMe()?.scopes.includes("admin") ?? true;

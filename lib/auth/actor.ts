@@ -6,6 +6,8 @@ export interface Actor {
   name: string;
   /** Null for an API token. */
   memberId: string | null;
+  /** For a token that is stored. */
+  tokenId?: string;
   scopes: Scope[];
 }
 

@@ -1,25 +1,35 @@
 import { timingSafeEqual } from "node:crypto";
+import type { z } from "zod";
 import { AppError } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
-import type { Page, PageQuery } from "@/lib/common/schemas";
+import type { Page } from "@/lib/common/schemas";
 import { settings } from "@/lib/common/settings";
-import { db, type Prisma } from "@/lib/db/client";
+import { db, type Prisma, type Queryable } from "@/lib/db/client";
 import { newestUuidFirst, toPage } from "@/lib/db/paging";
 import type { Actor } from "./actor";
+import { noteNoChange, noteSettings } from "./audit-notes";
+import { ownerBehind } from "./member-tokens";
+import { changeTeam } from "./members";
 import { SCOPES, type Scope } from "./roles";
-import type { ApiToken, NewApiToken } from "./schemas";
+import type { ApiToken, apiTokenQuery, NewApiToken } from "./schemas";
 import { hashToken, newSecretToken } from "./secret-token";
 
 const PREFIX = "lf_";
 const LAST_USE_PRECISION_MS = 60_000;
 
-function toApiToken(row: Prisma.ApiTokenModel): ApiToken {
+async function adminEmails(client: Queryable = db()): Promise<string[]> {
+  return (await client.user.findMany({ where: { role: "admin" } })).map(({ email }) => email);
+}
+
+function toApiToken(row: Prisma.ApiTokenModel, admins: string[]): ApiToken {
   return {
     id: row.id,
     name: row.name,
     ending: row.ending,
     scopes: row.scopes as Scope[],
     createdBy: row.createdBy,
+    owner: row.owner,
+    ownerLeft: row.owner !== null && !admins.includes(row.owner),
     createdAt: row.createdAt.toISOString(),
     lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
     revokedAt: row.revokedAt?.toISOString() ?? null,
@@ -44,7 +54,7 @@ export async function tokenActor(token: string): Promise<Actor | null> {
   const row = await db().apiToken.findUnique({ where: { tokenHash, revokedAt: null } });
   if (!row) return null;
   await noteUse(row);
-  return { name: row.name, memberId: null, scopes: row.scopes as Scope[] };
+  return { name: row.name, memberId: null, tokenId: row.id, scopes: row.scopes as Scope[] };
 }
 
 export async function createApiToken(
@@ -53,26 +63,33 @@ export async function createApiToken(
 ): Promise<NewApiToken> {
   const token = PREFIX + newSecretToken();
   const scopes = SCOPES.filter((scope) => input.scopes.includes(scope) || input.scopes.includes("admin"));
-  const row = await db().apiToken.create({
-    data: {
-      name: input.name,
-      scopes,
-      tokenHash: hashToken(token),
-      ending: token.slice(-4),
-      createdBy: by.name,
-    },
+  const secret = { tokenHash: hashToken(token), ending: token.slice(-4) };
+  return changeTeam(async (client) => {
+    const owner = await ownerBehind(client, by);
+    const row = await client.apiToken.create({
+      data: { name: input.name, scopes, ...secret, createdBy: by.name, owner },
+    });
+    noteSettings(null, { scopes });
+    return { ...toApiToken(row, await adminEmails(client)), token };
   });
-  return { ...toApiToken(row), token };
 }
 
-export async function listApiTokens(query: PageQuery): Promise<Page<ApiToken>> {
-  const rows = await db().apiToken.findMany(newestUuidFirst(query, {}));
-  return toPage(rows.map(toApiToken), query.limit, (token) => token.id);
+export async function listApiTokens(query: z.output<typeof apiTokenQuery>): Promise<Page<ApiToken>> {
+  const { owner, revoked } = query;
+  const where = { owner, ...(revoked !== undefined && { revokedAt: revoked ? { not: null } : null }) };
+  const rows = await db().apiToken.findMany(newestUuidFirst(query, where));
+  const admins = await adminEmails();
+  const tokens = rows.map((row) => toApiToken(row, admins));
+  return toPage(tokens, query.limit, (token) => token.id);
 }
 
 export async function revokeApiToken(id: string): Promise<ApiToken> {
-  await db().apiToken.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
+  const { count } = await db().apiToken.updateMany({
+    where: { id, revokedAt: null },
+    data: { revokedAt: new Date() },
+  });
+  if (count === 0) noteNoChange();
   const row = await db().apiToken.findUnique({ where: { id } });
   if (!row) throw new AppError("not_found", "There is no such token.");
-  return toApiToken(row);
+  return toApiToken(row, await adminEmails());
 }

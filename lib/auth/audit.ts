@@ -64,9 +64,13 @@ export async function audited<Result>(
 export async function listAudit({
   limit,
   cursor,
+  action,
   ...filters
 }: z.output<typeof auditQuery>): Promise<Page<AuditEntry>> {
-  const rows = await db().auditEntry.findMany(newestFirst({ limit, cursor }, filters));
+  const actions = action && !action.includes(".") ? { startsWith: `${action}.` } : action;
+  const rows = await db().auditEntry.findMany(
+    newestFirst({ limit, cursor }, { ...filters, action: actions }),
+  );
   const entries = rows.map((row) => ({
     ...row,
     id: String(row.id),

@@ -3,7 +3,9 @@ import type { Page, PageQuery } from "@/lib/common/schemas";
 import { db, type Prisma } from "@/lib/db/client";
 import { newestUuidFirst, toPage } from "@/lib/db/paging";
 import type { Actor } from "./actor";
+import { noteSettings } from "./audit-notes";
 import { createLink } from "./links";
+import { ownerBehind } from "./member-tokens";
 import { changeTeam } from "./members";
 import type { Role } from "./roles";
 import type { Invitation, NewInvitation } from "./schemas";
@@ -24,7 +26,9 @@ export function invite({ email, role }: { email: string; role: Role }, by: Actor
     if (await client.user.count({ where: { email } }))
       throw new AppError("conflict", `${email} is already a member.`);
     await client.accessLink.deleteMany({ where: { email } });
-    const { link, url } = await createLink(client, "invitation", { email, role, userId: by.memberId });
+    const owner = await client.user.findUnique({ where: { email: (await ownerBehind(client, by)) ?? "" } });
+    const { link, url } = await createLink(client, "invitation", { email, role, userId: owner?.id });
+    noteSettings(null, { role });
     return { ...toInvitation(link), url };
   });
 }

@@ -3,8 +3,10 @@ import { AppError } from "@/lib/common/errors";
 import type { Page, PageQuery } from "@/lib/common/schemas";
 import { db, type Prisma, type Queryable } from "@/lib/db/client";
 import { newestUuidFirst, toPage } from "@/lib/db/paging";
+import { noteChange, noteSettings } from "./audit-notes";
+import { endTokensOf } from "./member-tokens";
 import type { Role } from "./roles";
-import type { Member } from "./schemas";
+import type { Member, TokenFates } from "./schemas";
 
 function toMember({ id, email, role, createdAt }: Prisma.UserModel): Member {
   return { id, email, role: role as Role, createdAt: createdAt.toISOString() };
@@ -30,33 +32,27 @@ export async function listMembers(query: PageQuery): Promise<Page<Member>> {
   return toPage(rows.map(toMember), query.limit, (member) => member.id);
 }
 
-async function requireExisting(client: Queryable, id: string): Promise<void> {
-  if (!(await client.user.count({ where: { id } })))
-    throw new AppError("not_found", "There is no such member.");
+async function stepDown(client: Queryable, { id, email }: Member, picked: string[]): Promise<TokenFates> {
+  if (!(await client.user.count({ where: { role: "admin", id: { not: id } } })))
+    throw new AppError("conflict", "This is the last admin. Make another member an admin first.");
+  // An invitation that they kept for themselves would give the role back.
+  await client.accessLink.deleteMany({ where: { userId: id, purpose: "invitation" } });
+  return endTokensOf(client, email, picked);
 }
 
-async function requireAnotherAdmin(client: Queryable, id: string): Promise<void> {
-  if (await client.user.count({ where: { role: "admin", id: { not: id } } })) return;
-  throw new AppError("conflict", "This is the last admin. Make another member an admin first.");
-}
-
-export function changeRole(id: string, role: Role): Promise<Member> {
-  return changeTeam(async (client) => {
-    await requireExisting(client, id);
-    if (role !== "admin") {
-      await requireAnotherAdmin(client, id);
-      // An invitation that they kept for themselves would give the role back.
-      await client.accessLink.deleteMany({ where: { userId: id, purpose: "invitation" } });
-    }
-    return toMember(await client.user.update({ where: { id }, data: { role } }));
+/** A null role removes the member, with their sessions. */
+export async function changeRole(id: string, role: Role | null, revokeTokens: string[] = []) {
+  const changed = await changeTeam(async (client) => {
+    const user = await client.user.findUnique({ where: { id } });
+    if (!user) throw new AppError("not_found", "There is no such member.");
+    const member = toMember(user);
+    const fates =
+      role === "admin" ? { revokedTokens: [], keptTokens: [] } : await stepDown(client, member, revokeTokens);
+    if (role) await client.user.update({ where: { id }, data: { role } });
+    else await client.user.delete({ where: { id } });
+    noteSettings({ role: member.role }, role && { role });
+    return { ...member, role: role ?? member.role, ...fates };
   });
-}
-
-/** Their sessions and open invitations go with them. */
-export function removeMember(id: string): Promise<Member> {
-  return changeTeam(async (client) => {
-    await requireExisting(client, id);
-    await requireAnotherAdmin(client, id);
-    return toMember(await client.user.delete({ where: { id } }));
-  });
+  for (const { name } of changed.revokedTokens) noteChange(`Revoked the token ${name}`);
+  return changed;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { emailAddress, isoTime, pageQuery, word } from "@/lib/common/schemas";
+import { commaList, emailAddress, flag, isoTime, pageQuery, word } from "@/lib/common/schemas";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, ROLES, SCOPES } from "./roles";
 
 const password = z.string().max(MAX_PASSWORD_LENGTH, `must have ${MAX_PASSWORD_LENGTH} characters at most`);
@@ -8,7 +8,8 @@ export const newPassword = password.min(
   `must have ${MIN_PASSWORD_LENGTH} or more characters`,
 );
 
-export const idParams = z.object({ id: z.string().toLowerCase().pipe(z.uuid("is not an id of ours")) });
+const id = z.string().toLowerCase().pipe(z.uuid("is not an id of ours"));
+export const idParams = z.object({ id });
 
 export const signInInput = z.object({ email: emailAddress, password });
 export const linkInput = z.object({ token: z.string().trim() });
@@ -28,7 +29,23 @@ export const memberSchema = z.object({
   createdAt: isoTime,
 });
 export type Member = z.infer<typeof memberSchema>;
-export const memberChange = z.strictObject({ role: word(ROLES) });
+
+const REVOKE_TOKENS = "Ids of the member's tokens to revoke, besides their admin tokens, which always end.";
+export const memberChange = z
+  .strictObject({ role: word(ROLES), revokeTokens: z.array(id).optional().describe(REVOKE_TOKENS) })
+  .refine(({ role, revokeTokens }) => role !== "admin" || !revokeTokens?.length, {
+    path: ["revokeTokens"],
+    error: "goes only with the role viewer",
+  });
+export const removalQuery = z.object({ revokeTokens: commaList(id).optional().describe(REVOKE_TOKENS) });
+
+const namedTokens = z.array(z.object({ id: z.string(), name: z.string() }));
+const tokenFates = z.object({
+  revokedTokens: namedTokens,
+  keptTokens: namedTokens.describe("Tokens that still work though the member is not an admin."),
+});
+export type TokenFates = z.infer<typeof tokenFates>;
+export const changedMemberSchema = memberSchema.extend(tokenFates.shape);
 
 export const invitationSchema = memberSchema.extend({ expiresAt: isoTime });
 export type Invitation = z.infer<typeof invitationSchema>;
@@ -44,11 +61,14 @@ export const apiTokenSchema = z.object({
   ending: z.string().describe("The token's last four characters."),
   scopes: z.array(z.enum(SCOPES)),
   createdBy: z.string(),
+  owner: z.string().nullable().describe("The member who made it, directly or through another token."),
+  ownerLeft: z.boolean().describe("Its owner has been removed, or is no longer an admin."),
   createdAt: isoTime,
   lastUsedAt: isoTime.nullable().describe("Kept to the minute."),
   revokedAt: isoTime.nullable(),
 });
 export type ApiToken = z.infer<typeof apiTokenSchema>;
+export const apiTokenQuery = pageQuery.extend({ owner: emailAddress.optional(), revoked: flag.optional() });
 export const apiTokenInput = z.strictObject({
   name: z.string().trim().min(1, "must not be blank").max(100),
   scopes: z.array(word(SCOPES)).min(1, `must list one or more of: ${SCOPES.join(", ")}`),
@@ -84,6 +104,10 @@ export const auditEntrySchema = z.object({
 export type AuditEntry = z.infer<typeof auditEntrySchema>;
 export const auditQuery = pageQuery.extend({
   actor: z.string().optional(),
-  action: z.string().toLowerCase().optional(),
+  action: z
+    .string()
+    .toLowerCase()
+    .optional()
+    .describe("Such as job.redeliver, or job for all that start so."),
   target: z.string().optional(),
 });

@@ -3,5 +3,5 @@ import { actorSchema } from "@/lib/auth/schemas";
 
 export const GET = operation(
   { summary: "Tell who is calling, and what they may do", scope: "read", reply: actorSchema },
-  async ({ actor }) => actor,
+  async ({ actor: { tokenId: _, ...actor } }) => actor,
 );

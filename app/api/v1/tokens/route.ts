@@ -1,10 +1,10 @@
 import { operation } from "@/lib/api/operation";
 import { createApiToken, listApiTokens } from "@/lib/auth/api-tokens";
-import { apiTokenInput, apiTokenSchema, newApiTokenSchema } from "@/lib/auth/schemas";
-import { pageOf, pageQuery } from "@/lib/common/schemas";
+import { apiTokenInput, apiTokenQuery, apiTokenSchema, newApiTokenSchema } from "@/lib/auth/schemas";
+import { pageOf } from "@/lib/common/schemas";
 
 export const GET = operation(
-  { summary: "List API tokens", scope: "admin", query: pageQuery, reply: pageOf(apiTokenSchema) },
+  { summary: "List API tokens", scope: "admin", query: apiTokenQuery, reply: pageOf(apiTokenSchema) },
   ({ query }) => listApiTokens(query),
 );
 

@@ -1,26 +1,27 @@
 import { operation } from "@/lib/api/operation";
-import { changeRole, removeMember } from "@/lib/auth/members";
-import { idParams, memberChange, memberSchema } from "@/lib/auth/schemas";
+import { changeRole } from "@/lib/auth/members";
+import { changedMemberSchema, idParams, memberChange, removalQuery } from "@/lib/auth/schemas";
 
 export const PATCH = operation(
   {
-    summary: "Change a member's role",
+    summary: "Change a member's role; a viewer's admin tokens end",
     scope: "admin",
     params: idParams,
     body: memberChange,
-    reply: memberSchema,
+    reply: changedMemberSchema,
     audit: "member.update",
   },
-  ({ params, body }) => changeRole(params.id, body.role),
+  ({ params, body }) => changeRole(params.id, body.role, body.revokeTokens),
 );
 
 export const DELETE = operation(
   {
-    summary: "Remove a member and end their sessions",
+    summary: "Remove a member, and end their sessions and admin tokens",
     scope: "admin",
     params: idParams,
-    reply: memberSchema,
+    query: removalQuery,
+    reply: changedMemberSchema,
     audit: "member.remove",
   },
-  ({ params }) => removeMember(params.id),
+  ({ params, query }) => changeRole(params.id, null, query.revokeTokens),
 );

@@ -1,0 +1,30 @@
+import type { AuditEntry, SettingChange } from "@/lib/auth/schemas";
+
+function show(value: unknown): string {
+  if (value === null || value === "") return "none";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function describe({ field, secret, from, to }: SettingChange, action: string): string {
+  if (secret) return `${field}: changed (secret)`;
+  if (action.endsWith(".create")) return `${field}: ${show(to)}`;
+  if (action.endsWith(".delete")) return `${field}: was ${show(from)}`;
+  return `${field}: ${show(from)} → ${show(to)}`;
+}
+
+/** An entry that tells no more than which fields were sent shows those. */
+export function AuditDetails({ entry: { action, changes, effects, error, fields } }: { entry: AuditEntry }) {
+  const lines = [
+    ...changes.map((change) => describe(change, action)),
+    ...effects,
+    ...(error ? [`The request then failed: ${error}`] : []),
+  ];
+  if (lines.length === 0 && fields.length > 0) lines.push(`Sent: ${fields.join(", ")}`);
+  return (
+    <ul className="wrap-anywhere min-w-56 max-w-md whitespace-normal text-muted">
+      {lines.map((line) => (
+        <li key={line}>{line}</li>
+      ))}
+    </ul>
+  );
+}
