@@ -45,6 +45,9 @@ export interface JobError {
   code?: string;
 }
 
+/** The error code of a job that is degraded only because the provider had deleted its outputs when it was read. */
+export const OUTPUTS_DELETED = "data_removed";
+
 /** Every string here is already safe for Postgres: no NUL and no lone surrogate. */
 export interface JobDetails {
   model: string | null;
@@ -123,8 +126,8 @@ export interface ProviderApi {
   /** Why this job cannot be polled, as a sentence; null when it can. */
   whyNotPollable(job: JobRef): string | null;
   poll(connection: ApiConnection, job: JobRef): Promise<PollResult>;
-  /** Webhooks for this kind of job lack details that a poll supplies. */
-  hasMoreDetails(kind: string): boolean;
+  /** Webhooks for this kind of job, or this one event, lack details that a poll supplies. */
+  hasMoreDetails(kind: string, event?: JobEvent): boolean;
   redeliver?(connection: ApiConnection, job: JobRef): Promise<void>;
   /** One page of the account's jobs, newest first. */
   listJobs?(
@@ -191,6 +194,8 @@ export interface Provider {
   guide: ProviderGuide;
   /** Kinds of job that the provider has; the first is the usual one. */
   kinds: readonly string[];
+  /** The kind that a webhook is taken for when it cannot show its own. A kind that the user gives overrules it, and any expiry that came with it. */
+  assumedKind?: string;
   /** Whether any of its events is `expired`. */
   hasExpiry: boolean;
   settingsSchema: ZodType<ProviderSettings>;

@@ -17,8 +17,18 @@ export interface SimulatedJob {
   finishedAt: Date | null;
   error: string;
   costUsd: number;
-  /** Sume: false while the cost is only reserved. */
+  /** Sume and OpenRouter: false while the cost has not settled. */
   costFinal: boolean;
+  /** Sume: the job has no `usage_summary` yet. */
+  usageMissing?: boolean;
+  /** Batches. Unless given, one of nine requests fails in a degraded batch and none in another. */
+  requests?: { completed: number; failed: number };
+  /** fal: the status that a failed job's model answered with, 422 unless given, and fal's name for the failure. */
+  modelFailure?: { status: number; errorType?: string };
+  /** Replicate and fal: the provider has deleted the result. */
+  resultRemoved?: boolean;
+  /** OpenRouter: when the video's link was signed afresh. */
+  linkRenewedAt?: Date;
   /** Sume runs: the webhook leaves the receipt out. */
   overflow: boolean;
 }

@@ -225,13 +225,11 @@ describe("keyed downloads", () => {
   });
 });
 
-test("fal polls only a job that names its model, and a bare 500 does not fail the job", async () => {
+test("fal polls only a job that names its model, by the model's owner and app", async () => {
   for (const model of [null, "flux", "../.."]) {
     expect(providers.fal.api!.whyNotPollable({ jobId: "a", kind: null, model })).toMatch(/model/);
   }
   const job = simulators.fal.createJob({ ending: "completed", model: "fal-ai/flux/dev/image-to-image" });
-  simulators.fal.fail(500, { path: /requests\/[^/]+$/, times: 1 });
-  await expect(poll("fal", job)).rejects.toMatchObject({ failure: "unavailable" });
   expect((await poll("fal", job)).event.outcome).toBe("completed");
   expect(simulators.fal.calls.at(-1)!.path).toBe(`/fal-ai/flux/requests/${job.id}`);
 });

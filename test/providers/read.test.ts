@@ -21,8 +21,7 @@ function pathsIn(value: any): string[][] {
 describe.each(PROVIDER_NAMES)("%s", (name) => {
   test.each(["completed", "failed", "canceled"] as const)("reads its own %s sample", (outcome) => {
     const body = providers[name].sample({ jobId: "a", outcome, at: new Date(), settings: {} });
-    const hasIt = [...providers[name].events.values()].includes(outcome);
-    expect(read(name, body.toString())).toMatchObject({ jobId: "a", outcome: hasIt ? outcome : "failed" });
+    expect(read(name, body.toString())).toMatchObject({ jobId: "a", outcome });
   });
 
   test("any value in any field gives something that can be stored", () => {

@@ -1,13 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ProviderApiError } from "../api-error";
 import { isValidJobId, terminalKey } from "../ids";
 import { jobEvent } from "../shared/events";
 import { fieldsOf } from "../shared/fields";
 import { callApi, type Reply, requireStatus, segment } from "../shared/http";
 import { findOutputs } from "../shared/outputs";
-import type { ProviderApi } from "../types";
+import type { ApiConnection, ProviderApi } from "../types";
 import { readFailure } from "./read";
 
 const LABEL = "fal";
+const ERROR_TYPE_HEADER = "x-fal-error-type";
+const SECOND_READ_AFTER_MS = 1000;
+/** These speak of the key, the rate limit or a result that has expired. */
+const FALS_OWN_REFUSALS = new Set([401, 403, 404, 405, 408, 410, 429]);
 const NEEDS_MODEL =
   "fal's poll URL holds the model, which its webhooks do not name. Give the job's model, such as fal-ai/flux/dev, when you tell Landfall to expect it.";
 
@@ -19,16 +24,39 @@ function appPath(model: string | null): string | null {
   return app.length === length && app.every(isValidJobId) ? app.map(segment).join("/") : null;
 }
 
-/** A failed job's result is an error reply. A bare 5xx may be fal's own trouble, and decides nothing. */
-function isJobsOwnFailure({ status, json }: Reply): boolean {
-  const { detail } = fieldsOf(json);
-  return status === 422 || ((status === 400 || status >= 500) && Array.isArray(detail));
+/** The result route repeats the model's own status and body, so an error reply may be the job's or fal's. */
+function isJobsOwnFailure({ status, headers, json }: Reply): boolean {
+  const { detail, error_type } = fieldsOf(json);
+  if (status === 422 || status === 499 || Array.isArray(detail)) return true;
+  if (
+    status < 400 ||
+    FALS_OWN_REFUSALS.has(status) ||
+    (typeof detail === "string" && /still in progress/i.test(detail))
+  )
+    return false;
+  return Boolean(detail ?? error_type ?? headers.get(ERROR_TYPE_HEADER));
+}
+
+/** Null while two reads disagree. A crash and a passing gateway error look alike, but only the crash repeats. */
+async function getResult(connection: ApiConnection, path: string): Promise<Reply | null> {
+  const read = () => callApi(LABEL, connection, path, { scheme: "Key", accept: isJobsOwnFailure });
+  const first = await read();
+  if (first.status < 500) return first;
+  await sleep(SECOND_READ_AFTER_MS);
+  const second = await read();
+  return second.status < 500 || second.status === first.status ? second : null;
+}
+
+function explainMissingResult(error: unknown): never {
+  if (!(error instanceof ProviderApiError) || error.failure !== "not_found") throw error;
+  const message = `The job has finished, but fal no longer has its result. ${error.message}`;
+  throw new ProviderApiError(error.failure, message, error.status);
 }
 
 export const api: ProviderApi = {
   defaultUrl: "https://queue.fal.run",
   rateLimit: { reads: 600, writes: 60 },
-  requestsPerPoll: 2,
+  requestsPerPoll: 3,
   whyNotPollable: (job) => (appPath(job.model) ? null : NEEDS_MODEL),
   hasMoreDetails: () => false,
 
@@ -37,26 +65,25 @@ export const api: ProviderApi = {
     if (!app) throw new ProviderApiError("refused", NEEDS_MODEL);
     const path = `/${app}/requests/${segment(jobId)}`;
     const progress = await callApi(LABEL, connection, `${path}/status`, { scheme: "Key" });
-    const { status: stated, error } = fieldsOf(progress.json);
-    const status = requireStatus(LABEL, stated);
-    if (status !== "COMPLETED") return { finished: false, status, retryAfterSeconds: null };
+    const summary = fieldsOf(progress.json);
+    const status = requireStatus(LABEL, summary.status);
+    const unfinished = { finished: false, status, retryAfterSeconds: null } as const;
+    if (status !== "COMPLETED") return unfinished;
 
-    const result = error
-      ? progress
-      : await callApi(LABEL, connection, path, { scheme: "Key", accept: isJobsOwnFailure });
+    // Where the status already says that the job failed, the result can only add the cause.
+    const hasFailed = Boolean(summary.error || summary.error_type);
+    const result = await getResult(connection, path).catch(hasFailed ? () => null : explainMissingResult);
+    const refusal = result && result.status >= 400 ? result : null;
     const facts = { jobId, kind: "request", rawEvent: status, model };
-    const event =
-      error || result.status >= 400
-        ? jobEvent("failed", {
-            ...facts,
-            dedupeKey: terminalKey(jobId, "ERROR"),
-            error: readFailure(error, result.json),
-          })
-        : jobEvent("completed", {
-            ...facts,
-            dedupeKey: terminalKey(jobId, "OK"),
-            outputs: findOutputs(result.json),
-          });
+    if (hasFailed || refusal) {
+      const error_type = summary.error_type ?? refusal?.headers.get(ERROR_TYPE_HEADER);
+      const { meaning, error } = readFailure({ ...summary, error_type }, refusal?.json, refusal?.status);
+      const event = jobEvent(meaning, { ...facts, dedupeKey: terminalKey(jobId, "ERROR"), error });
+      return { finished: true, event, body: (refusal ?? progress).body, costFinal: true };
+    }
+    if (!result) return unfinished;
+    const outputs = findOutputs(result.json);
+    const event = jobEvent("completed", { ...facts, dedupeKey: terminalKey(jobId, "OK"), outputs });
     return { finished: true, event, body: result.body, costFinal: true };
   },
 };

@@ -28,11 +28,11 @@ export const fal: Provider = {
   }),
 
   sample({ jobId, outcome }) {
-    // fal has no event for a cancellation.
-    const ending =
-      outcome === "completed"
-        ? { status: "OK", payload: { images: [], seed: 42 } }
-        : { status: "ERROR", error: "The input could not be read.", payload: null };
+    const ending = {
+      completed: { status: "OK", payload: { images: [], seed: 42 } },
+      failed: { status: "ERROR", error: "The input could not be read.", payload: null },
+      canceled: { status: "ERROR", error: "Invalid status code: 499", payload: null },
+    }[outcome];
     return Buffer.from(JSON.stringify({ request_id: jobId, gateway_request_id: jobId, ...ending }));
   },
 

@@ -1,6 +1,7 @@
 import { ProviderApiError } from "../api-error";
 import { isValidJobId, terminalKey } from "../ids";
-import { jobEvent } from "../shared/events";
+import { readFailedRequests } from "../shared/batches";
+import { degradedBy, jobEvent } from "../shared/events";
 import { type Fields, fieldsOf, listOf, readError, readName, readTime } from "../shared/fields";
 import { callApi, requireStatus, segment } from "../shared/http";
 import { MAX_OUTPUTS } from "../shared/outputs";
@@ -32,7 +33,7 @@ function readFailure(job: Fields): JobError | null {
 }
 
 function readFiles(job: Fields, apiUrl: string): Output[] {
-  return [job.output_file_id, job.error_file_id, ...listOf(job.result_files).slice(0, MAX_OUTPUTS - 2)]
+  return [job.output_file_id, ...listOf(job.result_files).slice(0, MAX_OUTPUTS - 1)]
     .filter(isValidJobId)
     .map((id) => ({
       url: `${apiUrl}/v1/files/${segment(id)}/content`,
@@ -64,7 +65,8 @@ export const api: ProviderApi = {
     const status = requireStatus(LABEL, job.status);
     const meaning = family.endings.get(status);
     if (!meaning) return { finished: false, status, retryAfterSeconds: null };
-    const event = jobEvent(meaning, {
+    const failedRequests = readFailedRequests(job);
+    const event = jobEvent(degradedBy(failedRequests, meaning), {
       jobId: ref.jobId,
       kind: family.kind,
       dedupeKey: terminalKey(ref.jobId, status),
@@ -75,7 +77,7 @@ export const api: ProviderApi = {
         family.kind === "video"
           ? readVideo(job, connection.apiUrl + path)
           : readFiles(job, connection.apiUrl),
-      error: readFailure(job),
+      error: readFailure(job) ?? failedRequests,
     });
     // OpenAI reports tokens, never money, so no cost is to come.
     return { finished: true, event, body, costFinal: true };

@@ -1,6 +1,7 @@
 import { isValidJobId } from "../ids";
-import { jobEvent } from "../shared/events";
-import { type Fields, fieldsOf, listOf } from "../shared/fields";
+import { readFailedRequests } from "../shared/batches";
+import { degradedBy, jobEvent } from "../shared/events";
+import { type Fields, fieldsOf, isObject, listOf, readTime } from "../shared/fields";
 import { callApi, ReplyTooLargeError, requireStatus, segment } from "../shared/http";
 import type { ApiConnection, ProviderApi } from "../types";
 import { DEFAULT_URL, dedupeKeyOf, OWN_ORIGINS, readDetails, TERMINAL_STATUSES } from "./read";
@@ -40,7 +41,8 @@ export const api: ProviderApi = {
   defaultUrl: DEFAULT_URL,
   rateLimit: { reads: 300, writes: 60 },
   whyNotPollable: () => null,
-  hasMoreDetails: (kind) => kind === "batch",
+  hasMoreDetails: (kind, event) =>
+    kind === "batch" || (event?.outcome === "completed" && event.costUsd === null),
 
   async poll(connection, job) {
     const { jobId } = job;
@@ -52,9 +54,20 @@ export const api: ProviderApi = {
     const status = requireStatus(LABEL, data.status);
     const meaning = TERMINAL_STATUSES.get(status);
     if (!meaning) return { finished: false, status, retryAfterSeconds: kind === "batch" ? 60 : null };
-    const facts = { jobId, kind, dedupeKey: dedupeKeyOf(jobId, status), rawEvent: status };
-    const event = jobEvent(meaning, { ...facts, ...readDetails(data, connection.apiUrl) });
-    return { finished: true, event, body, costFinal: true };
+    const details = readDetails(data, connection.apiUrl);
+    const failedRequests = readFailedRequests(data);
+    const event = jobEvent(degradedBy(failedRequests, meaning), {
+      jobId,
+      kind,
+      dedupeKey: dedupeKeyOf(jobId, status),
+      rawEvent: status,
+      occurredAt: readTime(data.finalized_at),
+      ...details,
+      error: details.error ?? failedRequests,
+    });
+    // A job that did not complete has no `usage` unless it is to be charged.
+    const isCharged = meaning === "completed" || isObject(data.usage);
+    return { finished: true, event, body, costFinal: !isCharged || details.costUsd !== null };
   },
 
   downloadHeaders({ apiUrl, apiKey }, url) {

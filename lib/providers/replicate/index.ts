@@ -1,11 +1,18 @@
 import { progressKey, terminalKey } from "../ids";
-import { jobEvent, meaningOf, readEvent } from "../shared/events";
+import { degradedBy, jobEvent, meaningOf, readEvent } from "../shared/events";
 import { type Fields, fieldsOf, readError, readName, readTime } from "../shared/fields";
 import { callApi, requireStatus, segment } from "../shared/http";
 import { findOutputs } from "../shared/outputs";
 import { noSettings } from "../shared/settings";
 import { messageIdOf, standardWebhooks } from "../signing/standard-webhooks";
-import type { EventMeaning, Output, Provider, ProviderApi } from "../types";
+import {
+  type EventMeaning,
+  type JobError,
+  OUTPUTS_DELETED,
+  type Output,
+  type Provider,
+  type ProviderApi,
+} from "../types";
 
 const LABEL = "Replicate";
 const FILE_LIFETIME_MS = 3_600_000;
@@ -20,27 +27,41 @@ const STATUSES = new Map<string, EventMeaning>([
   ["aborted", "canceled"],
 ]);
 
-function kindOf(prediction: Fields): string {
-  const { get } = fieldsOf(prediction.urls);
-  return typeof get === "string" && get.includes("/v1/trainings/") ? "training" : "prediction";
+const OUTPUT_REMOVED: JobError = {
+  message: "Replicate had deleted the outputs before Landfall read them. It keeps them for an hour.",
+  code: OUTPUTS_DELETED,
+};
+
+/** A training's own URL may be a prediction's, and then only its output tells them apart. */
+function kindOf({ urls, output }: Fields): string {
+  const { get } = fieldsOf(urls);
+  const { version, weights } = fieldsOf(output);
+  const isTraining = (typeof get === "string" && get.includes("/v1/trainings/")) || (version && weights);
+  return isTraining ? "training" : "prediction";
 }
 
 /** Replicate deletes the files of a prediction made through its API an hour after it ends. */
-function readOutputs(prediction: Fields, finishedAt: Date | null): Output[] {
+function readOutputs(prediction: Fields, kind: string, finishedAt: Date | null): Output[] {
   const outputs = findOutputs(prediction.output);
-  if (!finishedAt || prediction.source === "web" || kindOf(prediction) === "training") return outputs;
+  if (!finishedAt || prediction.source === "web" || kind === "training") return outputs;
   const expiresAt = readTime(finishedAt.getTime() + FILE_LIFETIME_MS)?.toISOString() ?? null;
   return outputs.map((output) => (FILE_HOST.test(output.url) ? { ...output, expiresAt } : output));
 }
 
-function terminalFacts(prediction: Fields, jobId: string, status: string) {
+function removalOf({ status, data_removed, output }: Fields): JobError | null {
+  const isRemoved = status === "succeeded" && data_removed === true && findOutputs(output).length === 0;
+  return isRemoved ? OUTPUT_REMOVED : null;
+}
+
+function terminalFacts(prediction: Fields, jobId: string, status: string, kind: string) {
   const occurredAt = readTime(prediction.completed_at);
   return {
+    kind,
     dedupeKey: terminalKey(jobId, status),
     occurredAt,
     model: readName(prediction.model),
-    outputs: readOutputs(prediction, occurredAt),
-    error: readError(prediction.error),
+    outputs: readOutputs(prediction, kind, occurredAt),
+    error: readError(prediction.error) ?? removalOf(prediction),
   };
 }
 
@@ -57,19 +78,19 @@ const api: ProviderApi = {
     const status = requireStatus(LABEL, prediction.status);
     const meaning = STATUSES.get(status) ?? "pending";
     if (meaning === "pending") return { finished: false, status, retryAfterSeconds: null };
-    const facts = {
+    const event = jobEvent(degradedBy(removalOf(prediction), meaning), {
       jobId,
-      kind: kind ?? "prediction",
       rawEvent: status,
-      ...terminalFacts(prediction, jobId, status),
-    };
-    return { finished: true, event: jobEvent(meaning, facts), body, costFinal: true };
+      ...terminalFacts(prediction, jobId, status, kind ?? kindOf(prediction)),
+    });
+    return { finished: true, event, body, costFinal: true };
   },
 };
 
 export const replicate: Provider = {
   label: LABEL,
   kinds: ["prediction", "training"],
+  assumedKind: "prediction",
   events: STATUSES,
   hasExpiry: false,
   settingsSchema: noSettings,
@@ -78,10 +99,11 @@ export const replicate: Provider = {
 
   read(json, headers) {
     const prediction = fieldsOf(json);
-    const meaning = meaningOf(STATUSES, prediction.status);
+    const stated = meaningOf(STATUSES, prediction.status);
+    const meaning = stated && degradedBy(removalOf(prediction), stated);
     return readEvent({ name: prediction.status, id: prediction.id, meaning }, (jobId, status) => {
       const kind = kindOf(prediction);
-      if (meaning !== "pending") return { kind, ...terminalFacts(prediction, jobId, status) };
+      if (meaning !== "pending") return terminalFacts(prediction, jobId, status, kind);
       // Partial output is left out, so that it cannot stand in for the result.
       return {
         kind,

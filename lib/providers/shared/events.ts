@@ -1,5 +1,5 @@
 import { isValidJobId } from "../ids";
-import type { EventMeaning, JobEvent, Reading } from "../types";
+import type { EventMeaning, JobError, JobEvent, Reading } from "../types";
 import { readName } from "./fields";
 
 type EventFacts = Pick<JobEvent, "jobId" | "kind" | "dedupeKey" | "rawEvent"> & Partial<JobEvent>;
@@ -19,6 +19,11 @@ export function jobEvent(meaning: EventMeaning, facts: EventFacts): JobEvent {
     error: facts.error ?? null,
     costUsd: facts.costUsd ?? null,
   };
+}
+
+/** A success that falls short in some way is degraded. */
+export function degradedBy(shortfall: JobError | null, meaning: EventMeaning): EventMeaning {
+  return shortfall && meaning === "completed" ? "degraded" : meaning;
 }
 
 export function meaningOf(table: ReadonlyMap<string, EventMeaning>, name: unknown): EventMeaning | undefined {

@@ -126,7 +126,7 @@ export async function request(
   }
 }
 
-/** Calls a provider's API with the source's key. A GET must answer with JSON. */
+/** Calls a provider's API with the source's key. A GET that succeeds must answer with JSON. */
 export async function callApi(
   label: string,
   connection: ApiConnection,
@@ -140,6 +140,7 @@ export async function callApi(
   const url = connection.apiUrl.replace(/\/$/, "") + path;
   const reply = await request(label, url, { method, headers }, connection.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   if (reply.status >= 300 && !accept?.(reply)) throw refusal(label, reply, connection.apiKey);
-  if (method === "GET" && reply.json === undefined) throw malformed(label, "it is not JSON");
+  if (method === "GET" && reply.status < 300 && reply.json === undefined)
+    throw malformed(label, "it is not JSON");
   return reply;
 }

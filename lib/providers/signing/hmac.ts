@@ -4,6 +4,8 @@ import { clockFault, isTimestamp } from "./clock";
 
 /** One vendor's way of putting an HMAC-SHA256 in headers. */
 interface HmacDialect extends Omit<SigningScheme, "mistakes"> {
+  /** The signature header's value, where it may go by another name than `header`. */
+  headerOf?(headers: HeaderMap): string | undefined;
   /** The well-formed signatures, 32 bytes each. */
   signaturesOf(header: string, headers: HeaderMap): Buffer[];
   /** The values that are signed ahead of the body, each followed by the separator. */
@@ -51,12 +53,15 @@ function matchingKey(
   });
 }
 
+const headerOf = (dialect: HmacDialect, headers: HeaderMap) =>
+  dialect.headerOf ? dialect.headerOf(headers) : headers[dialect.header];
+
 function mistakesOf(dialect: HmacDialect): SigningMistake[] {
   const signedWith =
     (keyOf: HmacDialect["keyOf"], separator: string) =>
     ({ headers, body }: WebhookRequest, secrets: readonly string[]) => {
       const fields = dialect.signedFields(dialect.timestampOf(headers) ?? "", headers);
-      const signatures = dialect.signaturesOf(headers[dialect.header] ?? "", headers);
+      const signatures = dialect.signaturesOf(headerOf(dialect, headers) ?? "", headers);
       return matchingKey(secrets.map(keyOf), fields, separator, body, signatures) >= 0;
     };
   const wrong = dialect.separator === "." ? "," : ".";
@@ -94,10 +99,10 @@ export function hmacScheme(dialect: HmacDialect): Pick<Provider, "signing" | "is
 
   return {
     signing: { ...dialect, mistakes: mistakesOf(dialect) },
-    isSigned: (headers) => Boolean(headers[dialect.header]),
+    isSigned: (headers) => Boolean(headerOf(dialect, headers)),
     verify({ headers, body, receivedAt }, { secrets }) {
       if (secrets.length === 0) return { ok: false, reason: "no_secret" };
-      const header = headers[dialect.header];
+      const header = headerOf(dialect, headers);
       if (!header) return { ok: false, reason: "missing_signature" };
       const signatures = dialect.signaturesOf(header, headers);
       if (signatures.length === 0) return { ok: false, reason: "malformed_signature" };

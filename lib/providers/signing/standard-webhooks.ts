@@ -13,9 +13,11 @@ const keyOf = (secret: string) =>
 // A header that was sent twice arrives joined by ", ".
 const entriesOf = (header: string) => header.split(/,?\s+/);
 
-export function messageIdOf(headers: HeaderMap): string {
-  return headers["webhook-id"] ?? "";
-}
+// Svix, which many senders use, sends the same three headers under its own name.
+const signatureOf = (headers: HeaderMap) => headers["webhook-signature"] || headers["svix-signature"];
+const timestampOf = (headers: HeaderMap) =>
+  (headers["webhook-timestamp"] || headers["svix-timestamp"])?.trim();
+export const messageIdOf = (headers: HeaderMap) => headers["webhook-id"] || headers["svix-id"] || "";
 
 function checkSecret(secret: string): string | null {
   if (/^wh[ps]k_/.test(secret))
@@ -49,17 +51,19 @@ export const standardWebhooks = {
   ...hmacScheme({
     label: "Standard Webhooks",
     header: "webhook-signature",
-    format: '"v1," and 44 base64 characters, sent with the headers webhook-id and webhook-timestamp',
+    format:
+      '"v1," and 44 base64 characters, sent with the headers webhook-id and webhook-timestamp (or all three under svix-)',
     separator: ".",
     keyOf,
-    timestampOf: (headers) => headers["webhook-timestamp"]?.trim(),
+    headerOf: signatureOf,
+    timestampOf,
     signedFields: (timestamp, headers) => [messageIdOf(headers), timestamp],
     signaturesOf: (header, headers) =>
       entriesOf(messageIdOf(headers) ? header : "")
         .filter((entry) => /^v1,[A-Za-z0-9+/]{43}=$/.test(entry))
         .map((entry) => Buffer.from(entry.slice(3), "base64")),
     unsupportedForm(headers) {
-      const entry = entriesOf(headers["webhook-signature"] ?? "").find((each) => /^v\da,/.test(each));
+      const entry = entriesOf(signatureOf(headers) ?? "").find((each) => /^v\da,/.test(each));
       return entry ? `an asymmetric signature (${entry.slice(0, 3)})` : null;
     },
     mistakenKey: {

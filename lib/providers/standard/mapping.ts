@@ -53,10 +53,21 @@ const outcome = z
   .transform((word) => word.trim().toLowerCase().replace("cancelled", "canceled"))
   .pipe(z.enum([...OUTCOMES, "expired"]));
 
+/** Names are trimmed, after which the last of two would silently replace the first. */
+function refuseRepeatedNames(outcomes: Record<string, unknown>, context: z.RefinementCtx): void {
+  const seen = new Set<string>();
+  for (const name of Object.keys(outcomes).map((key) => key.trim())) {
+    if (seen.has(name)) context.addIssue(`The event name ${JSON.stringify(name)} is mapped twice.`);
+    seen.add(name);
+  }
+}
+
 export const settingsSchema = z.strictObject({
   ...Object.fromEntries(Object.keys(DEFAULT_PATHS).map((name) => [name, path])),
   outcomes: z
-    .record(eventName, outcome)
+    .record(z.string(), z.unknown())
+    .superRefine(refuseRepeatedNames)
+    .pipe(z.record(eventName, outcome))
     .refine(
       (names) => Object.keys(names).length <= MAX_MAPPED_NAMES,
       `Map at most ${MAX_MAPPED_NAMES} event names.`,
@@ -111,8 +122,9 @@ export function mappedJobId(json: unknown, text: string, settings: ProviderSetti
 }
 
 /** Once the user maps any name, only mapped names count. */
-export function mappedMeaning(name: unknown, settings: ProviderSettings): EventMeaning | undefined {
-  if (typeof name !== "string") return undefined;
+export function mappedMeaning(stated: unknown, settings: ProviderSettings): EventMeaning | undefined {
+  if (typeof stated !== "string") return undefined;
+  const name = stated.trim();
   const outcomes = fieldsOf(settings.outcomes);
   if (Object.hasOwn(outcomes, name)) return outcomes[name] as EventMeaning;
   if (Object.keys(outcomes).length > 0) return undefined;

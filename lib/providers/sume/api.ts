@@ -36,7 +36,9 @@ function resultOf(job: JobRef, record: Fields, body: Buffer): PollResult {
     ...readDetails(record),
   });
   const usage = record.usage_summary;
-  return { finished: true, event, body, costFinal: !isObject(usage) || usage.final === true };
+  // A job's summary is null until Sume has written it. A run's receipt may have no such field at all.
+  const costFinal = fieldsOf(usage).final === true || (usage === undefined && isRun(job));
+  return { finished: true, event, body, costFinal };
 }
 
 async function pollRun(connection: ApiConnection, run: JobRef): Promise<PollResult> {
@@ -82,7 +84,7 @@ export const api: ProviderApi = {
   rateLimit: { reads: 4800, writes: 120 },
   requestsPerPoll: 2,
   whyNotPollable: () => null,
-  hasMoreDetails: (kind) => kind === "job",
+  hasMoreDetails: (kind, event) => kind === "job" || event?.costUsd === null,
   poll: (connection, job) => (isRun(job) ? pollRun(connection, job) : pollJob(connection, job)),
 
   async redeliver(connection, job) {

@@ -16,9 +16,13 @@ export const RUN_OUTCOMES = new Map<string, EventMeaning>([
   ["error", "failed"],
 ]);
 
+const isPoster = (artifact: unknown) => fieldsOf(artifact).stage === "poster";
+
+/** Sume may list a video's poster ahead of the video. */
 function readArtifacts(artifacts: unknown): Output[] {
   return listOf(artifacts)
     .slice(0, MAX_OUTPUTS)
+    .sort((a, b) => Number(isPoster(a)) - Number(isPoster(b)))
     .flatMap((artifact) => {
       const url = readUrl(fieldsOf(artifact).url);
       return url ? [publicOutput(url, artifact)] : [];

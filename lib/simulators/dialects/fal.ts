@@ -14,8 +14,17 @@ function privateKey(secret: string) {
   });
 }
 
+/** The result route repeats this status, and an `ERROR` webhook quotes it. */
+function modelStatus(job: SimulatedJob): number {
+  if (succeeded(job)) return 200;
+  return job.ending === "canceled" ? 499 : (job.modelFailure?.status ?? 422);
+}
+
 function resultOf(job: SimulatedJob, world: World) {
-  if (!succeeded(job)) return { detail: [{ loc: ["body"], msg: job.error, type: "value_error" }] };
+  const status = modelStatus(job);
+  if (status === 499) return { detail: "Request was cancelled", error_type: "client_cancelled" };
+  if (status === 422) return { detail: [{ loc: ["body"], msg: job.error, type: "value_error" }] };
+  if (status !== 200) return { detail: job.error, error_type: job.modelFailure?.errorType };
   const file = { url: world.mediaUrl(job), content_type: MEDIA_TYPES[job.media].contentType };
   return job.media === "image" ? { images: [file], prompt: job.prompt } : { [job.media]: file };
 }
@@ -28,7 +37,8 @@ function poll(job: SimulatedJob, { world, url }: RouteCall): Reply {
     return { json: { request_id: job.id, status: job.ending === null ? "IN_PROGRESS" : "COMPLETED" } };
   }
   if (job.ending === null) return { status: 400, json: { detail: "Request is still in progress" } };
-  return { status: succeeded(job) ? 200 : 422, json: resultOf(job, world) };
+  if (job.resultRemoved) return { status: 404, json: { detail: "Request not found" } };
+  return { status: modelStatus(job), json: resultOf(job, world) };
 }
 
 export const fal: Dialect = {
@@ -55,7 +65,9 @@ export const fal: Dialect = {
     if (job.ending === "degraded") {
       return { ...ids, status: "OK", payload: null, payload_error: "The result is not valid JSON." };
     }
-    const ending = succeeded(job) ? { status: "OK" } : { status: "ERROR", error: "Invalid status code: 422" };
+    const ending = succeeded(job)
+      ? { status: "OK" }
+      : { status: "ERROR", error: `Invalid status code: ${modelStatus(job)}` };
     return { ...ids, ...ending, payload: resultOf(job, world) };
   },
 

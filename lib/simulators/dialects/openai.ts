@@ -1,6 +1,6 @@
 import { fileReply } from "../media";
 import type { Dialect, Ending, Reply, RouteCall, SimulatedJob } from "../types";
-import { randomHex, seconds, standardSigning, succeeded } from "./shared";
+import { randomHex, requestCounts, seconds, standardSigning } from "./shared";
 
 const ID_PREFIXES: Record<string, string> = {
   response: "resp_",
@@ -22,12 +22,23 @@ function statusOf({ kind, ending }: SimulatedJob): string {
   return statuses[ending];
 }
 
+/** Requests that succeeded go to one file and those that failed to another. */
+function batchFields(job: SimulatedJob) {
+  const counts = requestCounts(job);
+  return {
+    request_counts: counts,
+    output_file_id: counts.completed > 0 ? `file-${job.id}` : null,
+    error_file_id: counts.failed > 0 ? `file-errors-${job.id}` : null,
+    ...(job.finishedAt && { [`${statusOf(job)}_at`]: seconds(job.finishedAt) }),
+  };
+}
+
 function poll(job: SimulatedJob): Reply {
   const status = statusOf(job);
   const error = status === "failed" ? { code: "server_error", message: job.error } : null;
   const ofKind =
     job.kind === "batch"
-      ? { errors: error && { data: [error] }, output_file_id: succeeded(job) ? `file-${job.id}` : null }
+      ? { errors: error && { data: [error] }, ...batchFields(job) }
       : { error, incomplete_details: status === "incomplete" ? { reason: "max_output_tokens" } : null };
   return {
     json: {

@@ -1,6 +1,6 @@
 import { mediaReply } from "../media";
 import type { Dialect, RouteCall, SimulatedJob, World } from "../types";
-import { hmacHex, randomHex, seconds, succeeded } from "./shared";
+import { hmacHex, randomHex, requestCounts, seconds, succeeded } from "./shared";
 
 const LINK_LIFETIME_SECONDS = 24 * 3600;
 
@@ -16,18 +16,26 @@ function resultOf(job: SimulatedJob, world: World) {
   if (job.finishedAt === null) return {};
   if (job.ending === "canceled") return { error: "Stopped early" };
   if (!succeeded(job)) return { error: job.ending === "expired" ? "Ran out of time" : job.error };
-  const usage = { cost: job.costUsd, is_byok: false };
+  const usage = { cost: job.costFinal ? job.costUsd : null, is_byok: false };
   if (job.kind === "batch") return { usage };
+  const { linkRenewedAt } = job;
   return {
-    urls: [world.mediaUrl(job)],
-    expires_at: seconds(job.finishedAt) + LINK_LIFETIME_SECONDS,
+    urls: [world.mediaUrl(job) + (linkRenewedAt ? `?signed=${seconds(linkRenewedAt)}` : "")],
+    expires_at: seconds(linkRenewedAt ?? job.finishedAt) + LINK_LIFETIME_SECONDS,
     unsigned_urls: [`/api/v1/videos/${encodeURIComponent(job.id)}/content?index=0`],
     usage,
   };
 }
 
+const batchFields = (job: SimulatedJob) => ({
+  model: job.model,
+  created_at: seconds(job.createdAt),
+  finalized_at: job.finishedAt && seconds(job.finishedAt),
+  request_counts: requestCounts(job),
+});
+
 function poll(job: SimulatedJob, { world, url }: RouteCall) {
-  const ofKind = job.kind === "batch" ? { model: job.model } : { polling_url: url.pathname };
+  const ofKind = job.kind === "batch" ? batchFields(job) : { polling_url: url.pathname };
   return { json: { id: job.id, status: statusOf(job), ...ofKind, ...resultOf(job, world) } };
 }
 

@@ -7,6 +7,15 @@ export const seconds = (time: Date) => Math.floor(time.getTime() / 1000);
 
 export const succeeded = (job: SimulatedJob) => job.ending === "completed" || job.ending === "degraded";
 
+export function requestCounts({ requests, ending }: SimulatedJob) {
+  const failures = ending === "degraded" ? 1 : 0;
+  const { completed, failed } = requests ?? {
+    completed: ending === "completed" || ending === "degraded" ? 9 - failures : 0,
+    failed: failures,
+  };
+  return { total: requests ? completed + failed : 9, completed, failed };
+}
+
 export function hmacHex(secret: string, prefix: string, body: Buffer): string {
   return createHmac("sha256", secret).update(prefix).update(body).digest("hex");
 }

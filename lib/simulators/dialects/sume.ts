@@ -55,13 +55,15 @@ function recordOf(job: SimulatedJob, world: World) {
     input: { prompt: job.prompt },
     result: succeeded(job) ? { artifacts: artifactsOf(job, world) } : null,
     error: errorOf(job),
-    usage_summary: {
-      status: final ? (succeeded(job) ? "captured" : "refunded") : "reserved",
-      final,
-      reserved_usd_cents: cents,
-      captured_usd_cents: final && succeeded(job) ? cents : 0,
-      refunded_usd_cents: final && !succeeded(job) ? cents : 0,
-    },
+    usage_summary: job.usageMissing
+      ? null
+      : {
+          status: final ? (succeeded(job) ? "captured" : "refunded") : "reserved",
+          final,
+          reserved_usd_cents: cents,
+          captured_usd_cents: final && succeeded(job) ? cents : 0,
+          refunded_usd_cents: final && !succeeded(job) ? cents : 0,
+        },
   };
 }
 
