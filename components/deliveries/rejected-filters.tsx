@@ -1,11 +1,11 @@
 "use client";
 
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { RANGE_NAMES, RANGES, rangeStart } from "@/components/jobs/time-range";
 import { useSources } from "@/components/sources/use-sources";
 import { Select } from "@/components/ui/form";
 import { formatLocalTime } from "@/components/ui/format";
 import { SearchInput } from "@/components/ui/search-input";
+import { RANGE_NAMES, RANGES, rangeStart } from "@/components/ui/time-range";
 import { REJECTION_REASONS, UNRECOGNIZED_REASONS } from "@/lib/common/words";
 import { REASON_TEXT } from "./reason-text";
 

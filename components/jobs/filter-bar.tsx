@@ -8,11 +8,11 @@ import { useApi } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { SearchInput } from "@/components/ui/search-input";
+import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { OUTCOMES } from "@/lib/common/words";
 import type { FilterValues } from "@/lib/jobs/schemas";
 import { FilterChips } from "./filter-chips";
 import { MoreFilters } from "./more-filters";
-import { RANGE_NAMES, RANGES } from "./time-range";
 import type { JobFilterState } from "./use-job-filter";
 
 interface ChoiceProps {

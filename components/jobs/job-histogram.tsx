@@ -4,10 +4,10 @@ import clsx from "clsx";
 import Link from "next/link";
 import { type Query, useApi, withQuery } from "@/components/ui/api";
 import { formatCount } from "@/components/ui/format";
+import { viewerTimeZone } from "@/components/ui/time-range";
 import { OUTCOMES } from "@/lib/common/words";
 import type { Histogram } from "@/lib/jobs/schemas";
 import { HistogramBars, OUTCOME_COLOURS } from "./histogram-bars";
-import { viewerTimeZone } from "./time-range";
 
 interface JobHistogramProps {
   query: Query;

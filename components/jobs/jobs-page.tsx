@@ -44,7 +44,11 @@ function ExportLinks({ query }: { query: Record<string, string> }) {
 export function JobsPage() {
   const filter = useJobFilter();
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
-  const list = useList<Job>(withQuery("/jobs", filter.query), { keyOf: keyOfJob, hold: ticked.size > 0 });
+  const list = useList<Job>(withQuery("/jobs", filter.query), {
+    keyOf: keyOfJob,
+    rowPath: (job) => jobPath(job.source, job.jobId),
+    hold: ticked.size > 0,
+  });
   const selected = list.selectedKey && isJobKey(list.selectedKey) ? jobOfKey(list.selectedKey) : null;
   const isEmpty = list.query.isSuccess && list.rows.length === 0;
   const isOnlySearched = Object.keys(filter.query).every((name) => name === "q");

@@ -1,7 +1,7 @@
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useMemo } from "react";
+import { RANGE_NAMES, rangeStart } from "@/components/ui/time-range";
 import type { JobFilter } from "@/lib/jobs/filter-schema";
-import { RANGE_NAMES, rangeStart } from "./time-range";
 
 const FILTER_NAMES = [
   ...["q", "source", "outcome", "rawEvent", "model", "error", "from", "to", "degraded", "overflow"],

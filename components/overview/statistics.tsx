@@ -3,12 +3,12 @@
 import { useRouter } from "next/navigation";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { JobHistogram } from "@/components/jobs/job-histogram";
-import { RANGE_NAMES, RANGES, rangeStart } from "@/components/jobs/time-range";
 import { useApi, withQuery } from "@/components/ui/api";
 import { Select } from "@/components/ui/form";
 import { PageHeader, Section } from "@/components/ui/layout";
 import { useClock } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
+import { RANGE_NAMES, RANGES, rangeStart } from "@/components/ui/time-range";
 import type { Overview } from "@/lib/overview/schemas";
 import { Attention } from "./attention";
 import { CommonestErrors } from "./commonest-errors";

@@ -1,21 +1,39 @@
 "use client";
 
-import clsx from "clsx";
-import { ArrowUp, ChevronLeft, ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { ArrowUp, ChevronLeft, ChevronRight, ChevronsLeft } from "lucide-react";
+import { type ReactNode, useRef } from "react";
 import { Button } from "./button";
 import { Card } from "./layout";
+import { ErrorNotice } from "./notice";
 import { Busy, Loaded } from "./states";
 import type { List } from "./use-list";
 
-export function Pager({ newer, older }: { newer: (() => void) | null; older: (() => void) | null }) {
+type Turn = (() => void | Promise<void>) | null;
+
+/** Put it last in the element that holds the list, whose top a new page opens at. */
+export function Pager({ newest, newer, older }: { newest?: Turn; newer: Turn; older: Turn }) {
+  const ref = useRef<HTMLDivElement>(null);
+  const turning = useMutation({
+    async mutationFn(turn: Turn) {
+      const list = ref.current?.parentElement;
+      await turn?.();
+      if (list && list.getBoundingClientRect().top < 0) list.scrollIntoView();
+    },
+  });
   if (!newer && !older) return null;
   return (
-    <div className="flex justify-end gap-2">
-      <Button size="sm" disabled={!newer} onClick={() => newer?.()}>
+    <div ref={ref} className="flex flex-wrap items-center justify-end gap-2">
+      <ErrorNotice error={turning.error} />
+      {newest && (
+        <Button size="sm" variant="ghost" onClick={() => turning.mutate(newest)}>
+          <ChevronsLeft /> Latest
+        </Button>
+      )}
+      <Button size="sm" disabled={!newer} busy={turning.isPending} onClick={() => turning.mutate(newer)}>
         <ChevronLeft /> Newer
       </Button>
-      <Button size="sm" disabled={!older} onClick={() => older?.()}>
+      <Button size="sm" disabled={!older} onClick={() => turning.mutate(older)}>
         Older <ChevronRight />
       </Button>
     </div>
@@ -34,32 +52,30 @@ export function ListView<Row>({
 }) {
   function content() {
     if (list.rows.length > 0) return children;
-    if (list.query.data?.nextCursor) return <Busy label="Searching further back" />;
     return list.newer ? <p className="p-4 text-center text-muted">There is nothing older.</p> : empty;
   }
 
+  // The pager is inside, so that the rows stay held on the way to it.
   return (
-    <div className="flex flex-col gap-2">
-      <div {...list.containerProps} className="relative">
-        {list.waiting > 0 && (
-          <Button
-            variant="primary"
-            size="sm"
-            onClick={list.showWaiting}
-            className="absolute -top-3 left-1/2 z-10 -translate-x-1/2 shadow"
-          >
-            <ArrowUp /> Show {list.waiting} new
-          </Button>
-        )}
-        <Card
-          flush
-          aria-busy={list.query.isPlaceholderData}
-          className={clsx(list.query.isPlaceholderData && "cursor-progress")}
+    <div {...list.containerProps} className="relative flex flex-col gap-2">
+      {list.waiting !== 0 && (
+        <Button
+          variant="primary"
+          size="sm"
+          onClick={list.showWaiting}
+          className="absolute -top-3 left-1/2 z-10 -translate-x-1/2 shadow"
         >
+          <ArrowUp /> {list.waiting === "all" ? "Refresh the list" : `Show ${list.waiting} new`}
+        </Button>
+      )}
+      <Card flush aria-busy={list.query.isPending}>
+        {list.isSearchingBack && list.query.isPending ? (
+          <Busy label="Searching further back" />
+        ) : (
           <Loaded query={list.query}>{content}</Loaded>
-        </Card>
-      </div>
-      <Pager newer={list.newer} older={list.older} />
+        )}
+      </Card>
+      <Pager newest={list.newest} newer={list.newer} older={list.older} />
     </div>
   );
 }

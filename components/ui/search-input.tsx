@@ -20,16 +20,24 @@ interface SearchInputProps {
 /** The page's search box, which `/` reaches. */
 export function SearchInput({ label, placeholder = label, value, onChange, className }: SearchInputProps) {
   const ref = useRef<HTMLInputElement>(null);
+  // `value` lags behind the keys, so what was typed rules until the box is left, or Back is pressed.
   const [typed, setTyped] = useState<string | null>(null);
   useKeys({ "/": () => ref.current?.select() });
 
-  const commit = useEffectEvent(onChange);
+  function send() {
+    if (typed !== null && typed !== value) onChange(typed);
+  }
+  const commit = useEffectEvent(send);
   useEffect(() => {
     if (typed === null) return;
-    if (typed === value) return setTyped(null);
-    const timer = setTimeout(() => commit(typed), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed, value]);
+    const timer = setTimeout(commit, TYPING_PAUSE_MS);
+    const followHistory = () => setTyped(null);
+    addEventListener("popstate", followHistory);
+    return () => {
+      clearTimeout(timer);
+      removeEventListener("popstate", followHistory);
+    };
+  }, [typed]);
 
   return (
     <div className={clsx("relative", className)}>
@@ -41,6 +49,10 @@ export function SearchInput({ label, placeholder = label, value, onChange, class
         placeholder={placeholder}
         value={typed ?? value}
         onChange={(event) => setTyped(event.target.value)}
+        onBlur={() => {
+          send();
+          setTyped(null);
+        }}
         onKeyDown={(event) => ["Enter", "ArrowDown"].includes(event.key) && event.currentTarget.blur()}
         className="peer w-full pl-8"
       />

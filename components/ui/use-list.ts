@@ -8,6 +8,8 @@ const CONTROLS = "a, button, input, select, label, dialog, [popover]";
 
 interface ListOptions<Row> {
   keyOf: (row: Row) => string;
+  /** Where a held row is read once it has left the page: a route that gives the row, or a page that has it. */
+  rowPath?: (row: Row) => string;
   /** The URL parameter that holds the selected row's key. */
   param?: string;
   /** Another reason to keep the rows still, such as ticked checkboxes. */
@@ -17,16 +19,22 @@ interface ListOptions<Row> {
 export type List<Row> = ReturnType<typeof useList<Row>>;
 
 /** A live, paged list with its selected row in the URL and arrow keys. One to a page; show it with `ListView`. */
-export function useList<Row>(path: string, { keyOf, param = "selected", hold = false }: ListOptions<Row>) {
-  const paged = usePaged<Row>(path);
+export function useList<Row>(
+  path: string,
+  { keyOf, rowPath, param = "selected", hold = false }: ListOptions<Row>,
+) {
+  const paged = usePaged<Row>(path, { keyOf });
   const [selectedKey, setSelectedKey] = useQueryState(param, parseAsString);
   const [isPointedAt, setPointedAt] = useState(false);
-  const [hasFocus, setHasFocus] = useState(false);
+  // Of which page, since a row that is removed with its page never reports losing the focus.
+  const [focusedPage, setFocusedPage] = useState<string | null>(null);
   const ref = useRef<HTMLDivElement>(null);
-  const steady = useSteadyRows(paged.query.data?.data, {
-    listId: `${paged.pagePath} ${paged.query.isPlaceholderData}`,
+  const { nextCursor, ...steady } = useSteadyRows(paged.query.data?.data, {
+    listId: paged.pagePath,
+    nextCursor: paged.query.data?.nextCursor,
     keyOf,
-    hold: hold || isPointedAt || hasFocus || selectedKey !== null,
+    rowPath,
+    hold: hold || isPointedAt || focusedPage === paged.pagePath || selectedKey !== null,
   });
 
   const rowElements = () => [...(ref.current?.querySelectorAll<HTMLElement>("[data-row]") ?? [])];
@@ -45,6 +53,9 @@ export function useList<Row>(path: string, { keyOf, param = "selected", hold = f
   return {
     ...paged,
     ...steady,
+    // Older follows the rows on screen, which may be held.
+    older: nextCursor ? () => paged.goTo(nextCursor) : null,
+    newest: paged.newer && (() => paged.goTo("")),
     selectedKey,
     /** For the side panel's `onClose`. */
     close() {
@@ -57,9 +68,8 @@ export function useList<Row>(path: string, { keyOf, param = "selected", hold = f
       ref,
       onPointerMove: (event) => setPointedAt(event.pointerType !== "touch"),
       onPointerLeave: () => setPointedAt(false),
-      onFocus: (event) =>
-        setHasFocus(event.target.matches("[data-row]:focus-visible, [data-row] :focus-visible")),
-      onBlur: () => setHasFocus(false),
+      onFocus: (event) => setFocusedPage(event.target.matches(":focus-visible") ? paged.pagePath : null),
+      onBlur: () => setFocusedPage(null),
     } satisfies ComponentProps<"div">,
     /** Spread on each row's `Tr`. */
     rowProps(row: Row): ComponentProps<"tr"> & { "data-row": string } {
@@ -68,6 +78,7 @@ export function useList<Row>(path: string, { keyOf, param = "selected", hold = f
       return {
         "data-row": key,
         "aria-current": key === selectedKey,
+        ...(steady.goneKeys.has(key) && { className: "line-through", title: "This has been removed" }),
         tabIndex: 0,
         onClick: (event) => (event.target as Element).closest(CONTROLS) ?? select(),
         onKeyDown: (event) => event.key === "Enter" && event.target === event.currentTarget && select(),

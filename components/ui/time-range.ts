@@ -22,3 +22,9 @@ export const rangeStart = (range: keyof typeof RANGES, now: number) =>
   new Date(RANGES[range].start(now)).toISOString();
 
 export const viewerTimeZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** The API has no `range`: this puts the range's present start in its place. */
+export function pinRange<Filter extends { range?: unknown }>({ range, ...filter }: Filter) {
+  const name = RANGE_NAMES.find((known) => known === range);
+  return name ? { ...filter, from: rangeStart(name, Date.now()) } : filter;
+}
