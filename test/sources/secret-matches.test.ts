@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { requireSource } from "@/lib/sources/cache";
+import { sourceView } from "@/lib/sources/views";
+import { completed, send, sumeSource } from "../deliveries/support";
+import { useDatabase } from "../support/database";
+
+useDatabase({ LANDFALL_LOG_LEVEL: "silent" });
+
+test("each secret's last match is right when the old, the new and the old one match in quick succession", async () => {
+  const slug = await sumeSource("old", "new");
+  const times = [30, 20, 10].map((ms) => new Date(Date.now() - ms));
+  for (const [index, secret] of ["old", "new", "old"].entries()) {
+    await send(slug, secret, completed(`job-${index}`), { receivedAt: times[index] });
+  }
+  const newestSecretFirst = async () =>
+    (await sourceView(await requireSource(slug))).secrets.map(({ lastMatchedAt }) => lastMatchedAt);
+  await expect
+    .poll(newestSecretFirst, { timeout: 20_000 })
+    .toEqual([times[1].toISOString(), times[2].toISOString()]);
+});
