@@ -16,7 +16,7 @@ const TEXT = {
     title: "Open alerts",
     description:
       "Landfall watches for a source that keeps rejecting signed requests or falls silent, a destination that keeps failing, and overdue or missed jobs.",
-    empty: "Nothing is wrong now.",
+    empty: "No alert is open.",
   },
   cleared: { title: "Past alerts", description: undefined, empty: "None so far." },
 };

@@ -64,7 +64,7 @@ export function ChannelList() {
   return (
     <Section
       title="Channels"
-      description="Each gets one message when an alert starts and one when it clears."
+      description="Each gets one message when an alert starts, and one when its cause has stayed away."
       actions={
         <Button variant="primary" writes onClick={() => setAdding(true)}>
           <Plus /> Add a channel
@@ -76,7 +76,7 @@ export function ChannelList() {
           {({ data }) =>
             data.length === 0 ? (
               <EmptyState title="No channels yet">
-                Alerts show only here until you add a Slack or other webhook URL.
+                Alerts show only here and on the Overview until you add a Slack or other webhook URL.
               </EmptyState>
             ) : (
               <ul className="divide-y">

@@ -13,7 +13,9 @@ async function send(id: number): Promise<void> {
   });
   if (!message) return;
   const { alert, channel, phase, attempts, createdAt } = message;
-  const { error, retryAfterSeconds } = await sendMessage(channel, phase as Phase, alert);
+  // Its condition may have come back since it first cleared; the message is queued when that has stopped.
+  const subject = { ...alert, clearedAt: createdAt };
+  const { error, retryAfterSeconds } = await sendMessage(channel, phase as Phase, subject);
   if (error && Date.now() - createdAt.getTime() < GIVE_UP_AFTER_MS) {
     const wait = Math.max(backoffSeconds(attempts), retryAfterSeconds);
     await db()

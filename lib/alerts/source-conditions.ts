@@ -1,4 +1,6 @@
 import { db } from "@/lib/db/client";
+import { nextCandidates } from "@/lib/deliveries/recovery/candidates";
+import { isReplacement, rejudgeAll } from "@/lib/deliveries/recovery/rejudge";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
 import type { Source } from "@/lib/sources/source";
 import { DAY_MS, type Finding, HOUR_MS, utcMinute } from "./finding";
@@ -18,6 +20,13 @@ async function lastAuthenticAt(sourceId: number): Promise<Date | null> {
   return at;
 }
 
+/** Whether the rejection at this time would pass now, as it does once its secret has been entered. */
+async function wouldPassNow(slug: string, at: Date): Promise<boolean> {
+  const filter = { source: [slug], verdict: ["rejected" as const], from: at };
+  const rejection = await nextCandidates(filter, { order: "oldest", limit: 1, bytes: 1 });
+  return (await rejudgeAll(rejection)).some(isReplacement);
+}
+
 /** Unsigned requests, which have rank 0 in the budget, are what any scanner sends. */
 async function rejecting({ id, slug }: Source, authenticAt: Date | null, now: number): Promise<Finding[]> {
   const rejections = await db().$queryRaw<{ at: Date; reason: string }[]>`
@@ -27,14 +36,15 @@ async function rejecting({ id, slug }: Source, authenticAt: Date | null, now: nu
       ORDER BY id DESC LIMIT ${REJECTIONS_TO_START}
     ) AS latest ORDER BY at DESC`;
   const [latest] = rejections;
-  if (!latest) return [];
+  if (!latest || rejections.length < REJECTIONS_TO_START) return [];
+  const hasPassedSince =
+    authenticAt !== null && authenticAt > latest.at && now - latest.at.getTime() > 30_000;
+  if (hasPassedSince || (await wouldPassNow(slug, latest.at))) return [];
   const lastAlert = await db().alert.findFirst({
     where: { kind: "source_rejecting", subjectId: id },
     orderBy: { id: "desc" },
   });
   const since = Math.max(now - HOUR_MS, lastAlert?.clearedAt?.getTime() ?? 0);
-  const isMended = authenticAt !== null && authenticAt > latest.at && now - latest.at.getTime() > 30_000;
-  if (isMended) return [];
   return [
     {
       kind: "source_rejecting",
@@ -75,7 +85,7 @@ async function silent({ id, slug }: Source, authenticAt: Date | null, now: numbe
       subjectId: id,
       starts: await isUsuallyBusy(id, now),
       title: `Source ${slug} has fallen silent`,
-      detail: `Nothing authentic has arrived since ${utcMinute(authenticAt)}, though it is usually busy at this hour.`,
+      detail: `Nothing authentic has arrived since ${utcMinute(authenticAt)}, though it is usually busy at that time of day.`,
       path: `/jobs?source=${slug}`,
     },
   ];

@@ -8,8 +8,11 @@ import { db } from "@/lib/db/client";
 import { createDestination } from "@/lib/forwarding/destinations";
 import { newDeliveryId } from "@/lib/ingest/delivery-id";
 import { receive } from "@/lib/ingest/receive";
+import { concerns } from "@/lib/overview/attention";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { requireSource } from "@/lib/sources/cache";
+import { addSecret } from "@/lib/sources/update";
+import { completed, recoverAll, send, sumeSource } from "../deliveries/support";
 import { deliver, SECRETS, sumeJob } from "../ingest/support";
 import { useDatabase } from "../support/database";
 
@@ -111,6 +114,47 @@ test("a destination that fails on and off does not flap", async () => {
   );
 });
 
+test("pages show the present state of an alert whose messages are being held back", async () => {
+  const { fail, mend } = await failingDestination();
+  const shown = async () => ({
+    open: (await listAlerts({ limit: 10, state: "open" })).data.length,
+    overview: (await concerns()).length,
+  });
+  for (const minute of [2, 10, 20]) {
+    await fail();
+    await reviewAfter(minute * MINUTE_MS);
+    expect(await shown()).toEqual({ open: 1, overview: 1 });
+    await mend();
+    await reviewAfter(minute * MINUTE_MS + 10_000);
+    expect(await shown()).toEqual({ open: 0, overview: 0 });
+    await reviewAfter((minute + 1) * MINUTE_MS);
+  }
+  expect((await listAlerts({ limit: 10, state: "cleared" })).data).toHaveLength(3);
+  expect(await reviewAfter(79 * MINUTE_MS)).toHaveLength(3);
+  expect(await reviewAfter(81 * MINUTE_MS)).toHaveLength(4);
+  const [, , started, cleared] = channel.accepted.map(({ json }) => json.data);
+  expect(cleared.id).toBe(started.id);
+});
+
+test("a source stops rejecting once it has the secret, or once only a stray is left", async () => {
+  const isOpen = async (afterMs: number) => {
+    await reviewAfter(afterMs);
+    return (await listAlerts({ limit: 10, state: "open" })).data.length > 0;
+  };
+  const [mended, recovered] = [await sumeSource("old"), await sumeSource("old")];
+  for (let index = 0; index < 6; index++) await send(mended, "new", completed(`job-${index}`));
+  expect(await isOpen(0)).toBe(true);
+  await addSecret(mended, "new");
+  expect(await isOpen(1_000)).toBe(false);
+
+  for (let index = 0; index < 6; index++) await send(recovered, "new", completed(`job-${index}`));
+  await send(recovered, "forged", completed("forged"));
+  await addSecret(recovered, "new");
+  expect(await isOpen(2_000)).toBe(true);
+  await recoverAll({ source: recovered });
+  expect(await isOpen(3_000)).toBe(false);
+});
+
 test("overdue and missed jobs alert until they are settled", async () => {
   await db().poll.create({ data: { sourceId, jobId: "late", reason: "expected", overdueAt: new Date() } });
   expect(await reviewAfter(0)).toEqual([]);
@@ -132,6 +176,7 @@ test("overdue and missed jobs alert until they are settled", async () => {
     "/sources/sume#missed-jobs",
     "/jobs?source=sume&watch=given_up",
   ]);
+  expect(data[1].title).toBe("Source sume has jobs that were given up");
 
   await db().poll.deleteMany();
   await db().missedJob.updateMany({ data: { dismissedAt: new Date() } });
