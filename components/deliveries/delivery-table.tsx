@@ -1,5 +1,6 @@
 "use client";
 
+import { Badge } from "@/components/ui/badge";
 import { formatBytes } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
@@ -29,7 +30,11 @@ export function DeliveryTable({ list, jobHeading }: { list: List<DeliveryRow>; j
             <Td className="max-w-28 truncate sm:max-w-40">
               {row.source ?? <span className="text-muted">“{row.sentTo}”</span>}
             </Td>
-            <Td>{row.reason && REASON_TEXT[row.reason]}</Td>
+            <Td>
+              {row.reason && REASON_TEXT[row.reason]}{" "}
+              {row.recoveredAt && !row.reason && <Badge tone="good">recovered</Badge>}{" "}
+              {row.test && <Badge tone="info">test</Badge>}
+            </Td>
             <Td className="max-w-64 truncate font-mono text-xs max-sm:hidden">{row.jobId}</Td>
             <Td className="max-w-56 truncate font-mono text-muted text-xs max-lg:hidden">{row.rawEvent}</Td>
             <Td className="whitespace-nowrap text-right text-muted tabular-nums max-md:hidden">

@@ -82,9 +82,8 @@ function Summary({ delivery }: { delivery: DeliveryDetail }) {
 function Delivery({ delivery }: { delivery: DeliveryDetail }) {
   const { source, jobId, verdict, reason, diagnosis, recoveredAt } = delivery;
   const isMended = diagnosis?.code === "now_valid";
-  // The offer for the others outlasts this delivery's own recovery.
-  const [wasMended, setMended] = useState(isMended);
-  if (isMended && !wasMended) setMended(true);
+  // The offer for the others outlasts this delivery's own recovery, and stands even if this one is forged.
+  const [wasRejected] = useState(verdict === "rejected");
   // Another account's job is not one that this source's key could ask for.
   const canAskAgain = verdict === "rejected" && !isMended && diagnosis?.code !== "wrong_account";
 
@@ -105,7 +104,7 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
       {recoveredAt && <Recovered delivery={delivery} at={recoveredAt} />}
       {diagnosis && <DiagnosisCard delivery={delivery} diagnosis={diagnosis} />}
       {verdict === "unrecognized" && delivery.storedSize !== null && <UnrecognizedCard delivery={delivery} />}
-      {wasMended && <RecoveryOffer source={source} verdict="rejected" minimum={isMended ? 2 : 1} />}
+      {wasRejected && <RecoveryOffer source={source} verdict="rejected" minimum={isMended ? 2 : 1} />}
       <Summary delivery={delivery} />
       {canAskAgain && source && jobId && (
         <Section
@@ -122,6 +121,6 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
 
 /** One delivery: its verdict, what to do about it, and the request as it arrived. */
 export function DeliveryView({ id }: { id: string }) {
-  const query = useApi<DeliveryDetail>(`/deliveries/${encodeURIComponent(id)}`);
+  const query = useApi<DeliveryDetail>(`/deliveries/${encodeURIComponent(id)}`, { live: 5_000 });
   return <Loaded query={query}>{(delivery) => <Delivery key={delivery.id} delivery={delivery} />}</Loaded>;
 }

@@ -10,6 +10,7 @@ import { TextLink } from "@/components/ui/text-link";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
 import type { SourceView } from "@/lib/sources/schemas";
+import { mendableAt, useRecovery } from "./recovery-offer";
 
 export const SECRET_MAY_MEND: Diagnosis["code"][] = [
   "no_secret",
@@ -40,17 +41,30 @@ function UseAccount({ source, account }: { source: SourceView; account: NonNulla
   );
 }
 
+/** This delivery may be the odd one out, so the secret is doubted only if it verifies nothing at all. */
+function StillRejected({ source }: { source: SourceView }) {
+  const { data: count } = useRecovery(mendableAt(source.slug, "rejected")).count;
+  if (!count) return null;
+  const isProven = source.secrets.every(({ live, lastMatchedAt }) => !live || lastMatchedAt);
+  return isProven || count.recoverable > 0 ? (
+    <Notice>
+      The secret is saved. Other deliveries verify, but this one does not, so it may be forged or meant for
+      another account.
+    </Notice>
+  ) : (
+    <Notice tone="warn">
+      The secret is saved, but this delivery does not verify with it. If it is a wrong one, retire it on{" "}
+      <TextLink href={`/sources/${source.slug}`}>the source's page</TextLink>.
+    </Notice>
+  );
+}
+
 function EnterSecret({ source }: { source: SourceView }) {
   const [wasSaved, setSaved] = useState(false);
   return (
     <>
       <SecretForm source={source} onSaved={() => setSaved(true)} />
-      {wasSaved && (
-        <Notice tone="warn">
-          The secret is saved, but this delivery does not verify with it. If it is a wrong one, retire it on{" "}
-          <TextLink href={`/sources/${source.slug}`}>the source's page</TextLink>.
-        </Notice>
-      )}
+      {wasSaved && <StillRejected source={source} />}
     </>
   );
 }

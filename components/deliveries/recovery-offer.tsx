@@ -10,15 +10,26 @@ import type { BulkRunView } from "@/lib/bulk/schemas";
 import type { RecoveryCount } from "@/lib/deliveries/schemas";
 import { MENDABLE_REASONS } from "./reason-text";
 
+const RECOUNT_MS = 10_000;
+
 export type RecoveryFilter = Record<string, string | string[] | undefined>;
 
 /** The count beforehand, and the way to start. A null filter counts nothing. */
 export function useRecovery(filter: RecoveryFilter | null, onStarted?: () => void) {
-  const count = useApi<RecoveryCount>(filter && withQuery("/deliveries/recovery", filter));
   const start = useApiMutation<BulkRunView, RecoveryFilter>("POST", "/deliveries/recovery", {
     onSuccess: onStarted,
   });
+  // Someone else may mend the source or recover them. After a run of ours, its end brings a new count.
+  const count = useApi<RecoveryCount>(filter && withQuery("/deliveries/recovery", filter), {
+    live: !start.data && RECOUNT_MS,
+  });
   return { count, start };
+}
+
+/** The deliveries that a change to a source may have mended. A null source stands for unknown slugs. */
+export function mendableAt(source: string | null, verdict: "rejected" | "unrecognized"): RecoveryFilter {
+  const reason = verdict === "rejected" ? MENDABLE_REASONS : undefined;
+  return source ? { source, verdict, reason } : { reason: "unknown_source" };
 }
 
 /** "37", or "at least 37 of 5,000" where only a sample was tried. */
@@ -44,8 +55,7 @@ interface OfferProps {
 
 /** Appears once a change to a source has mended some of its deliveries. */
 export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: OfferProps) {
-  const reason = verdict === "rejected" ? MENDABLE_REASONS : undefined;
-  const filter = source ? { source, verdict, reason } : { reason: "unknown_source" };
+  const filter = mendableAt(source, verdict);
   const { count, start } = useRecovery(filter);
   // A count from after the run's start would offer again what the run is working on.
   const run = useApi<BulkRunView>(start.data ? `/bulk/${start.data.id}` : null).data ?? start.data;

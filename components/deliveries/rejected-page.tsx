@@ -1,7 +1,9 @@
 "use client";
 
+import { parseAsBoolean, useQueryState } from "nuqs";
 import { useApi, withQuery } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
+import { Checkbox } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/layout";
 import { ListView } from "@/components/ui/list-view";
@@ -36,11 +38,18 @@ const WORDS = {
   },
 };
 
+const UNSETTLED = parseAsBoolean.withDefault(false).withOptions({ history: "push" });
+
 export function RejectedPage() {
   const [{ view, selected: _, ...chosen }, set] = useRejectedState();
-  const given = Object.entries(chosen).flatMap(([name, value]) =>
-    value?.trim() ? [[name, value.trim()]] : [],
+  const [needsAttention, setNeedsAttention] = useQueryState("needsAttention", UNSETTLED);
+  const given = Object.entries({ ...chosen, needsAttention: needsAttention ? "true" : null }).flatMap(
+    ([name, value]) => (value?.trim() ? [[name, value.trim()]] : []),
   );
+  const clear = () => {
+    set(NO_FILTERS);
+    setNeedsAttention(null);
+  };
   const filter = { verdict: view, ...Object.fromEntries(given) };
   const list = useList<DeliveryRow>(withQuery("/deliveries", filter), { keyOf: ({ id }) => id });
   const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data ?? [];
@@ -81,16 +90,27 @@ export function RejectedPage() {
         <GroupsTable
           groups={shownGroups}
           isChosen={({ source, reason }) => source === chosen.source && reason === chosen.reason}
-          onChoose={({ source, reason, latestId }) =>
-            set({ ...NO_FILTERS, source, reason, selected: latestId })
-          }
+          onChoose={({ source, reason, latestId }) => {
+            clear();
+            set({ source, reason, selected: latestId });
+          }}
         />
       )}
       {(groups.length > 0 || given.length > 0) && (
         <div className="flex flex-wrap gap-2">
           <RejectedFilters />
+          <div
+            className="flex h-8 items-center"
+            title="From the last 24 hours, not dismissed, and their jobs have not come back"
+          >
+            <Checkbox
+              label="Needs attention"
+              checked={needsAttention}
+              onChange={({ target }) => setNeedsAttention(target.checked)}
+            />
+          </div>
           {given.length > 0 && (
-            <Button variant="ghost" onClick={() => set(NO_FILTERS)}>
+            <Button variant="ghost" onClick={clear}>
               Clear
             </Button>
           )}
@@ -103,7 +123,7 @@ export function RejectedPage() {
         list={list}
         empty={
           given.length > 0 && groups.length > 0 ? (
-            <NoMatches onClear={() => set(NO_FILTERS)} />
+            <NoMatches onClear={clear} />
           ) : (
             <EmptyState title={`Nothing is ${view}`}>{words.empty}</EmptyState>
           )

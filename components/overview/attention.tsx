@@ -1,26 +1,28 @@
 "use client";
 
-import { ChevronRight, CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
 import Link from "next/link";
 import { useState } from "react";
-import { useApi } from "@/components/ui/api";
+import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/layout";
+import { ErrorNotice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import type { Page } from "@/lib/common/schemas";
 import type { Concern } from "@/lib/overview/schemas";
 
 const FIRST_SHOWN = 5;
-const MAY_MEND_ITSELF: Concern["kind"][] = ["overdue", "unrecognized", "provider_api"];
+const MAY_MEND_ITSELF: Concern["kind"][] = ["overdue", "unrecognized", "provider_api", "missed_search"];
 
-function ConcernRow({ concern: { kind, title, detail, path, at } }: { concern: Concern }) {
+function ConcernRow({ concern: { id, kind, title, detail, path, at } }: { concern: Concern }) {
+  const dismiss = useApiMutation("POST", `/overview/attention/${encodeURIComponent(id)}/dismiss`);
   return (
-    <li className="not-first:border-t">
+    <li className="flex flex-wrap items-center not-first:border-t hover:bg-subtle">
       <Link
         href={path}
         prefetch={false}
-        className="flex items-center gap-2.5 px-3 py-2 -outline-offset-2 hover:bg-subtle"
+        className="flex min-w-0 flex-1 items-center gap-2.5 px-3 py-2 -outline-offset-2"
       >
         {MAY_MEND_ITSELF.includes(kind) ? (
           <TriangleAlert className="text-warn" />
@@ -33,17 +35,37 @@ function ConcernRow({ concern: { kind, title, detail, path, at } }: { concern: C
             {detail}
           </span>
         </span>
-        <span className="text-muted text-xs">{at && <RelativeTime time={at} />}</span>
-        <ChevronRight className="text-muted" />
+        <span className="text-muted text-xs max-sm:hidden">{at && <RelativeTime time={at} />}</span>
       </Link>
+      <Button
+        size="sm"
+        variant="ghost"
+        writes
+        busy={dismiss.isPending}
+        // The second click of a double one would fall on the row that has moved up.
+        onClick={({ detail: clicks }) => clicks < 2 && dismiss.mutate()}
+        aria-label={`Dismiss: ${title}`}
+        title="Hide this for everyone, until it happens again"
+        className="mr-2"
+      >
+        Dismiss
+      </Button>
+      {dismiss.error && (
+        <div className="w-full px-3 pb-2">
+          <ErrorNotice error={dismiss.error} />
+        </div>
+      )}
     </li>
   );
 }
 
-export function Attention() {
+/** The first-run guide tells of rejections itself, and needs no word that all is well. */
+export function Attention({ duringFirstRun = false }) {
   const query = useApi<Page<Concern>>("/overview/attention", { live: 5_000 });
   const [showsAll, setShowsAll] = useState(false);
-  const count = query.data?.data.length ?? 0;
+  const concerns = query.data?.data.filter(({ id }) => !(duringFirstRun && id.startsWith("rejected:"))) ?? [];
+  const count = concerns.length;
+  if (duringFirstRun && count === 0) return null;
   return (
     <Section
       title="Needs attention now"
@@ -57,16 +79,15 @@ export function Attention() {
     >
       <Card flush>
         <Loaded query={query}>
-          {({ data }) =>
-            data.length === 0 ? (
+          {() =>
+            count === 0 ? (
               <p className="flex items-center gap-2.5 px-3 py-2">
-                <CircleCheck className="text-good" /> Nothing. No recent rejections, late jobs, dead forwards
-                or open alerts.
+                <CircleCheck className="text-good" /> Nothing needs attention.
               </p>
             ) : (
               <ul>
-                {data.slice(0, showsAll ? undefined : FIRST_SHOWN).map((concern) => (
-                  <ConcernRow key={`${concern.kind} ${concern.path}`} concern={concern} />
+                {concerns.slice(0, showsAll ? undefined : FIRST_SHOWN).map((concern) => (
+                  <ConcernRow key={concern.id} concern={concern} />
                 ))}
               </ul>
             )

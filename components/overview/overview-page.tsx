@@ -6,6 +6,7 @@ import { useApi } from "@/components/ui/api";
 import { Loaded, Loading } from "@/components/ui/states";
 import type { Page } from "@/lib/common/schemas";
 import type { Job } from "@/lib/jobs/schemas";
+import { Attention } from "./attention";
 import { Statistics } from "./statistics";
 
 const FirstRun = dynamic(() => import("@/components/first-run/first-run").then((module) => module.FirstRun), {
@@ -17,5 +18,17 @@ export function OverviewPage() {
   const [hasJobs, setHasJobs] = useState(false);
   const first = useApi<Page<Job>>(hasJobs ? null : "/jobs?limit=1&test=false", { live: true });
   if (first.data?.data.length && !hasJobs) setHasJobs(true);
-  return hasJobs ? <Statistics /> : <Loaded query={first}>{() => <FirstRun />}</Loaded>;
+  if (hasJobs) return <Statistics />;
+  return (
+    <Loaded query={first}>
+      {() => (
+        <>
+          <FirstRun />
+          <div className="mx-auto w-full max-w-3xl">
+            <Attention duringFirstRun />
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
 }

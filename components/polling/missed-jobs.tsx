@@ -70,7 +70,7 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
 function Finds({ source }: { source: string }) {
   const path = `/sources/${source}/missed-jobs`;
   const { query, newer, older } = usePaged<MissedJob>(path);
-  const [chosen, setChosen] = useState<string[]>([]);
+  const [ticked, setChosen] = useState<string[]>([]);
   const [confirming, setConfirming] = useState(false);
   const onSuccess = () => {
     setChosen([]);
@@ -87,6 +87,8 @@ function Finds({ source }: { source: string }) {
   }, [query.isSuccess]);
 
   const jobs = query.data?.data ?? [];
+  // A tick on another page, or on a job that has arrived since, cannot be seen and so does not count.
+  const chosen = ticked.filter((id) => jobs.some(({ jobId }) => jobId === id));
   // What fits on one page is named, so that a job found meanwhile is not taken unseen.
   const jobIds = chosen.length > 0 ? chosen : newer || older ? undefined : jobs.map((job) => job.jobId);
   const choice: MissedChoice = jobIds ? { jobIds } : { all: true };

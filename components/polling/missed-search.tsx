@@ -20,6 +20,7 @@ const STATES = {
 function SearchProgress({ search, path }: { search: Search; path: string }) {
   const stop = useApiMutation("DELETE", path);
   const { state, automatic, from, to, scanned, found, error } = search;
+  const isRetrying = state === "running" && error !== null;
   const title = (
     <>
       {STATES[state].title} from <RelativeTime time={from} /> to <RelativeTime time={to} />
@@ -32,8 +33,9 @@ function SearchProgress({ search, path }: { search: Search; path: string }) {
     </Button>
   );
   return (
-    <Notice tone={STATES[state].tone} title={title} action={action}>
-      {plural(scanned, "job")} read, {found === 0 ? "none" : formatCount(found)} missed. {error}
+    <Notice tone={isRetrying ? "warn" : STATES[state].tone} title={title} action={action}>
+      {plural(scanned, "job")} read, {found === 0 ? "none" : formatCount(found)} missed. {error}{" "}
+      {isRetrying && "It will be tried again."}
     </Notice>
   );
 }
@@ -42,7 +44,8 @@ export function MissedSearch({ source, disabled }: { source: string; disabled: b
   const path = `/sources/${source}/missed-searches`;
   const [from, setFrom] = useState(() => formatTimeInput(new Date(Date.now() - DAY_MS)));
   const [to, setTo] = useState("");
-  const latest = useApi<Page<Search>>(`${path}?limit=1`, { live: true }).data?.data[0];
+  const searches = useApi<Page<Search>>(path, { live: true }).data?.data ?? [];
+  const shown = searches.filter(({ state }, index) => index === 0 || state === "running");
   const start = useApiMutation<Search, { from: Date; to?: Date }>("POST", path);
 
   function submit(event: FormEvent) {
@@ -74,7 +77,9 @@ export function MissedSearch({ source, disabled }: { source: string; disabled: b
         </Button>
       </form>
       <ErrorNotice error={start.error} />
-      {latest && <SearchProgress search={latest} path={path} />}
+      {shown.map((search) => (
+        <SearchProgress key={search.id} search={search} path={path} />
+      ))}
     </>
   );
 }

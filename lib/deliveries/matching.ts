@@ -3,6 +3,7 @@ import { type Reason, UNRECOGNIZED_REASONS, VERDICTS, type Verdict } from "@/lib
 import { Prisma } from "@/lib/db/client";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
 import { type Source, UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
+import { needsAttention, PROBLEM_VERDICTS } from "./needs-attention";
 import type { DeliveryFilter } from "./schemas";
 
 export interface Walk {
@@ -16,17 +17,13 @@ export function verdictOf(reason: Reason): "rejected" | "unrecognized" {
   return UNRECOGNIZED_REASONS.some((unrecognized) => unrecognized === reason) ? "unrecognized" : "rejected";
 }
 
-/** The indexed column that narrows the filter most, its values, and what is left to check on each row. */
-function narrowest(jobId: string | undefined, reasons: Reason[] | undefined, verdicts: Verdict[]) {
-  const byReason = reasons ? Prisma.sql`AND reason = ANY (${reasons}::text[])` : Prisma.empty;
-  if (jobId !== undefined) {
-    return {
-      column: "job_id",
-      keys: [jobId],
-      rest: Prisma.sql`AND verdict = ANY (${verdicts}::text[]) ${byReason}`,
-    };
+/** The indexed column that narrows the filter most, and its values. */
+function narrowest(filter: DeliveryFilter, reasons: Reason[] | undefined, verdicts: Verdict[]) {
+  if (filter.needsAttention) {
+    return { column: "verdict", keys: PROBLEM_VERDICTS.filter((verdict) => verdicts.includes(verdict)) };
   }
-  return { column: reasons ? "reason" : "verdict", keys: reasons ?? verdicts, rest: Prisma.empty };
+  if (filter.jobId !== undefined) return { column: "job_id", keys: [filter.jobId] };
+  return reasons ? { column: "reason", keys: reasons } : { column: "verdict", keys: verdicts };
 }
 
 /**
@@ -41,16 +38,23 @@ export function matchingIds(
   const verdicts = VERDICTS.filter((verdict) => filter.verdict?.includes(verdict) ?? true);
   const reasons =
     filter.reason && [...new Set(filter.reason)].filter((reason) => verdicts.includes(verdictOf(reason)));
-  const { column, keys, rest } = narrowest(filter.jobId, reasons, verdicts);
+  const { column, keys } = narrowest(filter, reasons, verdicts);
+  const ofJob = filter.jobId === undefined ? Prisma.empty : Prisma.sql`AND job_id = ${filter.jobId}`;
+  const rest = Prisma.sql`
+    ${column === "job_id" ? Prisma.sql`AND verdict = ANY (${verdicts}::text[])` : ofJob}
+    ${reasons && column !== "reason" ? Prisma.sql`AND reason = ANY (${reasons}::text[])` : Prisma.empty}`;
+  const unsettled = (sourceId: string, verdict: string) =>
+    filter.needsAttention ? Prisma.sql`AND ${needsAttention(sourceId, verdict, sources)}` : Prisma.empty;
 
   const slugs = filter.source && [...new Set(filter.source)];
   const sourceIds = slugs
     ? sources.filter(({ slug }) => slugs.includes(slug)).map(({ id }) => id)
     : [UNKNOWN_SOURCE_ID, ...sources.map(({ id }) => id)];
-  const wantsUnknown =
-    filter.jobId === undefined &&
-    verdicts.includes("rejected") &&
-    (reasons?.includes("unknown_source") ?? true);
+  const wantsUnknown = verdicts.includes("rejected") && (reasons?.includes("unknown_source") ?? true);
+  // Needs attention counts what came before its source did with the unknown slugs, and not with that source.
+  const unknownSlugs = (wantsUnknown && slugs ? slugs : []).filter(
+    (slug) => !(filter.needsAttention && sources.some((source) => source.slug === slug)),
+  );
 
   const direction = Prisma.raw(order === "newest" ? "DESC" : "ASC");
   const inRange = Prisma.sql`
@@ -64,12 +68,14 @@ export function matchingIds(
     SELECT id FROM unnest(${sourceIds}::int[]) AS wanted_source, unnest(${keys}::text[]) AS wanted_key, LATERAL (
       SELECT id FROM deliveries
       WHERE source_id = ANY (ARRAY[wanted_source]) AND ${Prisma.raw(column)} = wanted_key AND ${inRange} ${rest}
+        ${unsettled("wanted_source", "wanted_key")}
       ORDER BY source_id ${direction}, id ${direction} LIMIT ${limit}) AS scan
     UNION ALL
-    SELECT id FROM unnest(${(wantsUnknown && slugs) || []}::text[]) AS wanted_slug, LATERAL (
+    SELECT id FROM unnest(${unknownSlugs}::text[]) AS wanted_slug, LATERAL (
       SELECT id FROM deliveries
       WHERE source_id = ${Prisma.raw(String(UNKNOWN_SOURCE_ID))}
-        AND lower(btrim(sent_to)) = ANY (ARRAY[wanted_slug]) AND ${inRange}
+        AND lower(btrim(sent_to)) = ANY (ARRAY[wanted_slug]) AND ${inRange} ${ofJob}
+        ${unsettled(String(UNKNOWN_SOURCE_ID), "'rejected'")}
       ORDER BY lower(btrim(sent_to)) ${direction}, id ${direction} LIMIT ${limit}) AS scan
     ORDER BY id ${direction} LIMIT ${limit}`;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { commaList, isoTime, pageQuery, timeInput, word } from "@/lib/common/schemas";
+import { commaList, flag, isoTime, pageQuery, timeInput, word } from "@/lib/common/schemas";
 import { OUTCOMES, REASONS, UNRECOGNIZED_REASONS, VERDICTS } from "@/lib/common/words";
 import { diagnosisSchema } from "@/lib/ingest/diagnosis/schema";
 
@@ -24,6 +24,10 @@ const filterFields = {
   jobId: z.string().optional().describe("For a rejected delivery, the id that its body claims."),
   from: timeInput.optional().describe("Received at or after."),
   to: timeInput.optional().describe("Received before."),
+  needsAttention: z
+    .union([z.boolean(), flag], "must be true or false")
+    .optional()
+    .describe("If true, only those that Needs attention counts: recent, not settled and not dismissed."),
 };
 
 export const deliveryQuery = pageQuery.extend(filterFields).strict();

@@ -24,12 +24,14 @@ export const overviewSchema = z.object({
 export type Overview = z.infer<typeof overviewSchema>;
 
 export const concernSchema = z.object({
+  id: z.string().describe("Stays the same while the problem lasts."),
   kind: z.enum([
     "alert",
     "dead_forwards",
     "provider_api",
     "given_up",
     "missed",
+    "missed_search",
     "rejected",
     "overdue",
     "unrecognized",
@@ -40,3 +42,8 @@ export const concernSchema = z.object({
   at: isoTime.nullable(),
 });
 export type Concern = z.infer<typeof concernSchema>;
+
+export const concernParams = z.object({ id: z.string() });
+export const dismissalSchema = z.object({
+  dismissed: z.boolean().describe("False if it was not listed, as when it has been mended or dismissed."),
+});

@@ -124,7 +124,7 @@ test("dead forwards and failing calls need attention, and an alert takes in the 
   const found = async () => (await concerns()).filter(({ path }) => /keyed|destinations/.test(path));
   expect(await found()).toMatchObject([
     { kind: "alert", title: "Missed jobs", detail: "1 job missed at keyed. Import them." },
-    { title: "2 dead forwards to Shop", path: `/destinations/${id}` },
+    { title: "2 dead forwards to Shop", path: `/destinations/${id}?state=dead` },
     { title: "Calls to Sume are failing for keyed", detail: "Sume answered 401." },
   ]);
   await noteSuccess(access, "reads");

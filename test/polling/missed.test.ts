@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { parseInput } from "@/lib/api/input";
 import { db } from "@/lib/db/client";
+import { concerns } from "@/lib/overview/attention";
 import {
   dismissMissedJobs,
   forgetArrivedFinds,
@@ -12,7 +13,7 @@ import { listSearches, startSearch } from "@/lib/polling/missed/searches";
 import { continueSearches, searchLanes } from "@/lib/polling/missed/walk";
 import { searchRequestSchema } from "@/lib/polling/schemas";
 import type { Source } from "@/lib/sources/source";
-import { jobOf, outcomeChanges, pollLater, useSimulatedSources } from "./support";
+import { jobOf, makeDue, outcomeChanges, pollLater, useSimulatedSources } from "./support";
 
 const simulatedSource = useSimulatedSources();
 
@@ -92,7 +93,25 @@ test("it carries on from its page after a failure", async () => {
   expect(await importMissedJobs(source, { all: true })).toBe(250);
 });
 
-test("a refused key ends it, and a provider with no list says so", async () => {
+test("the search after downtime outlasts any failure, and shows on the Overview until it is done", async () => {
+  const { sim, source } = await simulatedSource();
+  const missed = sim.createJob(ended(2));
+  const shown = async () => (await concerns()).filter(({ id }) => id === `missed_search:${source.id}`);
+  await db().missedSearch.create({
+    data: { sourceId: source.id, from: hoursAgo(5), to: new Date(), automatic: true, failures: 50 },
+  });
+  for (const status of [401, 500]) {
+    sim.fail(status, { times: 1 });
+    await carryOn(source);
+    expect(await shown()).toMatchObject([{ detail: expect.stringContaining(String(status)) }]);
+    await makeDue(source);
+  }
+  await carryOn(source);
+  expect(await foundIds(source)).toEqual([missed.id]);
+  expect(await shown()).toEqual([]);
+});
+
+test("a refused key ends a person's search, and a provider with no list says so", async () => {
   const { source } = await simulatedSource("sume", { apiKey: "sume_live_wrong" });
   await startSearch(source, { from: hoursAgo(1) });
   await carryOn(source);

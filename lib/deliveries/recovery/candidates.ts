@@ -2,6 +2,7 @@ import { REASONS, type Reason } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import { allSources } from "@/lib/sources/cache";
 import { matchingIds, verdictOf, type Walk } from "../matching";
+import { PROBLEM_VERDICTS } from "../needs-attention";
 import type { DeliveryFilter } from "../schemas";
 import { type StoredDelivery, SUMMARY_COLUMNS } from "../stored";
 
@@ -9,9 +10,7 @@ import { type StoredDelivery, SUMMARY_COLUMNS } from "../stored";
 const MAX_COUNTED = 1_000_000;
 
 async function candidateIds(filter: DeliveryFilter, walk: Walk): Promise<Prisma.Sql> {
-  const verdict = (["rejected", "unrecognized"] as const).filter(
-    (one) => filter.verdict?.includes(one) ?? true,
-  );
+  const verdict = PROBLEM_VERDICTS.filter((one) => filter.verdict?.includes(one) ?? true);
   return matchingIds({ ...filter, verdict }, await allSources(), walk);
 }
 
@@ -23,8 +22,8 @@ async function countByWalking(filter: DeliveryFilter): Promise<number> {
 
 /** Reads the budget's running totals where they answer the filter, and counts only the rest. */
 export async function countCandidates(filter: DeliveryFilter): Promise<number> {
-  const { source: slugs, verdict, reason, jobId, from, to } = filter;
-  if (jobId !== undefined || from || to) return countByWalking(filter);
+  const { source: slugs, verdict, reason, jobId, from, to, needsAttention } = filter;
+  if (jobId !== undefined || from || to || needsAttention) return countByWalking(filter);
 
   const reasons = (reason ?? REASONS).filter((one) => verdict?.includes(verdictOf(one)) ?? true);
   // All unknown slugs share one total.

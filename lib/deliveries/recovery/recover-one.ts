@@ -1,3 +1,4 @@
+import { noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { type Answer, answerWith } from "@/lib/ingest/answer";
 import { requireDelivery } from "../stored";
@@ -12,7 +13,10 @@ export async function recoverDelivery(id: string, takeInAt?: string): Promise<An
   }
   const results = await rejudgeAll([old], takeInAt);
   const unchanged = results.find((result) => "reason" in result);
-  if (unchanged) return answerWith(old.verdict, unchanged.reason ?? undefined, old.id);
+  if (unchanged) {
+    noteNoChange();
+    return answerWith(old.verdict, unchanged.reason ?? undefined, old.id);
+  }
 
   await replaceDeliveries(results.filter(isReplacement));
   // Read back, since another recovery of the same delivery may have got there first.

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { noteNoChange } from "@/lib/auth/audit-notes";
 import { isoTime, type Page } from "@/lib/common/schemas";
 import { db } from "@/lib/db/client";
 import { decodeCursor, toPage } from "@/lib/db/paging";
@@ -49,14 +50,18 @@ export async function importMissedJobs(source: Source, choice: MissedChoice): Pr
       const jobIds = finds.map((find) => find.jobId);
       return (await client.missedJob.deleteMany({ where: chosen(source, { jobIds }) })).count;
     });
-    if (count === 0) return imported;
+    if (count === 0) break;
     imported += count;
   }
+  if (imported === 0) noteNoChange();
+  return imported;
 }
 
 export async function dismissMissedJobs(source: Source, choice: MissedChoice): Promise<number> {
   const where = chosen(source, choice);
-  return (await db().missedJob.updateMany({ where, data: { dismissedAt: new Date() } })).count;
+  const { count } = await db().missedJob.updateMany({ where, data: { dismissedAt: new Date() } });
+  if (count === 0) noteNoChange();
+  return count;
 }
 
 /** A provider that is still retrying may deliver a job after it was found, and then it is not missed. */

@@ -1,3 +1,4 @@
+import { noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 import { db } from "@/lib/db/client";
@@ -23,24 +24,29 @@ function toView(search: MissedSearch): Search {
   };
 }
 
+function cancelRunning(which: { sourceId: number; automatic?: boolean }) {
+  return db().missedSearch.updateMany({
+    where: { ...which, state: "running" },
+    data: { state: "canceled", finishedAt: new Date() },
+  });
+}
+
 /** A person has one search running for a source: a new one replaces it. */
 export async function startSearch(source: Source, { from, to = new Date() }: { from: Date; to?: Date }) {
   const { api, label } = source.provider;
   if (!api?.listJobs)
     throw new AppError("conflict", `${label} has no list of jobs that Landfall could search.`);
   requireApiAccess(source);
-  await cancelSearches(source, { automatic: false });
+  await cancelRunning({ sourceId: source.id, automatic: false });
   return toView(
     await db().missedSearch.create({ data: { sourceId: source.id, from, to, automatic: false } }),
   );
 }
 
 /** What they have found so far is kept. */
-export async function cancelSearches(source: Source, only: { automatic?: boolean } = {}): Promise<number> {
-  const { count } = await db().missedSearch.updateMany({
-    where: { sourceId: source.id, state: "running", ...only },
-    data: { state: "canceled", finishedAt: new Date() },
-  });
+export async function cancelSearches(source: Source): Promise<number> {
+  const { count } = await cancelRunning({ sourceId: source.id });
+  if (count === 0) noteNoChange();
   return count;
 }
 

@@ -36,8 +36,9 @@ const unchanged = ({ id, cursor }: MissedSearch) => ({ id, cursor, state: "runni
 async function noteFailure(search: MissedSearch, error: string, isPassing: boolean): Promise<void> {
   const failures = search.failures + 1;
   const next =
-    isPassing && failures < MAX_FAILURES
-      ? { dueAt: later(Math.min(2 ** search.failures, 300) * 1000) }
+    // Nobody is watching an automatic search, so nobody would start it again.
+    search.automatic || (isPassing && failures < MAX_FAILURES)
+      ? { dueAt: later(Math.min(2 ** search.failures, search.automatic ? 60 : 300) * 1000) }
       : { state: "failed", finishedAt: new Date() };
   await db().missedSearch.updateMany({ where: unchanged(search), data: { failures, error, ...next } });
 }

@@ -1,0 +1,14 @@
+import { operation } from "@/lib/api/operation";
+import { dismissConcern } from "@/lib/overview/attention";
+import { concernParams, dismissalSchema } from "@/lib/overview/schemas";
+
+export const POST = operation(
+  {
+    summary: "Hide an item of Needs attention until something is added to it",
+    scope: "admin",
+    params: concernParams,
+    reply: dismissalSchema,
+    audit: "attention.dismiss",
+  },
+  ({ params }) => dismissConcern(params.id),
+);

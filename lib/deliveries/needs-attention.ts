@@ -1,0 +1,61 @@
+import { NIL } from "uuid";
+import type { Reason } from "@/lib/common/words";
+import { db, Prisma } from "@/lib/db/client";
+import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
+import { type Source, UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
+
+/** An older delivery is history, and stays on the Rejected page. */
+const RECENT_MS = 24 * 3_600_000;
+/** Of each source and verdict, so that a flood of settled ones cannot slow the Overview. */
+const NEWEST_EXAMINED = 10_000;
+
+export const PROBLEM_VERDICTS = ["rejected", "unrecognized"] as const;
+
+/** The job has an outcome, and has been heard of since. A recovered event keeps the time that it was sent. */
+const hasComeBack = (sourceIds: Prisma.Sql) => Prisma.sql`(
+  SELECT true FROM jobs AS job
+  WHERE job.source_id = ANY (${sourceIds}) AND job.job_id = deliveries.job_id AND job.outcome <> 'pending'
+    AND (job.updated_at >= deliveries.received_at OR deliveries.received_at <= (
+      SELECT recovered_at FROM deliveries AS recovered WHERE recovered.id = (
+        SELECT delivery_id FROM events WHERE (source_id, dedupe_key) = (job.source_id, job.event_key))))
+  LIMIT 1)`;
+
+/**
+ * A condition on rows of `deliveries` with one source and verdict, both given as SQL: they are recent, no
+ * test, not dismissed and not settled. The Overview's counts and the list that they link to share it.
+ */
+export function needsAttention(sourceId: string, verdict: string, sources: Source[]): Prisma.Sql {
+  const [source, wanted] = [Prisma.raw(sourceId), Prisma.raw(verdict)];
+  const owners = Prisma.sql`CASE ${source} WHEN ${UNKNOWN_SOURCE_ID}::int
+    THEN ${sources.map(({ id }) => id)}::int[] ELSE ARRAY[${source}] END`;
+  return Prisma.sql`
+    NOT test AND id >= ${firstDeliveryIdAt(new Date(Date.now() - RECENT_MS))}::uuid
+    AND id > coalesce((
+      SELECT id FROM deliveries WHERE source_id = ANY (ARRAY[${source}]) AND verdict = ${wanted}
+      ORDER BY source_id DESC, id DESC OFFSET ${NEWEST_EXAMINED} LIMIT 1), ${NIL}::uuid)
+    AND received_at > coalesce((
+      SELECT newest_at FROM dismissals WHERE concern_id = ${wanted} || ':' || ${source}), '-infinity')
+    AND ${hasComeBack(owners)} IS NULL`;
+}
+
+interface Unsettled {
+  sourceId: number;
+  verdict: (typeof PROBLEM_VERDICTS)[number];
+  count: number;
+  reasons: Reason[];
+  newestAt: Date;
+}
+
+/** The deliveries that need attention, counted up to `limit` for each source and verdict. */
+export function countUnsettled(sources: Source[], limit: number): Promise<Unsettled[]> {
+  return db().$queryRaw`
+    SELECT wanted_source AS "sourceId", wanted_verdict AS verdict, count(*)::int,
+      array_agg(DISTINCT reason::text) AS reasons, max(received_at) AS "newestAt"
+    FROM unnest(${[UNKNOWN_SOURCE_ID, ...sources.map(({ id }) => id)]}::int[]) AS wanted_source,
+      unnest(${PROBLEM_VERDICTS}::text[]) AS wanted_verdict, LATERAL (
+        SELECT reason, received_at FROM deliveries
+        WHERE source_id = ANY (ARRAY[wanted_source]) AND verdict = wanted_verdict
+          AND ${needsAttention("wanted_source", "wanted_verdict", sources)}
+        ORDER BY source_id DESC, id DESC LIMIT ${limit}) AS unsettled
+    GROUP BY 1, 2 ORDER BY "newestAt" DESC`;
+}

@@ -1,0 +1,84 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Simulator } from "@/lib/simulators/simulator";
+import { expectAccessible, useBrowser } from "../support/browser";
+import { type Landfall, launchLandfall } from "../support/landfall";
+
+const openPage = useBrowser();
+let landfall: Landfall;
+const simulators: Simulator[] = [];
+
+beforeAll(async () => {
+  landfall = await launchLandfall();
+});
+afterAll(() => Promise.all([landfall.stop(), ...simulators.map((simulator) => simulator.close())]));
+
+async function sender(slug: string, { isSecretRight = true } = {}) {
+  const sume = await Simulator.start("sume", { webhookUrl: `${landfall.url}/api/webhooks/${slug}` });
+  simulators.push(sume);
+  const secrets = [isSecretRight ? sume.secret : sume.newSecret()];
+  await landfall.api("POST", "/sources", { slug, provider: "sume", secrets });
+  const deliver = async (id: string, secret = sume.secret) =>
+    (await sume.send(sume.sign(JSON.stringify({ event: "job.completed", job_id: id }), { secret }))).json;
+  return { sume, deliver, forge: (id: string) => deliver(id, sume.newSecret()) };
+}
+
+test("Needs attention links to exactly its rows, empties, and fills again", async () => {
+  const [one, two] = [await sender("one"), await sender("two")];
+  await one.forge("came-back");
+  await one.deliver("came-back");
+  await one.forge("forged");
+  await two.forge("forged");
+
+  const page = await openPage(landfall);
+  await page.goto("/");
+  await page.getByRole("link", { name: "1 rejected delivery at one" }).click();
+  const rows = page.getByRole("table", { name: "Deliveries" }).locator("tbody tr");
+  await rows.getByText("forged").waitFor();
+  expect(await rows.count()).toBe(1);
+  await page.getByRole("checkbox", { name: "Needs attention" }).uncheck();
+  await rows.getByText("came-back").waitFor();
+
+  await page.goto("/");
+  const dismiss = (slug: string) =>
+    page.getByRole("button", { name: `Dismiss: 1 rejected delivery at ${slug}` });
+  await dismiss("one").waitFor();
+  await expectAccessible(page);
+  await dismiss("one").dblclick({ delay: 150 });
+  await dismiss("one").waitFor({ state: "detached" });
+  await dismiss("two").click();
+  await page.getByText("Nothing needs attention").waitFor();
+  await one.forge("again");
+  await dismiss("one").waitFor();
+});
+
+test("the right secret, saved from a forged request's panel, offers the others and is not doubted", async () => {
+  const { sume, deliver, forge } = await sender("mended", { isSecretRight: false });
+  for (const id of ["a", "b", "c"]) await deliver(id);
+  const { deliveryId } = await forge("forged");
+
+  const page = await openPage(landfall);
+  await page.goto(`/rejected?selected=${deliveryId}`);
+  const panel = page.getByRole("complementary", { name: "Delivery" });
+  await panel.getByLabel("Another signing secret").fill(sume.secret);
+  await page.keyboard.press("Enter");
+  await panel.getByText("3 rejected deliveries now verify").waitFor();
+  await panel.getByRole("button", { name: "Recover all" }).click();
+  await panel.getByText("3 accepted").waitFor();
+  await panel.getByText("1 still rejected").waitFor();
+  await panel.getByText("Other deliveries verify, but this one does not").waitFor();
+
+  await panel.getByLabel("Another signing secret").fill(sume.newSecret());
+  await page.keyboard.press("Enter");
+  await panel.getByText("If it is a wrong one, retire it").waitFor();
+});
+
+test("an open panel follows what someone else does to its delivery", async () => {
+  const { sume, deliver } = await sender("shared", { isSecretRight: false });
+  const { deliveryId } = await deliver("job");
+  const page = await openPage(landfall);
+  await page.goto(`/deliveries/${deliveryId}`);
+  await page.getByText("Possible once every check passes").waitFor();
+  await landfall.api("POST", "/sources/shared/secrets", { secret: sume.secret });
+  await landfall.api("POST", `/deliveries/${deliveryId}/recover`);
+  await page.getByRole("link", { name: "Open the job" }).waitFor();
+});
