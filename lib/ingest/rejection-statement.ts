@@ -1,4 +1,5 @@
 import { defineRoutine } from "@/lib/db/routine";
+import { UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
 import { PACKED_BODY, PACKED_COLUMNS, PACKED_HEADERS } from "./delivery";
 import { MAX_RETRY_CLAIMS } from "./limits";
 import { foldRetryClaims } from "./retry-claims";
@@ -10,7 +11,8 @@ const INPUT = `json_to_recordset(rejections) AS input (
   ${PACKED_COLUMNS}, source_id int, received_at timestamptz, reason text COLLATE "C", job_id text COLLATE "C",
   raw_event text, test boolean, rank smallint, body_hash text, budgeted_bytes int)`;
 
-const CLAIMED_JOBS = `SELECT source_id, job_id, count(*) FROM ${INPUT} WHERE job_id IS NOT NULL GROUP BY 1, 2`;
+const CLAIMED_JOBS = `SELECT source_id, job_id, count(*) FROM ${INPUT} 
+  WHERE job_id IS NOT NULL AND source_id <> ${UNKNOWN_SOURCE_ID} GROUP BY 1, 2`;
 
 /** Stores rejected deliveries, counts them as their jobs' retries, and evicts what is over the budget. */
 export const rejectionStatement = defineRoutine<never>({

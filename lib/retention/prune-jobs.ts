@@ -1,3 +1,5 @@
+import { apiAccess } from "@/lib/polling/api-access";
+import { allSources } from "@/lib/sources/cache";
 import { BATCH_ROWS, type Batch, isWanted, type JobKey, keyOf, type Step, wanted } from "./batch";
 import { awaitedEvents, hold, release } from "./holds";
 import { removeJobs } from "./remove-jobs";
@@ -7,7 +9,7 @@ interface Standing extends JobKey {
   awaited: boolean;
   /** First heard of before the age of jobs. */
   old: boolean;
-  /** Nothing has happened to it within that age, and it is no longer polled. */
+  /** Nothing has happened to it within that age, and nothing is about to. */
   quiet: boolean;
 }
 
@@ -18,10 +20,20 @@ async function pruneBodiesOf({ client, bodiesBefore }: Batch, jobs: JobKey[]): P
     WHERE ${isWanted("deliveries")} AND received_at < ${bodiesBefore} AND verdict <> 'rejected' AND body IS NOT NULL`;
 }
 
+/** A younger delivery stays, and goes as a stray when it comes of age. */
+async function removeWithOldDeliveries({ client, jobsBefore }: Batch, jobs: JobKey[]): Promise<void> {
+  if (jobs.length === 0) return;
+  await removeJobs(client, jobs);
+  await client.$executeRaw`DELETE FROM retry_claims USING ${wanted(jobs)} WHERE ${isWanted("retry_claims")}`;
+  await client.$executeRaw`
+    DELETE FROM deliveries USING ${wanted(jobs)} WHERE ${isWanted("deliveries")} AND received_at < ${jobsBefore}`;
+}
+
 /** Does to each job whatever is due and can be done now, and holds it for the rest. */
 async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
   const { client, jobsBefore } = batch;
   if (jobs.length === 0) return;
+  const sourcesWithKey = (await allSources()).filter(apiAccess).map(({ id }) => id);
   const locked = await client.$queryRaw<JobKey[]>`
     SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId" FROM ${wanted(jobs)} JOIN jobs ON ${isWanted("jobs")}
     FOR UPDATE OF jobs SKIP LOCKED`;
@@ -33,7 +45,14 @@ async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
   const standings = await client.$queryRaw<Standing[]>`
     SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId", EXISTS (${awaitedEvents("jobs")}) AS awaited,
       (jobs.created_at < ${jobsBefore}::timestamptz) IS TRUE AS old,
-      (jobs.updated_at < ${jobsBefore}::timestamptz) IS TRUE AND polls.due_at IS NULL AS quiet
+      (jobs.updated_at < ${jobsBefore}::timestamptz) IS TRUE
+        -- A poll that has been due for the whole age, as with a refused key, is not going to be made.
+        AND (jobs.source_id = ANY (${sourcesWithKey}::int[]) AND polls.due_at >= ${jobsBefore}) IS NOT TRUE
+        AND (SELECT true FROM redeliveries WHERE ${isWanted("redeliveries")} AND requested_at >= ${jobsBefore} LIMIT 1) IS NULL
+        -- A rejected or unrecognized delivery may be the outcome that the job is waiting for.
+        AND (jobs.outcome <> 'pending' OR (
+          SELECT true FROM deliveries WHERE ${isWanted("deliveries")} AND received_at >= ${jobsBefore} LIMIT 1) IS NULL)
+        AS quiet
     FROM ${wanted(jobs)} JOIN jobs ON ${isWanted("jobs")} LEFT JOIN polls ON ${isWanted("polls")}`;
 
   const lockedKeys = new Set(locked.map(keyOf));
@@ -51,8 +70,8 @@ async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
     client,
     jobs.filter((job) => !heldKeys.has(keyOf(job))),
   );
-  await removeJobs(
-    client,
+  await removeWithOldDeliveries(
+    batch,
     standings.filter((job) => isFree(job) && isExpired(job)),
   );
 }

@@ -1,9 +1,12 @@
 import { Prisma, type Queryable } from "@/lib/db/client";
 import { isWanted, type JobKey, wanted } from "./batch";
 
-const TABLES_OF_A_JOB = ["jobs", "polls", "redeliveries", "retention_holds", "retry_claims", "deliveries"];
+const TABLES_OF_A_JOB = ["jobs", "polls", "redeliveries", "retention_holds"];
 
-/** The jobs must be locked. Their events stay as bare dedupe keys, so that a late repeat is still a duplicate. */
+/**
+ * The jobs must be locked. Their events stay as bare dedupe keys, so that a late repeat is still a duplicate.
+ * Their deliveries have an age of their own, and are left to the caller.
+ */
 export async function removeJobs(client: Queryable, jobs: JobKey[]): Promise<void> {
   if (jobs.length === 0) return;
   await client.$executeRaw`

@@ -1,12 +1,16 @@
 import pg from "pg";
+import { NIL } from "uuid";
 import { beforeEach, describe, expect, test } from "vitest";
 import { db } from "@/lib/db/client";
 import { resendJobs } from "@/lib/forwarding/resend";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
+import { expectNamedJobs } from "@/lib/polling/expect";
 import { BATCH_ROWS, runBatch } from "@/lib/retention/batch";
 import { readRetention, setAges } from "@/lib/retention/policy";
 import { pruneToEnd } from "@/lib/retention/prune";
 import { pruneJobs } from "@/lib/retention/prune-jobs";
+import { requireSource } from "@/lib/sources/cache";
+import { updateSource } from "@/lib/sources/update";
 import { query, useDatabase } from "../support/database";
 import { SUME_SECRET } from "../support/signed-webhook";
 import { until } from "../support/waiting";
@@ -16,8 +20,9 @@ const database = useDatabase({ SUME_WEBHOOK_SECRET: SUME_SECRET, LANDFALL_LOG_LE
 
 beforeEach(async () => {
   const tables =
-    "deliveries events jobs outcome_changes forwards destinations polls retention retention_holds";
+    "deliveries events jobs outcome_changes forwards destinations polls retention retention_holds redeliveries";
   for (const table of tables.split(" ")) await db().$executeRawUnsafe(`DELETE FROM ${table}`);
+  await updateSource("sume", { apiKey: null });
 });
 
 const jobIds = async () => (await db().job.findMany({ orderBy: { jobId: "asc" } })).map((job) => job.jobId);
@@ -27,6 +32,13 @@ const withBodies = async () =>
   );
 const makePolled = (jobId: string) =>
   db().event.updateMany({ where: { jobId }, data: { pollBody: Buffer.from('{"polled":true}') } });
+
+const enterKey = () => updateSource("sume", { apiKey: "key", apiUrl: "http://127.0.0.1:1" });
+
+async function expectLongAgo(jobId: string) {
+  await expectNamedJobs([{ source: "sume", jobId, metadata: { order: 7 } }]);
+  await db().job.updateMany({ where: { jobId }, data: { createdAt: daysAgo(400), updatedAt: daysAgo(400) } });
+}
 
 /** Later than any hold's next check. */
 async function pruneLater() {
@@ -102,6 +114,7 @@ describe("an age for jobs", () => {
     await arrive("job_active", 40);
     await arrive("job_active", 1);
     await arrive("job_polled", 40);
+    await enterKey();
     await db()
       .$executeRaw`INSERT INTO polls (source_id, job_id, reason, due_at) SELECT source_id, job_id, 'details', now() FROM jobs WHERE job_id = 'job_polled'`;
     await setAges({ jobDays: 30 });
@@ -110,9 +123,49 @@ describe("an age for jobs", () => {
     expect(await withBodies()).toEqual(["job_active", "job_active", "job_polled"]);
 
     await db().job.updateMany({ data: { updatedAt: daysAgo(31) } });
-    await db().poll.updateMany({ data: { dueAt: null } });
+    await pruneLater();
+    expect(await jobIds()).toEqual(["job_polled"]);
+    // As with a key that is refused: the poll stays due, and is never made.
+    await db().poll.updateMany({ data: { dueAt: daysAgo(31) } });
     await pruneLater();
     expect([await jobIds(), await db().poll.count(), await db().retentionHold.count()]).toEqual([[], 0, 0]);
+  });
+
+  test("removes expected and overflowed jobs that no key can poll", async () => {
+    await expectLongAgo("job_expected");
+    await arrive("run_overflowed", 400, {
+      fields: { job_id: null, run_id: "run_overflowed", outcome: "ok", payload: null },
+    });
+    expect(await db().poll.count({ where: { dueAt: { not: null } } })).toBe(2);
+    await setAges({ jobDays: 30 });
+    await pruneToEnd();
+    expect([await jobIds(), await db().poll.count()]).toEqual([[], 0]);
+  });
+
+  test("never removes a delivery before its own age, nor a job that it may finish", async () => {
+    await expectLongAgo("job_waiting");
+    await arrive("job_finished", 400);
+    for (const jobId of ["job_waiting", "job_finished"]) {
+      await arrive(jobId, 0, { secret: "wrong" });
+      await arrive(jobId, 0, { event: "job.something_new" });
+    }
+    await setAges({ jobDays: 30 });
+    await pruneToEnd();
+    await pruneLater();
+    expect(await withBodies()).toEqual(["job_finished", "job_finished", "job_waiting", "job_waiting"]);
+    expect(await jobIds()).toEqual(["job_waiting"]);
+  });
+
+  test("keeps a job whose webhook has just been asked for again", async () => {
+    await arrive("job_asked", 400);
+    const { id: sourceId } = await requireSource("sume");
+    const asked = { requestedAt: new Date(), requestedBy: "admin", method: "redeliver", status: "asked" };
+    await db().redelivery.create({
+      data: { sourceId, jobId: "job_asked", fromId: NIL, untilId: NIL, ...asked },
+    });
+    await setAges({ jobDays: 30 });
+    await pruneToEnd();
+    expect(await jobIds()).toEqual(["job_asked"]);
   });
 });
 

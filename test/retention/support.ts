@@ -16,13 +16,15 @@ export const contentOf = (jobId: string) => `private words of ${jobId.replace(/^
 export async function arrive(
   jobId: string,
   age: number,
-  { secret = SUME_SECRET, event = "job.failed" } = {},
+  { secret = SUME_SECRET, event = "job.failed", fields = {}, slug = "sume" } = {},
 ) {
   const at = daysAgo(age);
   const sample = JSON.parse(providers.sume.sample({ jobId, outcome: "failed", at, settings: {} }).toString());
-  const body = Buffer.from(JSON.stringify({ ...sample, event, error: { message: contentOf(jobId) } }));
+  const body = Buffer.from(
+    JSON.stringify({ ...sample, event, error: { message: contentOf(jobId) }, ...fields }),
+  );
   const headers = { ...providers.sume.sign!(body, secret, at), "x-note": contentOf(jobId) };
-  return (await receive("sume", headers, body, at)).body as { verdict: string; deliveryId: string };
+  return (await receive(slug, headers, body, at)).body as { verdict: string; deliveryId: string };
 }
 
 export async function tablesHolding(text: string): Promise<string[]> {
