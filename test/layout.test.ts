@@ -16,7 +16,8 @@ const LAYERS = [
   ["lib/ingest"],
   ["lib/forwarding"],
   ["lib/bulk"],
-  ["lib/sources", "lib/auth", "lib/background", "lib/simulators"],
+  ["lib/sources", "lib/background", "lib/simulators"],
+  ["lib/auth"],
   ["lib/providers", "lib/db"],
   ["lib/common"],
 ];
