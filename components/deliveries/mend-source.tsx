@@ -45,8 +45,8 @@ function UseAccount({ source, account }: { source: SourceView; account: NonNulla
 function StillRejected({ source }: { source: SourceView }) {
   const { data: count } = useRecovery(mendableAt(source.slug, "rejected")).count;
   if (!count) return null;
-  const isProven = source.secrets.every(({ live, lastMatchedAt }) => !live || lastMatchedAt);
-  return isProven || count.recoverable > 0 ? (
+  const newestHasMatched = source.secrets.find(({ live }) => live)?.lastMatchedAt;
+  return newestHasMatched || count.recoverable > 0 ? (
     <Notice>
       The secret is saved. Other deliveries verify, but this one does not, so it may be forged or meant for
       another account.

@@ -9,6 +9,7 @@ import { PageHeader } from "@/components/ui/layout";
 import { ListView } from "@/components/ui/list-view";
 import { SidePanel } from "@/components/ui/side-panel";
 import { EmptyState, NoMatches } from "@/components/ui/states";
+import { pinRange } from "@/components/ui/time-range";
 import { useList } from "@/components/ui/use-list";
 import type { Page } from "@/lib/common/schemas";
 import type { DeliveryGroup, DeliveryRow } from "@/lib/deliveries/schemas";
@@ -40,6 +41,10 @@ const WORDS = {
 
 const UNSETTLED = parseAsBoolean.withDefault(false).withOptions({ history: "push" });
 
+/** The list of its millisecond, which is cheaper than its own route with a diagnosis. */
+const rowPath = ({ receivedAt: from }: DeliveryRow) =>
+  withQuery("/deliveries", { from, to: new Date(Date.parse(from) + 1).toISOString(), limit: 200 });
+
 export function RejectedPage() {
   const [{ view, selected: _, ...chosen }, set] = useRejectedState();
   const [needsAttention, setNeedsAttention] = useQueryState("needsAttention", UNSETTLED);
@@ -51,7 +56,7 @@ export function RejectedPage() {
     setNeedsAttention(null);
   };
   const filter = { verdict: view, ...Object.fromEntries(given) };
-  const list = useList<DeliveryRow>(withQuery("/deliveries", filter), { keyOf: ({ id }) => id });
+  const list = useList<DeliveryRow>(withQuery("/deliveries", filter), { keyOf: ({ id }) => id, rowPath });
   const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data ?? [];
   const groupsOf = (verdict: string) => allGroups.filter((group) => group.verdict === verdict);
   const groups = groupsOf(view);
@@ -115,7 +120,7 @@ export function RejectedPage() {
             </Button>
           )}
           <div className="ml-auto">
-            <RecoverAll filter={filter} label={words.action} />
+            <RecoverAll filter={pinRange(filter)} label={words.action} />
           </div>
         </div>
       )}

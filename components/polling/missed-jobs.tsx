@@ -69,7 +69,7 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
 
 function Finds({ source }: { source: string }) {
   const path = `/sources/${source}/missed-jobs`;
-  const { query, newer, older } = usePaged<MissedJob>(path);
+  const { query, newer, older } = usePaged<MissedJob>(path, { keyOf: (job) => job.jobId });
   const [ticked, setChosen] = useState<string[]>([]);
   const [confirming, setConfirming] = useState(false);
   const onSuccess = () => {
