@@ -1,10 +1,11 @@
 import type { Reason, Verdict } from "@/lib/common/words";
+import { MAX_BODY_BYTES, MAX_BODY_TEXT } from "./limits";
 
 /** What a sender is told. It says what happened and never why a signature failed to match. */
 export interface Answer {
   status: number;
   body:
-    | { verdict: Verdict; reason?: Reason; deliveryId: string }
+    | { verdict: Verdict; reason?: Reason; message?: string; deliveryId: string }
     | { error: { code: "unavailable"; message: string } };
 }
 
@@ -15,6 +16,12 @@ const REJECTION_STATUS: Partial<Record<Reason, number>> = {
   keys_unavailable: 503,
 };
 
+/** Rules of Landfall's own, which a sender has no other way to learn. */
+const REJECTION_MESSAGE: Partial<Record<Reason, string>> = {
+  body_too_large: `The body is over the limit of ${MAX_BODY_TEXT} (${MAX_BODY_BYTES} bytes).`,
+  unsupported_encoding: "The body must be sent uncompressed, with no Content-Encoding.",
+};
+
 export const NOT_STORED: Answer = {
   status: 503,
   body: { error: { code: "unavailable", message: "The delivery was not stored. Send it again." } },
@@ -22,7 +29,7 @@ export const NOT_STORED: Answer = {
 
 export function answerWith(verdict: Verdict, reason: Reason | undefined, deliveryId: string): Answer {
   const status = verdict === "rejected" && reason ? (REJECTION_STATUS[reason] ?? 401) : 200;
-  return { status, body: { verdict, reason, deliveryId } };
+  return { status, body: { verdict, reason, message: reason && REJECTION_MESSAGE[reason], deliveryId } };
 }
 
 /** With its length stated, a reply leaves in one write instead of as chunks. */

@@ -1,6 +1,7 @@
 const MiB = 1024 * 1024;
 
 export const MAX_BODY_BYTES = 10 * MiB;
+export const MAX_BODY_TEXT = `${MAX_BODY_BYTES / MiB} MiB`;
 /** What is kept of an oversize body. */
 export const OVERSIZE_KEPT_BYTES = 16 * 1024;
 /** A larger rejected body is not parsed for the job that it claims: anyone can send one. */

@@ -7,6 +7,7 @@ import { allSources, sourceNamed } from "@/lib/sources/cache";
 import { type Source, UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
 import { type Answer, answerWith, NOT_STORED } from "./answer";
 import { outcomeOf } from "./arrival";
+import { readAstray } from "./astray-claim";
 import type { Delivery } from "./delivery";
 import { newDeliveryId } from "./delivery-id";
 import { judge } from "./judge";
@@ -41,16 +42,21 @@ async function accept(source: Source, delivery: Delivery, reading: Reading): Pro
   return answerWith(verdict, reason, delivery.id);
 }
 
+function readClaim(delivery: Delivery, headers: HeaderMap, source: Source | undefined, sources: Source[]) {
+  if (delivery.bodySize > MAX_CLAIM_BODY_BYTES) return undefined;
+  return source
+    ? readBody(source.provider, delivery.body, headers, source)
+    : readAstray(delivery.body, headers, sources);
+}
+
 async function reject(
   source: Source | undefined,
   delivery: Delivery,
   headers: HeaderMap,
   reason: RejectionReason,
+  claim: Reading | undefined,
 ): Promise<Answer> {
-  const readable = source && delivery.bodySize <= MAX_CLAIM_BODY_BYTES;
-  const { jobId, rawEvent } = subjectOf(
-    readable ? readBody(source.provider, delivery.body, headers, source) : undefined,
-  );
+  const { jobId, rawEvent } = subjectOf(claim);
   const sourceId = source?.id ?? UNKNOWN_SOURCE_ID;
   await queues.rejections.add({
     sourceId,
@@ -110,7 +116,7 @@ export async function receive(
     }
     // From here the queue of rejections bounds these bytes, and the allowance is free for authentic ones.
     read.release?.();
-    return await reject(source, delivery, headers, reason);
+    return await reject(source, delivery, headers, reason, readClaim(delivery, headers, source, sources));
   } catch (error) {
     observeNotStored(cleanText(slug, MAX_SLUG_LENGTH), error);
     return NOT_STORED;

@@ -6,7 +6,7 @@ import type { IncomingBody } from "./read-request";
 import { LIVE, readiness } from "./readiness";
 import { receive } from "./receive";
 
-const WEBHOOK_PATH = /^\/api\/webhooks\/([^/?]+)\/?(?:\?|$)/;
+const WEBHOOK_PATH = /^(?:https?:\/[^/?]+)?\/api\/webhooks(?:\/([^?]*))?(?:\?|$)/i;
 const HEALTH_PATH = /^\/api\/health(\/live)?\/?(?:\?|$)/;
 
 const NOT_FOUND = {
@@ -33,11 +33,20 @@ function bodyOf(request: IncomingMessage): IncomingBody {
   };
 }
 
+/**
+ * The slug that a request's target names, or null if it is no webhook's. Joining URLs doubles slashes, and senders
+ * follow no redirect. Whatever else follows the prefix is taken for the slug, so that the request is kept.
+ */
+export function webhookSlug(url = ""): string | null {
+  const match = WEBHOOK_PATH.exec(url.replace(/\/{2,}/g, "/"));
+  return match && percentDecode((match[1] ?? "").replace(/\/$/, ""));
+}
+
 function route(request: IncomingMessage) {
-  const slug = WEBHOOK_PATH.exec(request.url ?? "")?.[1];
-  if (slug !== undefined) {
+  const slug = webhookSlug(request.url);
+  if (slug !== null) {
     if (request.method !== "POST") return NOT_POST;
-    return receive(percentDecode(slug), request.headers as HeaderMap, bodyOf(request));
+    return receive(slug, request.headers as HeaderMap, bodyOf(request));
   }
   const health = HEALTH_PATH.exec(request.url ?? "");
   if (!health) return NOT_FOUND;

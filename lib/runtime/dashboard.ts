@@ -4,11 +4,11 @@ import compression from "compression";
 import { log } from "@/lib/common/log";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
 import { settings } from "@/lib/common/settings";
-import { webhookListener } from "@/lib/ingest/webhook-listener";
+import { webhookListener, webhookSlug } from "@/lib/ingest/webhook-listener";
 import { vouchForClient } from "./client-address";
 
-/** Strict, so that no path that Next would resolve to another route can match. */
-const WEBHOOK_PATH = /^\/api\/webhooks\/[\w-]+\/?(\?|$)/;
+/** Next would redirect or refuse any other spelling of a webhook's path, or resolve it to another route. */
+const PLAIN_WEBHOOK_PATH = /^\/api\/webhooks\/[\w-]+\/?(\?|$)/;
 
 type Middleware = (...args: [...Parameters<RequestListener>, next: () => void]) => void;
 
@@ -32,6 +32,9 @@ function hasReadablePath(url = ""): boolean {
     return false;
   }
 }
+
+/** Next takes this ending for a request of its own, but here it can only be the end of an id. */
+const hideRscEnding = (url = "") => url.replace(/\.rsc(?=$|[/?])/g, "%2Ersc");
 
 const JSON_TYPE = { "content-type": "application/json" };
 const refusal = (message: string) => JSON.stringify({ error: { code: "invalid_request", message } });
@@ -67,12 +70,14 @@ export async function startDashboard(server: Server, dev: boolean) {
 
   const handler: RequestListener = (request, response) => {
     // A delivery keeps the headers that it came with, and its reply is too short to compress.
-    if (WEBHOOK_PATH.test(request.url ?? ""))
-      return void (request.method === "POST" ? handleInNext : webhookListener)(request, response);
+    if (request.method === "POST" && PLAIN_WEBHOOK_PATH.test(request.url ?? ""))
+      return void handleInNext(request, response);
+    if (webhookSlug(request.url) !== null) return void webhookListener(request, response);
     if (!hasReadablePath(request.url)) {
       const message = "The path is not percent-encoded correctly. Write a % in an id as %25.";
       return void response.writeHead(400, JSON_TYPE).end(refusal(message));
     }
+    request.url = hideRscEnding(request.url);
     vouchForClient(request.headers, request.socket.remoteAddress, trustProxy);
     compress(request, response, () => {
       if (request.url?.startsWith("/api/")) explainWrongMethod(response);

@@ -23,6 +23,8 @@ export interface Rig {
 
 type Changes = Partial<Record<keyof Shape, unknown>>;
 
+type Where = { slug?: string; path?: string; instance?: number };
+
 /** One provider behind one door. */
 export class Subject {
   readonly shape: Shape;
@@ -71,9 +73,12 @@ export class Subject {
   }
 
   /** Starts a request whose body the caller writes. With no content-length it is chunked. */
-  open(headers: Record<string, string>, { slug = this.slug, instance = 0 } = {}) {
+  open(
+    headers: Record<string, string>,
+    { slug = this.slug, path = `/api/webhooks/${slug}`, instance = 0 }: Where = {},
+  ) {
     const origin = this.rig.instances[instance][DOORS[this.door]];
-    const outgoing = request(`${origin}/api/webhooks/${slug}`, { method: "POST", headers });
+    const outgoing = request(origin, { path, method: "POST", headers });
     const answer = once(outgoing, "response").then(async ([response]) => ({
       status: response.statusCode,
       retryAfter: response.headers["retry-after"],
@@ -82,14 +87,14 @@ export class Subject {
     return { outgoing, answer };
   }
 
-  post({ headers, body }: SignedRequest, where?: { slug?: string; instance?: number }) {
+  post({ headers, body }: SignedRequest, where?: Where) {
     const { outgoing, answer } = this.open({ ...headers, "content-length": String(body.length) }, where);
     outgoing.end(body);
     return answer;
   }
 
   /** Signs correctly, and posts. */
-  send(body: Buffer | string, where?: { slug?: string; instance?: number }) {
+  send(body: Buffer | string, where?: Where) {
     return this.post(this.simulator.sign(body), where);
   }
 

@@ -27,6 +27,7 @@ export function transportTests(subject: Subject) {
       body: compressed,
     });
     expect(answer).toMatchObject({ status: 415, verdict: "rejected", reason: "unsupported_encoding" });
+    expect(answer.message).toContain("uncompressed");
     expect((await subject.delivery(answer.deliveryId)).body).toEqual(compressed);
   });
 
@@ -39,6 +40,27 @@ export function transportTests(subject: Subject) {
     }
     const lost = await subject.send(subject.event().text, { slug: `${subject.slug}x` });
     expect(lost).toMatchObject({ status: 404, verdict: "rejected", reason: "unknown_source" });
+  });
+
+  test("doubled slashes and capitals in the path are accepted, and any other ending is kept", async () => {
+    const sendTo = (path: string) => subject.send(subject.event().text, { path });
+    const { slug } = subject;
+    for (const path of [
+      `//api/webhooks/${slug}`,
+      `/api//webhooks//${slug}//?next=https://app.test`,
+      `/API/Webhooks/${slug}`,
+      `/api/webhooks/${slug}%20`,
+    ]) {
+      expect(await sendTo(path), path).toMatchObject({ status: 200, verdict: "accepted" });
+    }
+    for (const ending of [`${slug}/events`, `api/webhooks/${slug}`, `${slug}%zz`, `${slug}.rsc`, ""]) {
+      const answer = await sendTo(`/api/webhooks/${ending}`);
+      expect(answer, ending).toMatchObject({ status: 404, reason: "unknown_source" });
+      expect((await subject.api("GET", `/deliveries/${answer.deliveryId}`)).body).toMatchObject({
+        sentTo: ending,
+        diagnosis: { code: "unknown_source", takeIn: { why: "wrong_source" } },
+      });
+    }
   });
 
   test("credentials in headers are not stored", async () => {
@@ -69,7 +91,12 @@ export function transportTests(subject: Subject) {
       outgoing.write(body.subarray(0, sent));
       const { deliveryId, ...refusal } = await answer;
       outgoing.destroy();
-      expect(refusal).toEqual({ status: 413, verdict: "rejected", reason: "body_too_large" });
+      expect(refusal).toEqual({
+        status: 413,
+        verdict: "rejected",
+        reason: "body_too_large",
+        message: "The body is over the limit of 10 MiB (10485760 bytes).",
+      });
       const kept = (await subject.delivery(deliveryId)).body;
       expect(kept.toString().trimEnd()).toBe(text);
       expect(kept.length).toBeLessThan(MiB);

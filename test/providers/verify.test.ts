@@ -3,7 +3,7 @@ import { Webhook } from "standardwebhooks";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { PROVIDER_NAMES, providers } from "@/lib/providers/registry";
 import { Simulator } from "@/lib/simulators/simulator";
-import { configOf, useSimulators } from "./support";
+import { configOf, read, useSimulators } from "./support";
 import { FAL_VECTOR_KEY, VECTORS } from "./vectors";
 
 const simulators = useSimulators();
@@ -36,6 +36,15 @@ test.each(VECTORS)(
     );
   },
 );
+
+test("the published Standard Webhooks vector passes under Svix's header names, with the same message id", async () => {
+  const { headers, body, seconds, secrets } = VECTORS.find(({ provider }) => provider === "standard")!;
+  const renamed = JSON.parse(JSON.stringify(headers).replaceAll('"webhook-', '"svix-'));
+  const request = { headers: renamed, body: Buffer.from(body), receivedAt: new Date(seconds * 1000) };
+  expect(await verdict(simulators.standard, request, { secrets })).toBe("ok");
+  const progressKey = (sent) => read("standard", { type: "job.started", id: "j" }, {}, sent).dedupeKey;
+  expect(progressKey(renamed)).toBe(progressKey(headers));
+});
 
 describe.each(PROVIDER_NAMES)("%s", (name) => {
   test.each([

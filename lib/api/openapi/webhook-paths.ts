@@ -8,7 +8,12 @@ import type { Parameter, Paths } from "./types";
 /** These are written and read without zod, for speed, so tests hold the real ones to what is said here. */
 
 const TEXT = { type: "string" } as const;
-const answer = toJsonSchema(answerSchema, "output");
+const answer = toJsonSchema(
+  answerSchema.extend({
+    message: z.string().optional().describe("The limit or rule behind a 413 or a 415."),
+  }),
+  "output",
+);
 const healthy = jsonContent(toJsonSchema(z.object({ status: z.literal("ok") }), "output"));
 const OPEN = { security: [], parameters: [] };
 
