@@ -23,11 +23,11 @@ function sourceOf(name: ProviderName, changes = {}): any {
 async function diagnosed(
   sent,
   source,
-  { others = [] as any[], reason = "signature_mismatch" as any, slug = "" } = {},
+  { others = [] as any[], reason = "signature_mismatch" as any, slug = "", neverMatched = false } = {},
 ) {
   const request = { receivedAt: new Date(), ...sent };
   const sources = source ? [source, ...others] : others;
-  return diagnosisSchema.parse(await diagnose({ request, reason, slug, source, sources }));
+  return diagnosisSchema.parse(await diagnose({ request, reason, slug, source, sources, neverMatched }));
 }
 
 function webhook(name: ProviderName, options = {}) {
@@ -89,6 +89,10 @@ describe.each(PROVIDER_NAMES)("%s", (name) => {
     ["body_reserialized", (text) => JSON.stringify(JSON.parse(text), null, 4), (text) => text],
     ["body_reserialized", (text) => text.replace(/[:,]/g, "$& ").replace("é", "\\u00e9"), (text) => text],
     ["body_reserialized", (text) => text, (text) => text.replace("/", "\\/").replace("7", "7.0")],
+    ["body_reserialized", (text) => text.replace("/", "\\/"), (text) => text],
+    ["body_reserialized", (text) => text.replace("/é", "\\/\\u00e9"), (text) => text],
+    ["body_reserialized", (text) => text.replace("é", "\\u00E9"), (text) => text],
+    ["body_reserialized", (text) => text.replace("7", "7.0"), (text) => text],
     ["unexplained", (text) => text, (text) => text.replace("7", "8")],
   ])("a changed body, case %#, is %s", async (code, signed, arrived) => {
     const text = '{"id":"a/é","list":[7,{},[]],"data":{"ok":true}}';
@@ -278,4 +282,61 @@ test.each([
 ])("a %s body is diagnosed", async (_name, text) => {
   const sent = simulators.sume.sign(text, { secret: "other" });
   expect((await diagnosed(sent, sourceOf("sume"))).code).toBe("unexplained");
+});
+
+describe("a relay that parses a body and writes it again", () => {
+  async function codeAfterRelay(signed: string) {
+    const sent = { ...simulators.sume.sign(signed), body: Buffer.from(JSON.stringify(JSON.parse(signed))) };
+    return (await diagnosed(sent, sourceOf("sume"))).code;
+  }
+
+  test.each([
+    '{"url": "https:\\/\\/a.test\\/1", "seconds": 5.0, "width": 1024, "cost": 5e-06}',
+    '{"url":"https://a.test/?a=1\\u0026b=\\u003c2\\u003e"}',
+    `{"frames":[${Array(40).fill('{"at":1.0,"width":512,"height":512}').join(",")}]}`,
+  ])("is shown to have changed %s", async (signed) => {
+    expect(await codeAfterRelay(signed)).toBe("body_reserialized");
+  });
+
+  test("is found whichever of a few numbers were floats", () =>
+    fc.assert(
+      fc.asyncProperty(fc.array(fc.tuple(fc.nat(), fc.boolean()), { maxLength: 6 }), async (numbers) => {
+        const list = numbers.map(([value, isFloat]) => (isFloat ? `${value}.0` : value));
+        expect(await codeAfterRelay(`{"first":2.0,"rest":[${list.join(",")}]}`)).toBe("body_reserialized");
+      }),
+      { seed: 1, numRuns: 40 },
+    ));
+
+  test("is given up on when a forgery has too many numbers to try", async () => {
+    const text = JSON.stringify(Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`n${n}`, n])));
+    const sent = simulators.sume.sign(text, { secret: "other" });
+    expect((await diagnosed(sent, sourceOf("sume"))).code).toBe("unexplained");
+  });
+});
+
+test("a secret that has never matched is the first suspect, unless another cause is shown", async () => {
+  const opening = async (name: ProviderName, sent, neverMatched: boolean) =>
+    (await diagnosed(sent, sourceOf(name), { neverMatched })).message.split(",")[0];
+  const mismatch = (name: ProviderName) => webhook(name, { secret: simulators[name].newSecret() });
+  expect(await opening("sume", mismatch("sume"), true)).toBe(
+    "This source's secret has never matched a webhook",
+  );
+  expect(await opening("sume", mismatch("sume"), false)).toBe("The signature does not match");
+  expect(await opening("fal", mismatch("fal"), true)).toBe("The signature does not match");
+  expect(await opening("sume", webhook("sume", { at: new Date(0) }), true)).toBe("The signature is right");
+});
+
+test("Svix's header names are verified and diagnosed as the standard ones are", async () => {
+  const underSvix = ({ headers, body }) => ({
+    body,
+    headers: Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [name.replace("webhook-", "svix-"), value]),
+    ),
+  });
+  const codeAt = async (name: ProviderName, options = {}) =>
+    (await diagnosed(underSvix(webhook("standard", options)), sourceOf(name))).code;
+  expect(await codeAt("standard")).toBe("now_valid");
+  expect(await codeAt("standard", { at: new Date(0) })).toBe("clock_skew");
+  expect(await codeAt("standard", { secret: simulators.standard.newSecret() })).toBe("unexplained");
+  expect(await codeAt("sume")).toBe("wrong_provider");
 });

@@ -1,10 +1,13 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { WebhookRequest } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import { type Finding, signatureFits } from "./evidence";
+import { serializationsOf } from "./serializations";
 
-export const MAX_REFORMATTED_BYTES = 1024 * 1024;
-/** Indenting a deeply nested body makes it grow with the square of its depth. */
-const MAX_LAYOUT_LENGTH = 4 * MAX_REFORMATTED_BYTES;
+/** Anyone can send a body to be explained, so the search is bounded. The likeliest candidates come first. */
+const MAX_CANDIDATES = 4000;
+const MAX_CANDIDATE_BYTES = 64 * 1024 * 1024;
+const CANDIDATES_PER_TURN = 20;
 
 const BYTE_ORDER_MARK = "\xef\xbb\xbf";
 const FIX =
@@ -22,57 +25,6 @@ const WHITESPACE_CHANGES: [change: string, undo: (text: string) => string][] = [
   ["its byte order mark was removed", (text) => BYTE_ORDER_MARK + text],
 ];
 
-const LAYOUTS = [
-  { name: "in compact form", colon: ":", comma: ",", indent: "" },
-  { name: "on one line with spaces", colon: ": ", comma: ", ", indent: "" },
-  { name: "indented by two spaces", colon: ": ", comma: ",", indent: "  " },
-  { name: "indented by four spaces", colon: ": ", comma: ",", indent: "    " },
-  { name: "indented by tabs", colon: ": ", comma: ",", indent: "\t" },
-];
-
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]:,]|[^\s{}[\]:,"]+/g;
-const isOpening = (token?: string) => token === "{" || token === "[";
-const isClosing = (token?: string) => token === "}" || token === "]";
-
-function layOut(tokens: string[], { colon, comma, indent }: (typeof LAYOUTS)[number]): string | null {
-  let text = "";
-  let depth = 0;
-  let previous: string | undefined;
-  for (const token of tokens) {
-    if (isClosing(token)) depth--;
-    const startsLine = previous === "," || isOpening(previous) !== isClosing(token);
-    if (indent && startsLine) text += `\n${indent.repeat(depth)}`;
-    text += token === ":" ? colon : token === "," ? comma : token;
-    if (text.length > MAX_LAYOUT_LENGTH) return null;
-    if (isOpening(token)) depth++;
-    previous = token;
-  }
-  return text;
-}
-
-/** The tokens as they came, and with strings and numbers spelled as common serializers spell them. */
-function spellings(text: string): string[][] {
-  const tokens = text.match(TOKEN) ?? [];
-  const plain = tokens.map((token) => (/^["\d-]/.test(token) ? JSON.stringify(JSON.parse(token)) : token));
-  const escaped = plain.map((token) =>
-    token.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
-  );
-  return [tokens, plain, escaped].filter(
-    (spelling, index, all) => index === 0 || spelling.some((token, at) => token !== all[index - 1]?.[at]),
-  );
-}
-
-function jsonText(body: Buffer): string | null {
-  if (body.length > MAX_REFORMATTED_BYTES) return null;
-  const text = new TextDecoder().decode(body);
-  try {
-    JSON.parse(text);
-    return text;
-  } catch {
-    return null;
-  }
-}
-
 /** Looks for the body that was signed, among those that a proxy could have turned into this one. */
 export async function explainChangedBody(request: WebhookRequest, source: Source): Promise<Finding | null> {
   const wasSigned = (body: Buffer) => signatureFits(source.provider, { ...request, body }, source);
@@ -89,19 +41,20 @@ export async function explainChangedBody(request: WebhookRequest, source: Source
     }
   }
 
-  const text = jsonText(request.body);
-  for (const tokens of text === null ? [] : spellings(text)) {
-    for (const layout of LAYOUTS) {
-      const original = layOut(tokens, layout);
-      if (original === null) continue;
-      if ((await wasSigned(Buffer.from(original))) || (await wasSigned(Buffer.from(`${original}\n`)))) {
-        return {
-          code: "body_reserialized",
-          message: `The body was parsed and written out again after it was signed: the signature fits the same JSON ${layout.name}.`,
-          fix: FIX,
-        };
-      }
+  let tried = 0;
+  let triedBytes = 0;
+  for (const { text, layout } of serializationsOf(request.body)) {
+    const original = Buffer.from(text);
+    if (await wasSigned(original)) {
+      return {
+        code: "body_reserialized",
+        message: `The body was parsed and written out again after it was signed: the signature fits the same JSON ${layout}.`,
+        fix: FIX,
+      };
     }
+    triedBytes += original.length;
+    if (++tried >= MAX_CANDIDATES || triedBytes > MAX_CANDIDATE_BYTES) break;
+    if (tried % CANDIDATES_PER_TURN === 0) await nextTurn();
   }
   return null;
 }

@@ -1,13 +1,14 @@
 import type { RejectionReason, VerificationReason } from "@/lib/common/words";
-import { MAX_BODY_BYTES } from "@/lib/ingest/limits";
+import { MAX_BODY_TEXT } from "@/lib/ingest/limits";
 import type { WebhookRequest } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import { explainAccount } from "./account";
 import { explainOtherSender, explainUnknownSource, foreignEnvelope } from "./address";
-import { explainChangedBody, MAX_REFORMATTED_BYTES } from "./body-changes";
+import { explainChangedBody } from "./body-changes";
 import { checksFor } from "./checks";
 import { type Finding, quote } from "./evidence";
 import type { Diagnosis } from "./schema";
+import { MAX_REFORMATTED_BYTES } from "./serializations";
 import { explainOtherSecret, explainRetiredSecret, explainSigningMistake } from "./signer";
 import { explainTime, explainUnreadableTime } from "./time";
 
@@ -19,6 +20,8 @@ interface RejectedDelivery {
   slug: string;
   source: Source | null;
   sources: Source[];
+  /** No live secret of the source has ever verified a webhook. */
+  neverMatched?: boolean;
 }
 
 const NOW_VALID: Finding = {
@@ -29,7 +32,7 @@ const NOW_VALID: Finding = {
 
 const TOO_LARGE: Finding = {
   code: "body_too_large",
-  message: `The body is over ${MAX_BODY_BYTES / 1024 / 1024} MiB, so only its first bytes were kept and its signature was not checked.`,
+  message: `The body is over ${MAX_BODY_TEXT}, so only its first bytes were kept and its signature was not checked.`,
   fix: "Poll the job instead. Some providers echo a job's input, so pass files by URL, not inline.",
 };
 
@@ -90,6 +93,20 @@ function unexplained(request: WebhookRequest, source: Source): Finding {
   };
 }
 
+/** A secret that has never worked is far likelier to be wrong than this one request is to be forged. */
+function suspectSecret(finding: Finding, { provider, secrets }: Source): Finding {
+  if (finding.code !== "unexplained" || secrets.length === 0) return finding;
+  const never =
+    secrets.length === 1
+      ? "This source's secret has never matched a webhook, so it is probably the wrong one."
+      : "This source's secrets have never matched a webhook, so they are probably the wrong ones.";
+  return {
+    ...finding,
+    message: `${never} ${finding.message}`,
+    fix: `Copy the signing secret again from the ${provider.label} account that ran the job, enter it on this source, and recover the delivery. If it is the same secret, check that no proxy changes the body or headers.`,
+  };
+}
+
 async function explain(
   request: WebhookRequest,
   reason: VerificationReason,
@@ -143,6 +160,7 @@ export async function diagnose({
   slug,
   source,
   sources,
+  neverMatched,
 }: RejectedDelivery): Promise<Diagnosis> {
   const conclude = (failed: RejectionReason | null, finding: Finding): Diagnosis => ({
     ...finding,
@@ -158,5 +176,6 @@ export async function diagnose({
   const today = await source.provider.verify(request, source);
   if (today.ok) return conclude(null, NOW_VALID);
   const others = sources.filter((other) => other.slug !== source.slug);
-  return conclude(today.reason, await explain(request, today.reason, source, others));
+  const finding = await explain(request, today.reason, source, others);
+  return conclude(today.reason, neverMatched ? suspectSecret(finding, source) : finding);
 }
