@@ -18,14 +18,16 @@ const TYPING_PAUSE_MS = 300;
 
 /** How one of the source's deliveries reads with settings that are not saved yet. A null slug reads nothing. */
 export function useMappingPreview(slug: string | null, settings: object) {
-  const [chosenId, choose] = useState<string>();
-  // Once one is being looked at, new deliveries must not replace it.
-  const [deliveries, setDeliveries] = useState<DeliveryRow[]>([]);
-  const path = slug && deliveries.length === 0 ? withQuery("/deliveries", { source: slug, limit: 30 }) : null;
-  const found = useApi<Page<DeliveryRow>>(path, { live: true }).data?.data.filter(
-    (row) => row.storedSize && !row.test,
-  );
-  if (path && found?.length) setDeliveries(found);
+  const path = slug && withQuery("/deliveries", { source: slug, limit: 30 });
+  const page = useApi<Page<DeliveryRow>>(path, { live: true }).data;
+  const latest = page?.data.filter((row) => row.storedSize && !row.test) ?? [];
+
+  // The list follows new deliveries, but they never replace the one that is being looked at.
+  const [shown, show] = useState<DeliveryRow>();
+  if (!shown && latest[0]) show(latest.find(({ verdict }) => verdict === "unrecognized") ?? latest[0]);
+  const id = shown?.id;
+  const deliveries = !shown || latest.some((row) => row.id === id) ? latest : [...latest, shown];
+  const choose = (chosenId: string) => show(deliveries.find((row) => row.id === chosenId));
 
   const typed = JSON.stringify(settings);
   const [settled, setSettled] = useState(typed);
@@ -34,7 +36,6 @@ export function useMappingPreview(slug: string | null, settings: object) {
     return () => clearTimeout(timer);
   }, [typed]);
 
-  const id = chosenId ?? (deliveries.find(({ verdict }) => verdict === "unrecognized") ?? deliveries[0])?.id;
   const reading = useApi<ReadingView>(
     id ? withQuery(`/deliveries/${id}/reading`, { settings: settled }) : null,
     { keepPrevious: true },

@@ -230,7 +230,14 @@ describe("Standard Webhooks", () => {
     { jobIdField: "items[0]" },
     { outcomes: { a: "done" } },
     { jobId: "id" },
+    { outcomes: { done: "" } },
+    { outcomes: { done: "completed", " done": "failed" } },
   ])("refuses the settings %j", (settings) => expect(settingsSchema.safeParse(settings).success).toBe(false));
+
+  test("a name with spaces around it reads as it is shown and mapped", () => {
+    const settings = settingsSchema.parse({ outcomes: { "DONE ": "completed" } });
+    expect(read("standard", { id: "j", type: "DONE " }, settings).outcome).toBe("completed");
+  });
 });
 
 describe("fields", () => {
