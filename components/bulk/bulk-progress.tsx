@@ -6,8 +6,13 @@ import { ErrorNotice } from "@/components/ui/notice";
 import type { BulkRunView } from "@/lib/bulk/schemas";
 import { RunLine } from "./run-line";
 import { useShowInline } from "./shown-inline";
+import { useReport } from "./use-report";
 
 const REFRESH_MS = 400;
+
+function Line({ run }: { run: BulkRunView }) {
+  return <RunLine run={run} report={useReport(run)} />;
+}
 
 /** One bulk run's progress, and then its result. */
 export function BulkProgress({ id }: { id: string }) {
@@ -19,7 +24,7 @@ export function BulkProgress({ id }: { id: string }) {
   if (!run) return <ErrorNotice error={error} />;
   return (
     <div className="rounded-md border bg-surface px-3 py-2">
-      <RunLine run={run} />
+      <Line key={run.id} run={run} />
     </div>
   );
 }

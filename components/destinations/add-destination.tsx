@@ -3,12 +3,12 @@
 import { useApiMutation } from "@/components/ui/api";
 import { ButtonLink } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
-import type { DestinationWithSecret, NewDestination } from "@/lib/forwarding/schemas";
+import type { DestinationChange, DestinationWithSecret } from "@/lib/forwarding/schemas";
 import { DestinationForm } from "./destination-form";
 import { NewSecret } from "./new-secret";
 
 export function AddDestination({ onClose }: { onClose: () => void }) {
-  const create = useApiMutation<DestinationWithSecret, NewDestination>("POST", "/destinations");
+  const create = useApiMutation<DestinationWithSecret, DestinationChange>("POST", "/destinations");
   const created = create.data;
   return (
     <Dialog open onClose={onClose} title={created ? `${created.name} was added` : "Add a destination"}>

@@ -1,13 +1,13 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { api, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm, Dialog, DialogActions } from "@/components/ui/dialog";
 import { Field, Select } from "@/components/ui/form";
-import type { Destination, DestinationWithSecret, NewDestination } from "@/lib/forwarding/schemas";
+import { useAction } from "@/components/ui/use-action";
+import type { Destination, DestinationChange, DestinationWithSecret } from "@/lib/forwarding/schemas";
 import { DestinationForm } from "./destination-form";
 import { cappedCount } from "./destination-status";
 import { NewSecret } from "./new-secret";
@@ -18,7 +18,7 @@ interface Props {
 }
 
 export function EditDestination({ destination, onClose }: Props) {
-  const save = useApiMutation<Destination, NewDestination>("PATCH", `/destinations/${destination.id}`, {
+  const save = useApiMutation<Destination, DestinationChange>("PATCH", `/destinations/${destination.id}`, {
     onSuccess: onClose,
   });
   return (
@@ -78,7 +78,7 @@ export function RotateSecret({ destination, onClose }: Props) {
 export function DeleteDestination({ destination, onClose }: Props) {
   const router = useRouter();
   // Not useApiMutation, which would read this page's forwards again after they have gone.
-  const remove = useMutation({
+  const remove = useAction({
     mutationFn: () => api("DELETE", `/destinations/${destination.id}`),
     onSuccess: () => router.replace("/destinations"),
   });

@@ -1,12 +1,13 @@
 "use client";
 
-import { type FormEvent, useState } from "react";
+import type { ChangeEvent, FormEvent } from "react";
 import { useApi } from "@/components/ui/api";
 import { SubmitOrCancel } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/form";
+import { useDraft } from "@/components/ui/use-draft";
 import type { Page } from "@/lib/common/schemas";
 import { TERMINAL_OUTCOMES } from "@/lib/common/words";
-import type { Destination, NewDestination } from "@/lib/forwarding/schemas";
+import type { Destination, DestinationChange } from "@/lib/forwarding/schemas";
 import type { SourceView } from "@/lib/sources/schemas";
 
 interface ChoicesProps<Choice> {
@@ -45,29 +46,29 @@ function Choices<Choice extends string>({
   );
 }
 
+const BLANK = { name: "", url: "", sources: [], outcomes: [], concurrency: 10 };
+
 interface FormProps {
   /** Absent for a new one. */
   destination?: Destination;
-  save: { mutate(input: NewDestination): void; isPending: boolean; error: Error | null };
+  save: { mutate(input: DestinationChange): void; isPending: boolean; error: Error | null };
   onCancel: () => void;
 }
 
 export function DestinationForm({ destination, save, onCancel }: FormProps) {
   const slugs = useApi<Page<SourceView>>("/sources?limit=200").data?.data.map(({ slug }) => slug);
-  const [sources, setSources] = useState(destination?.sources ?? []);
-  const [outcomes, setOutcomes] = useState(destination?.outcomes ?? []);
+  const { name, url, sources, outcomes, concurrency } = destination ?? BLANK;
+  const draft = useDraft({ name, url, sources, outcomes, concurrency: String(concurrency) });
+  const typed = (field: "name" | "url" | "concurrency") => ({
+    value: draft.values[field],
+    onChange: ({ target }: ChangeEvent<HTMLInputElement>) => draft.set(field, target.value),
+  });
 
-  function submit(event: FormEvent<HTMLFormElement>) {
+  function submit(event: FormEvent) {
     event.preventDefault();
-    const form = new FormData(event.currentTarget);
-    const text = (name: string) => String(form.get(name));
-    save.mutate({
-      name: text("name"),
-      url: text("url"),
-      concurrency: Number(text("concurrency")),
-      sources,
-      outcomes,
-    });
+    if (!draft.isChanged) return onCancel();
+    const { concurrency: atOnce, ...changes } = draft.changes;
+    save.mutate({ ...changes, concurrency: atOnce === undefined ? undefined : Number(atOnce) });
   }
 
   return (
@@ -79,12 +80,16 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
           maxLength={100}
           autoComplete="off"
           placeholder="Production app"
-          defaultValue={destination?.name}
+          {...typed("name")}
         />
       </Field>
       <Field
         label="URL"
-        hint="Private addresses work. A password or query in it is encrypted and never shown again."
+        hint={
+          url.includes("***")
+            ? "Leave *** in place to keep the hidden password or query."
+            : "Private addresses work. A password or query in it is encrypted and never shown again."
+        }
       >
         <Input
           name="url"
@@ -92,22 +97,22 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
           inputMode="url"
           autoComplete="off"
           placeholder="https://app.example.com/webhooks/landfall"
-          defaultValue={destination?.url}
+          {...typed("url")}
         />
       </Field>
       <Choices
         legend="Sources"
         everything="Every source"
         choices={slugs?.toSorted() ?? sources}
-        chosen={sources}
-        onChange={setSources}
+        chosen={draft.values.sources}
+        onChange={(chosen) => draft.set("sources", chosen)}
       />
       <Choices
         legend="Outcomes"
         everything="Every outcome"
         choices={TERMINAL_OUTCOMES}
-        chosen={outcomes}
-        onChange={setOutcomes}
+        chosen={draft.values.outcomes}
+        onChange={(chosen) => draft.set("outcomes", chosen)}
       />
       <Field label="Requests at once" hint="The most that it ever has in hand, over all instances.">
         <Input
@@ -117,7 +122,7 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
           min={1}
           max={100}
           className="w-24"
-          defaultValue={destination?.concurrency ?? 10}
+          {...typed("concurrency")}
         />
       </Field>
       <SubmitOrCancel request={save} onCancel={onCancel}>

@@ -19,13 +19,14 @@ import { cappedCount } from "./destination-status";
 
 const TABS = [null, "pending", "retrying", "dead", "delivered"] as const;
 
-export function DestinationForwards({ destination: { id, counts } }: { destination: Destination }) {
+export function DestinationForwards({ destination: { id, counts, paused } }: { destination: Destination }) {
   const [state, setState] = useQueryState(
     "state",
     parseAsStringLiteral(FORWARD_STATES).withOptions({ history: "push" }),
   );
   const list = useList<Forward>(withQuery(`/destinations/${id}/forwards`, { state }), {
     keyOf: (row) => row.id,
+    rowPath: (row) => `${jobPath(row.source, row.jobId)}/forwards?limit=200`,
   });
   const resendDead = useApiMutation<BulkRunView>("POST", `/destinations/${id}/resend-dead`);
 
@@ -49,7 +50,7 @@ export function DestinationForwards({ destination: { id, counts } }: { destinati
   ) : (
     <EmptyState title="Nothing has been forwarded yet">
       Jobs that finish from now on come here. To send earlier ones, choose them under{" "}
-      <TextLink href="/jobs">Jobs</TextLink> and redeliver them to your app.
+      <TextLink href="/jobs">Jobs</TextLink> and resend them to your app.
     </EmptyState>
   );
 
@@ -66,6 +67,7 @@ export function DestinationForwards({ destination: { id, counts } }: { destinati
           }
         >
           Landfall gave up after three days of failures. A resend has the same webhook-id.
+          {paused && " It waits until you resume this destination."}
         </Notice>
       )}
       {resendDead.data && <BulkProgress id={resendDead.data.id} />}

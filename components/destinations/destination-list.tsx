@@ -73,7 +73,7 @@ export function DestinationList() {
                   <tr>
                     <Th>Name</Th>
                     <Th>Status</Th>
-                    <Th className="max-lg:hidden">Takes</Th>
+                    <Th className="max-lg:hidden">Filters</Th>
                     {COUNTED.map((state) => (
                       <Th key={state} className="text-right capitalize max-sm:hidden">
                         {state}

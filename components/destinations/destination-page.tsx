@@ -24,7 +24,8 @@ function Trouble({
   if (paused)
     return (
       <Notice tone="warn" title="Paused">
-        Forwards are queued, and go when you resume it.
+        Forwards are queued, and go when you resume it.{" "}
+        {failingSince && `The last attempt failed: ${lastError}`}
       </Notice>
     );
   if (!failingSince) return null;
@@ -77,7 +78,7 @@ function Details({ destination }: { destination: Destination }) {
           <Fact name="URL">
             <span className="font-mono text-xs">{url}</span>
           </Fact>
-          <Fact name="Takes">{filterText(destination)}</Fact>
+          <Fact name="Filters">{filterText(destination)}</Fact>
           <Fact name="Requests at once">{concurrency}</Fact>
           <Fact name="Last delivered">
             {lastDeliveredAt ? <RelativeTime time={lastDeliveredAt} /> : "never"}

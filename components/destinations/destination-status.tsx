@@ -15,7 +15,7 @@ export function DestinationStatus({ destination }: { destination: Destination })
   if (destination.paused)
     return (
       <Badge tone="warn" icon={Pause}>
-        paused
+        {destination.failingSince ? "paused while failing" : "paused"}
       </Badge>
     );
   if (destination.failingSince)
@@ -30,5 +30,5 @@ export function DestinationStatus({ destination }: { destination: Destination })
         answering
       </Badge>
     );
-  return <Badge icon={Clock}>nothing sent yet</Badge>;
+  return <Badge icon={Clock}>nothing delivered yet</Badge>;
 }

@@ -13,8 +13,9 @@ import type { Forward } from "@/lib/forwarding/schemas";
 import { answerText } from "./answer";
 import { AttemptList } from "./attempt-list";
 import { ForwardStateBadge } from "./forward-state-badge";
+import { ResendButton } from "./resend-button";
 
-function Progress({ forward }: { forward: Forward }) {
+export function ForwardProgress({ forward }: { forward: Forward }) {
   const { state, lastAttempt, nextAttemptAt, destination } = forward;
   const isAhead = useClock((now) => Date.parse(nextAttemptAt ?? "") > now + 2_000);
   if (state === "delivered" || state === "dead") {
@@ -56,15 +57,20 @@ export function ForwardRow({ forward, children }: { forward: Forward; children: 
           <OutcomeBadge outcome={forward.outcome} />
         </div>
         <p className="wrap-anywhere min-w-0 text-muted text-xs">
-          <Progress forward={forward} />
+          <ForwardProgress forward={forward} />
         </p>
         <div className="ml-auto flex gap-1">
           <Button size="sm" variant="ghost" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
             {isOpen ? <ChevronDown /> : <ChevronRight />} {plural(forward.attempts, "attempt")}
           </Button>
-          <Button size="sm" writes busy={resend.isPending} onClick={() => resend.mutate()}>
+          <ResendButton
+            size="sm"
+            erased={forward.erased}
+            busy={resend.isPending}
+            onResend={() => resend.mutate()}
+          >
             Resend
-          </Button>
+          </ResendButton>
         </div>
       </div>
       <ErrorNotice error={resend.error} />

@@ -1,7 +1,6 @@
 "use client";
 
 import { useApi, useApiMutation } from "@/components/ui/api";
-import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
@@ -9,14 +8,15 @@ import { TextLink } from "@/components/ui/text-link";
 import type { Page } from "@/lib/common/schemas";
 import type { Destination, Forward } from "@/lib/forwarding/schemas";
 import { jobPath } from "@/lib/jobs/paths";
-import type { Job } from "@/lib/jobs/schemas";
+import type { Job, JobDetail } from "@/lib/jobs/schemas";
 import { ForwardRow } from "./forward-row";
+import { ResendButton } from "./resend-button";
 
 type Props = Pick<Job, "source" | "jobId" | "outcome" | "test">;
 
 function NoForwards({ outcome, test }: Props) {
   if (test) return "A test job goes only where you send it.";
-  if (outcome === "pending") return "It will be forwarded when it finishes.";
+  if (outcome === "pending") return "When it finishes, it goes to the destinations that take it.";
   return (
     <>
       No <TextLink href="/destinations">destination</TextLink> took this job when it finished.
@@ -30,6 +30,7 @@ export function JobForwards(job: Props) {
   const destinations = useApi<Page<Destination>>(
     job.outcome === "pending" ? null : "/destinations?limit=200",
   );
+  const isErased = Boolean(useApi<JobDetail>(path).data?.erasedAt);
   const send = useApiMutation<unknown, { destinationId: number }>("POST", `${path}/resend`);
   const unsent = destinations.data?.data.filter(({ id }) =>
     forwards.data?.data.every(({ destination }) => destination.id !== id),
@@ -39,15 +40,15 @@ export function JobForwards(job: Props) {
     <Section
       title="Forwards"
       actions={unsent?.map(({ id, name }) => (
-        <Button
+        <ResendButton
           key={id}
           size="sm"
-          writes
+          erased={isErased}
           busy={send.isPending && send.variables.destinationId === id}
-          onClick={() => send.mutate({ destinationId: id })}
+          onResend={() => send.mutate({ destinationId: id })}
         >
           <span className="max-w-56 truncate">Send to {name}</span>
-        </Button>
+        </ResendButton>
       ))}
     >
       <ErrorNotice error={send.error} />

@@ -15,10 +15,6 @@ const ADVICE: Record<ApiProblem["failure"], { title: string; advice: string; nee
     advice: "Give the key the scope that the call needs, or enter one that has it.",
     needsPerson: true,
   },
-  not_found: {
-    title: "does not know a job",
-    advice: "Check the job's id, and that the key belongs to the account that made it.",
-  },
   rate_limited: { title: "asked Landfall to slow down", advice: "Calls wait for as long as it asked." },
   unavailable: { title: "is not available", advice: RETRIES },
   timeout: { title: "did not answer in time", advice: RETRIES },

@@ -1,5 +1,5 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { type FormEvent, useState } from "react";
+import { useQueryClient } from "@tanstack/react-query";
+import { type FormEvent, useMemo, useState } from "react";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
 import { useSources } from "@/components/sources/use-sources";
 import { api as call } from "@/components/ui/api";
@@ -9,10 +9,12 @@ import { Field, Input, Select, Textarea } from "@/components/ui/form";
 import { formatCount, plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
+import { useAction } from "@/components/ui/use-action";
 import type { BulkRunView } from "@/lib/bulk/schemas";
 import type { Page } from "@/lib/common/schemas";
 import { MAX_JOBS_PER_REQUEST } from "@/lib/polling/limits";
 import type { ExpectedJob } from "@/lib/polling/schemas";
+import { IdChoices } from "./id-choices";
 import { parseIds } from "./parse-ids";
 import { NoAccessNotice, useSourceApi } from "./use-source-api";
 
@@ -31,12 +33,17 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
   const api = useSourceApi(source);
   const client = useQueryClient();
 
-  const ids = parseIds(text);
+  const pasted = useMemo(() => parseIds(text, source), [text, source]);
+  const [corrections, setCorrections] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const ids = [
+    ...pasted.ids.filter((id) => corrections.get(id) !== false),
+    ...pasted.leftOut.filter((word) => corrections.get(word)),
+  ];
   const isTooMany = ids.length > MAX_JOBS_PER_REQUEST;
   const isReady = api?.access === "ready";
   const action = !isReady ? "wait" : preferred === "redeliver" && !api.canRedeliver ? "poll" : preferred;
 
-  const submit = useMutation({
+  const submit = useAction({
     async mutationFn() {
       const jobs = ids.map((jobId) => ({ source, jobId }));
       const hint = api?.pollNeedsModel ? { model } : {};
@@ -58,7 +65,7 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
         {run ? (
           <BulkProgress id={run.id} />
         ) : (
-          <Notice tone="good">
+          <Notice tone="info">
             Waiting for {plural(pending, "job")}.
             {pending < ids.length && ` ${formatCount(ids.length - pending)} had finished already.`}
           </Notice>
@@ -72,7 +79,7 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
 
   function onSubmit(event: FormEvent) {
     event.preventDefault();
-    if (!submit.isPending) submit.mutate();
+    submit.mutate();
   }
 
   return (
@@ -86,20 +93,21 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
       </Field>
       <Field
         label="Job ids"
-        hint={
-          ids.length > 0
-            ? `${plural(ids.length, "id")}, starting with ${ids[0]?.slice(0, 60)}`
-            : "Lines, commas, spaces or a JSON list all work."
-        }
+        hint="A list, a table with an id column, log lines or JSON."
         error={isTooMany && `Paste ${formatCount(MAX_JOBS_PER_REQUEST)} at most at a time.`}
       >
         <Textarea
-          rows={6}
+          rows={4}
           value={text}
           onChange={(event) => setText(event.target.value)}
           className="font-mono text-xs"
         />
       </Field>
+      <IdChoices
+        pasted={pasted}
+        chosen={ids}
+        onChoose={(word, isId) => setCorrections(new Map(corrections).set(word, isId))}
+      />
       {api?.pollNeedsModel && (
         <Field
           label="Model"

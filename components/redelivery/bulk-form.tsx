@@ -1,7 +1,8 @@
 import { useState } from "react";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
+import { useFilteredState } from "@/components/forwards/use-filtered-state";
 import { useSources } from "@/components/sources/use-sources";
-import { type Query, useApi, useApiMutation, withQuery } from "@/components/ui/api";
+import { useApi, useApiMutation, withQuery } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
@@ -10,11 +11,14 @@ import { TextLink } from "@/components/ui/text-link";
 import type { BulkRunView } from "@/lib/bulk/schemas";
 import type { JobsBulk } from "@/lib/redelivery/schemas";
 import type { SourceView } from "@/lib/sources/schemas";
+import { BulkResendPreview, useBulkResendPreview } from "./bulk-resend-preview";
 
 export interface BulkTargets {
   selection: { source: string; jobId: string }[];
-  filter: Query;
+  filter: Record<string, string | string[]>;
 }
+
+const VERBS = { redeliver: "Redeliver", resend: "Resend", poll: "Poll" };
 
 function useSourcesOf({ selection, filter }: BulkTargets): SourceView[] {
   const sources = useSources().data?.data ?? [];
@@ -25,7 +29,17 @@ function useSourcesOf({ selection, filter }: BulkTargets): SourceView[] {
 }
 
 export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose: () => void }) {
-  const [action, setAction] = useState<JobsBulk["action"]>(filter.forwarding ? "resend" : "redeliver");
+  const forwarding = useFilteredState();
+  const [action, setAction] = useState<JobsBulk["action"]>(
+    forwarding || filter.forwarding ? "resend" : "redeliver",
+  );
+  const targets = {
+    ...(selection.length > 0
+      ? { jobs: selection.map(({ source, jobId }) => ({ source, jobId })) }
+      : { filter }),
+    ...(action === "resend" && { forwarding }),
+  };
+  const preview = useBulkResendPreview(action === "resend" ? targets : null);
   const query = withQuery("", filter);
   const counted = useApi<{ count: number }>(selection.length > 0 ? null : `/jobs/count${query}`);
   const start = useApiMutation<BulkRunView, JobsBulk>("POST", "/jobs/bulk");
@@ -43,19 +57,21 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
   }
 
   const count = selection.length || (counted.isFetching ? undefined : counted.data?.count);
-  const targets =
-    selection.length > 0
-      ? { jobs: selection.map(({ source, jobId }) => ({ source, jobId })) }
-      : { filter: Object.fromEntries(new URLSearchParams(query)) };
+  const isSample = preview.data && count !== undefined && preview.data.checked < count;
+  const affected = action === "resend" && !isSample ? preview.data?.jobs : count;
   const providers = [...new Set(sources.map((source) => source.providerLabel))];
   const keyless = action === "resend" ? [] : sources.filter((source) => source.apiUrl && !source.hasApiKey);
   const choices = [
     [
       "redeliver",
-      `From ${providers.length === 1 ? providers[0] : "the providers"}`,
+      `Redeliver from ${providers.length === 1 ? providers[0] : "the providers"}`,
       "Asks for each webhook again, or polls where that is not offered.",
     ],
-    ["resend", "To your app", "Sends each finished job's outcome again, under the same webhook-id."],
+    [
+      "resend",
+      "Resend to your app",
+      `Sends ${forwarding ? `only the ${forwarding} forwards` : "each finished job's outcome"} again, under the same webhook-id.`,
+    ],
     ["poll", "Poll instead", "Reads each job's state, model and cost from the provider's API."],
   ] as const;
 
@@ -100,16 +116,19 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
           ))}
         </Notice>
       )}
-      <ErrorNotice error={counted.error ?? start.error} />
+      {preview.data && (
+        <BulkResendPreview preview={preview.data} total={count ?? 0} forwarding={forwarding} />
+      )}
+      <ErrorNotice error={counted.error ?? preview.error ?? start.error} />
       <DialogActions>
         <Button onClick={onClose}>Cancel</Button>
         <Button
           variant="primary"
           busy={start.isPending}
-          disabled={!count}
+          disabled={!count || !affected}
           onClick={() => start.mutate({ action, ...targets })}
         >
-          {action === "poll" ? "Poll" : "Redeliver"} {count !== undefined && plural(count, "job")}
+          {VERBS[action]} {affected !== undefined && plural(affected, "job")}
         </Button>
       </DialogActions>
     </>

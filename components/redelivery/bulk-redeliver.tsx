@@ -2,6 +2,7 @@
 
 import dynamic from "next/dynamic";
 import { useState } from "react";
+import { useFilteredState } from "@/components/forwards/use-filtered-state";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { formatCount } from "@/components/ui/format";
@@ -14,13 +15,14 @@ const BulkForm = dynamic(() => import("./bulk-form").then((module) => module.Bul
 export function BulkRedeliver({ selection = [], filter = {} }: Partial<BulkTargets>) {
   // Fixed when the dialog opens, since the list behind it keeps changing.
   const [targets, setTargets] = useState<BulkTargets | null>(null);
+  const verb = useFilteredState() ? "Resend" : "Redeliver";
   const close = () => setTargets(null);
   return (
     <>
       <Button writes onClick={() => setTargets({ selection, filter })}>
-        {selection.length > 0 ? `Redeliver ${formatCount(selection.length)} selected…` : "Redeliver all…"}
+        {selection.length > 0 ? `${verb} ${formatCount(selection.length)} selected…` : `${verb} all…`}
       </Button>
-      <Dialog open={targets !== null} onClose={close} title="Redeliver jobs">
+      <Dialog open={targets !== null} onClose={close} title="Redeliver or resend jobs">
         {targets && <BulkForm {...targets} onClose={close} />}
       </Dialog>
     </>

@@ -1,13 +1,11 @@
-import { ArrowDownToLine, ArrowUpFromLine } from "lucide-react";
-import type { ReactNode } from "react";
+import { ArrowDownToLine } from "lucide-react";
+import { DeleteJob } from "@/components/polling/delete-job";
 import { NoAccessNotice, useSourceApi } from "@/components/polling/use-source-api";
-import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { plural } from "@/components/ui/format";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { TextLink } from "@/components/ui/text-link";
-import { jobPath } from "@/lib/jobs/paths";
+import { ErrorNotice } from "@/components/ui/notice";
+import { Direction } from "./direction";
 import { RedeliveryNotice } from "./redelivery-state";
+import { ToApp } from "./to-app";
 import type { RedeliveryProgress } from "./use-redelivery";
 
 export interface JobProps {
@@ -19,23 +17,13 @@ export interface JobProps {
   providerOnly?: boolean;
 }
 
-function Direction({ button, hint, children }: { button: ReactNode; hint: ReactNode; children: ReactNode }) {
-  return (
-    <div className="flex flex-col gap-2">
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-        {button}
-        <p className="min-w-0 flex-1 basis-52 text-muted text-xs">{hint}</p>
-      </div>
-      {children}
-    </div>
-  );
-}
-
 function FromProvider({
   source,
+  jobId,
   progress: { request, latest },
 }: {
   source: string;
+  jobId: string;
   progress: RedeliveryProgress;
 }) {
   const api = useSourceApi(source);
@@ -45,12 +33,7 @@ function FromProvider({
   return (
     <Direction
       button={
-        <Button
-          writes
-          busy={request.isPending}
-          disabled={isBlocked}
-          onClick={(event) => event.detail < 2 && request.mutate()}
-        >
+        <Button writes busy={request.isPending} disabled={isBlocked} onClick={() => request.mutate()}>
           {!request.isPending && <ArrowDownToLine />} Redeliver from {provider}
         </Button>
       }
@@ -61,43 +44,14 @@ function FromProvider({
       }
     >
       <NoAccessNotice source={source} api={api} to={`ask ${provider}`} />
-      {!isBlocked && <ErrorNotice error={request.error} />}
-      {latest && <RedeliveryNotice redelivery={latest} provider={provider} />}
-    </Direction>
-  );
-}
-
-function ToApp({ source, jobId, finished = true }: JobProps) {
-  const resend = useApiMutation<{ queued: number }>("POST", `${jobPath(source, jobId)}/resend`);
-  return (
-    <Direction
-      button={
-        <Button
-          writes
-          busy={resend.isPending}
-          disabled={!finished}
-          onClick={(event) => event.detail < 2 && resend.mutate()}
-        >
-          {!resend.isPending && <ArrowUpFromLine />} Redeliver to your app
-        </Button>
-      }
-      hint={
-        finished
-          ? "Sends the outcome again, under the same webhook-id."
-          : "The job has no outcome to send yet."
-      }
-    >
-      {resend.error && (
-        <Notice tone="bad">
-          {resend.error.message}{" "}
-          {resend.error.code === "conflict" && (
-            <TextLink className="whitespace-nowrap" href="/destinations">
-              See the destinations
-            </TextLink>
-          )}
-        </Notice>
+      {!isBlocked && !latest && <ErrorNotice error={request.error} />}
+      {latest && (
+        <RedeliveryNotice
+          redelivery={latest}
+          provider={provider}
+          action={latest.notFound && <DeleteJob source={source} jobId={jobId} onDeleted={request.reset} />}
+        />
       )}
-      {resend.data && <Notice tone="good">On its way to {plural(resend.data.queued, "destination")}.</Notice>}
     </Direction>
   );
 }
@@ -105,8 +59,8 @@ function ToApp({ source, jobId, finished = true }: JobProps) {
 export function Directions({ progress, ...job }: JobProps & { progress: RedeliveryProgress }) {
   return (
     <div className="flex flex-col gap-3">
-      <FromProvider source={job.source} progress={progress} />
-      {!job.providerOnly && <ToApp {...job} />}
+      <FromProvider source={job.source} jobId={job.jobId} progress={progress} />
+      {!job.providerOnly && <ToApp {...job} finished={job.finished ?? true} />}
     </div>
   );
 }

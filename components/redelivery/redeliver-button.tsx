@@ -1,7 +1,7 @@
 "use client";
 
 import { ChevronDown } from "lucide-react";
-import { type MouseEvent, type SyntheticEvent, useState } from "react";
+import { type SyntheticEvent, useState } from "react";
 import { useSourceApi } from "@/components/polling/use-source-api";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -18,9 +18,8 @@ function InRow(job: JobProps) {
   const progress = useRedelivery(job.source, job.jobId, open);
   const { request, latest } = progress;
 
-  function ask(event: MouseEvent) {
+  function ask() {
     if (api && api.access !== "ready") return setOpen(true);
-    if (event.detail > 1) return;
     request.mutate(undefined, { onSettled: (reply) => reply?.method !== "redeliver" && setOpen(true) });
   }
 
@@ -55,7 +54,7 @@ function InRow(job: JobProps) {
           <ChevronDown />
         </Button>
       </span>
-      <Dialog open={open} onClose={() => setOpen(false)} title="Redeliver">
+      <Dialog open={open} onClose={() => setOpen(false)} title="Redeliver or resend">
         <p className="wrap-anywhere -mt-2 font-mono text-muted text-xs">{job.jobId}</p>
         <Directions {...job} progress={progress} />
       </Dialog>

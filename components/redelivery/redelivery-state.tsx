@@ -1,4 +1,5 @@
 import { Check, Clock, RefreshCw, TriangleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -26,25 +27,33 @@ export function RedeliveryBadge({ state }: { state: Redelivery["state"] }) {
   return <Badge {...look}>{label.toLowerCase()}</Badge>;
 }
 
-function explain({ state, verdict, message }: Redelivery, provider: string): string | null {
+function explain({ state, verdict, message, notFound }: Redelivery, provider: string): string | null {
   if (verdict) return ARRIVALS[verdict];
+  if (notFound)
+    return `Check the id, and that the API key belongs to the account that made the job. ${message ?? ""}`;
   if (state === "requested") return `Waiting for ${provider} to send the webhook.`;
   if (state !== "nothing_came") return message;
   return `No webhook has followed the request. ${provider} may be sending it to another URL, or cannot reach this one.`;
 }
 
-export function RedeliveryNotice({ redelivery, provider }: { redelivery: Redelivery; provider: string }) {
+interface NoticeProps {
+  redelivery: Redelivery;
+  provider: string;
+  action?: ReactNode;
+}
+
+export function RedeliveryNotice({ redelivery, provider, action }: NoticeProps) {
   const { state, deliveryId, arrivedAt, requestedAt } = redelivery;
   const title = (
     <>
-      {LOOKS[state].label}{" "}
+      {redelivery.notFound ? `${provider} did not find this job` : LOOKS[state].label}{" "}
       <span className="font-normal text-xs">
         <RelativeTime time={arrivedAt ?? requestedAt} />
       </span>
     </>
   );
   return (
-    <Notice tone={LOOKS[state].tone} title={title}>
+    <Notice tone={LOOKS[state].tone} title={title} action={action}>
       {explain(redelivery, provider)}{" "}
       {deliveryId && (
         <TextLink className="whitespace-nowrap" href={`/deliveries/${deliveryId}`}>

@@ -20,7 +20,9 @@ export function useRedelivery(source: string, jobId: string, showsEarlier: boole
 
   const stored = history.data?.data[0];
   const newest = request.data && (stored?.id ?? 0) < request.data.id ? request.data : stored;
-  const latest = request.isPending || request.error ? undefined : newest;
+  // A request that failed before it was recorded must not be shown as an earlier one's result.
+  const isOutdated = request.isPending || (request.error && request.error.message !== newest?.message);
+  const latest = isOutdated ? undefined : newest;
   if (isWaiting !== (latest?.state === "requested")) setWaiting(!isWaiting);
   return { request, latest };
 }

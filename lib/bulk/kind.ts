@@ -16,6 +16,8 @@ export interface Saved {
 }
 
 interface BulkStep<Filter, Cursor> {
+  /** The run's. */
+  id: string;
   filter: Filter;
   /** Null on the first step. */
   cursor: Cursor | null;

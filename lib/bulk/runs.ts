@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { validate as isUuid, v7 } from "uuid";
 import { z } from "zod";
+import { noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
 import { enqueue } from "@/lib/background/enqueue";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
@@ -34,6 +35,9 @@ function toView(run: Omit<BulkRun, keyof typeof INTERNALS>): BulkRunView {
   };
 }
 
+/** By its kind, since a label may hold a filter's values. */
+const noteRun = ({ kind }: { kind: string }) => noteTargetName(kind.replaceAll("_", " "));
+
 export function wakeBulkRun(id: string, runAt?: Date): Promise<void> {
   return enqueue(BULK_TASK, { id }, { key: `bulk:${id}`, runAt });
 }
@@ -44,12 +48,15 @@ export async function startBulkRun<Filter, Cursor>(
   request: { filter: Filter; total: number; label: string; requestedBy: string },
 ): Promise<BulkRunView> {
   const runningKey = hash("sha256", JSON.stringify([kind, request.filter]));
+  const id = v7();
   const run = await db().bulkRun.upsert({
     where: { runningKey },
-    create: { ...request, filter: request.filter as Prisma.InputJsonValue, id: v7(), kind, runningKey },
+    create: { ...request, filter: request.filter as Prisma.InputJsonValue, id, kind, runningKey },
     // Not empty, or Prisma would read and then insert, and two requests at once could collide.
     update: { runningKey },
   });
+  noteRun(run);
+  if (run.id !== id) noteNoChange();
   await wakeBulkRun(run.id);
   return toView(run);
 }
@@ -87,7 +94,9 @@ export async function endBulkRun(
 
 /** The step under way is finished and counted; what has been done stays done. */
 export async function cancelBulkRun(id: string): Promise<BulkRunView> {
-  await getBulkRun(id);
+  const run = await getBulkRun(id);
+  noteRun(run);
+  if (run.state !== "running") noteNoChange();
   await endBulkRun(id, "canceled", null);
   return getBulkRun(id);
 }

@@ -7,7 +7,9 @@ export const bulkRunSchema = z.object({
   id: z.uuid(),
   kind: z.string(),
   label: z.string(),
-  state: z.enum(BULK_STATES),
+  state: z
+    .enum(BULK_STATES)
+    .describe("done: it has been through every row. Its report says what came of them."),
   total: z.int().describe("As counted beforehand."),
   done: z.int(),
   tallies: z.record(z.string(), z.int()).describe("How many rows had each result."),
@@ -18,6 +20,21 @@ export const bulkRunSchema = z.object({
   finishedAt: isoTime.nullable(),
 });
 export type BulkRunView = z.output<typeof bulkRunSchema>;
+
+export const bulkReportSchema = z.object({
+  results: z.array(
+    z.object({
+      result: z
+        .string()
+        .describe("As things stand now, such as arrived, nothing_came, delivered or retrying."),
+      count: z.int(),
+      jobs: z
+        .array(z.object({ source: z.string(), jobId: z.string(), message: z.string().nullable() }))
+        .describe("The first 100, unless the result is a success."),
+    }),
+  ),
+});
+export type BulkReport = z.output<typeof bulkReportSchema>;
 
 export const bulkParams = z.object({ id: z.string() });
 export const bulkQuery = pageQuery.extend({ state: word(BULK_STATES).optional() });

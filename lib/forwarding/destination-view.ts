@@ -4,6 +4,7 @@ import { db, Prisma } from "@/lib/db/client";
 import type { Destination as DestinationRow } from "@/lib/db/generated/client";
 import { newestFirst, toPage } from "@/lib/db/paging";
 import { requireSourceById } from "@/lib/sources/cache";
+import { outageStart } from "./outage";
 import type { Destination } from "./schemas";
 import { overlapEnd } from "./target";
 import { MAX_COUNT } from "./words";
@@ -28,7 +29,7 @@ export async function destinationView(row: DestinationRow): Promise<Destination>
     createdAt: row.createdAt.toISOString(),
     previousSecretUntil: overlapEnd(row)?.toISOString() ?? null,
     lastDeliveredAt: row.lastDeliveredAt?.toISOString() ?? null,
-    failingSince: row.failingSince?.toISOString() ?? null,
+    failingSince: outageStart(row)?.toISOString() ?? null,
     lastError: row.failingSince && row.lastError,
     probing: row.probeAt !== null,
     counts,

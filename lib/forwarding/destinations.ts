@@ -1,16 +1,20 @@
 import { randomUUID } from "node:crypto";
+import { noteNoChange, noteSettings, noteTargetName } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
-import { db, type Prisma } from "@/lib/db/client";
-import { encrypt } from "@/lib/db/encryption";
+import { db, Prisma } from "@/lib/db/client";
+import { decrypt, encrypt } from "@/lib/db/encryption";
 import type { Destination } from "@/lib/db/generated/client";
-import { requireSource } from "@/lib/sources/cache";
+import { requireSource, requireSourceById } from "@/lib/sources/cache";
 import { testBody } from "./body";
-import { checkUrl, shownUrl } from "./endpoint";
+import { MASK, shownUrl } from "./endpoint";
+import { enteredUrl } from "./entered-url";
+import { outageStart } from "./outage";
 import type { Answer, DestinationChange, NewDestination } from "./schemas";
 import { newSecret } from "./sign";
 import { sendTo, targetOf } from "./target";
 import { removeSomeForwards } from "./tidy";
 import { wakeSenders } from "./wake";
+import { DOUBLE_CLICK } from "./words";
 
 export async function requireDestination(id: number): Promise<Destination> {
   const destination = await db().destination.findFirst({ where: { id, deletedAt: null } });
@@ -18,8 +22,7 @@ export async function requireDestination(id: number): Promise<Destination> {
   return destination;
 }
 
-function urlColumns(text: string) {
-  const url = checkUrl(text);
+function urlColumns(url: URL) {
   return { urlEncrypted: encrypt(url.href), shownUrl: shownUrl(url) };
 }
 
@@ -40,68 +43,107 @@ async function settingColumns({ sources, outcomes, concurrency, paused }: Destin
   };
 }
 
-export async function createDestination(input: NewDestination): Promise<Destination & { secret: string }> {
-  const secret = newSecret();
-  const columns = { name: input.name, ...urlColumns(input.url), ...(await settingColumns(input)) };
-  return {
-    ...(await db().destination.create({ data: { ...columns, secretEncrypted: encrypt(secret) } })),
-    secret,
-  };
+async function settingsOf(destination: Destination) {
+  const { name, shownUrl: url, urlEncrypted, sourceIds, outcomes, concurrency, paused } = destination;
+  const sources = await Promise.all(sourceIds.map(async (id) => (await requireSourceById(id)).slug));
+  // The stored text changes only when the URL does.
+  const hiddenPartOfUrl = url.includes(MASK) ? urlEncrypted : null;
+  return { name, url, hiddenPartOfUrl, sources, outcomes, concurrency, paused };
 }
 
-/** Someone has mended the destination, or shown that it works: its backlog goes now, with three days ahead of it. */
-async function revive(id: number, change: Prisma.DestinationUpdateInput = {}): Promise<void> {
-  await db().$transaction([
-    db().destination.update({
+async function noteDestination(before: Destination | null, after: Destination | null): Promise<void> {
+  noteSettings(before && (await settingsOf(before)), after && (await settingsOf(after)), ["hiddenPartOfUrl"]);
+}
+
+export async function createDestination(input: NewDestination): Promise<Destination & { secret: string }> {
+  const secret = newSecret();
+  const columns = {
+    name: input.name,
+    ...urlColumns(enteredUrl(input.url)),
+    ...(await settingColumns(input)),
+  };
+  const created = await db().destination.create({ data: { ...columns, secretEncrypted: encrypt(secret) } });
+  await noteDestination(null, created);
+  return { ...created, secret };
+}
+
+/** Its backlog goes now, with three days ahead of it. Until it has answered, one that was failing still is. */
+async function startOver(id: number, hasAnswered: boolean, change: Prisma.DestinationUpdateInput = {}) {
+  await db().$transaction(async (client) => {
+    const row = await client.destination.update({
       where: { id },
-      data: { ...change, failures: 0, failingSince: null, probeAt: null },
-    }),
-    db().$executeRaw`
-      UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), early_retries = 0, failing_since = NULL
-      WHERE destination_id = ${id} AND state = 'retrying'`,
-  ]);
+      data: { ...change, failures: 0, probeAt: null },
+    });
+    const firstFailedAt = hasAnswered ? null : outageStart(row);
+    await client.destination.update({
+      where: { id },
+      data: { firstFailedAt, failingSince: firstFailedAt && new Date() },
+    });
+    await client.$executeRaw`
+        UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), early_retries = 0, failing_since = NULL
+        WHERE destination_id = ${id} AND state = 'retrying'`;
+  });
   wakeSenders();
+}
+
+function changedUrl({ urlEncrypted }: Destination, text: string | undefined) {
+  if (text === undefined) return undefined;
+  const stored = decrypt(urlEncrypted);
+  const url = enteredUrl(text, stored);
+  return url.href === stored ? undefined : urlColumns(url);
 }
 
 export async function updateDestination(id: number, change: DestinationChange): Promise<Destination> {
   const before = await requireDestination(id);
-  // A script that sends back what it read means no change, and must not lose the hidden parts.
-  const url = change.url === undefined || change.url === before.shownUrl ? undefined : urlColumns(change.url);
+  const url = changedUrl(before, change.url);
   const data = { name: change.name, ...url, ...(await settingColumns(change)) };
-  if (url || (before.paused && change.paused === false)) await revive(id, data);
+  if (url || (before.paused && change.paused === false)) await startOver(id, false, data);
   else await db().destination.update({ where: { id }, data });
-  return requireDestination(id);
+  const after = await requireDestination(id);
+  await noteDestination(before, after);
+  return after;
 }
 
+/** A second rotation would end the secret that the app still uses, so a double click gets the first one's secret. */
 export async function rotateSecret(
   id: number,
   overlapHours: number,
 ): Promise<Destination & { secret: string }> {
   await requireDestination(id);
-  const secret = newSecret();
-  await db().$executeRaw`
-    UPDATE destinations SET secret_encrypted = ${encrypt(secret)},
+  const overlap = Prisma.sql`nullif(${overlapHours}::float8, 0) * interval '1 hour'`;
+  const rotated = await db().$executeRaw`
+    UPDATE destinations SET secret_encrypted = ${encrypt(newSecret())},
       previous_secret_encrypted = CASE WHEN ${overlapHours > 0} THEN secret_encrypted END,
-      previous_secret_until = now() + nullif(${overlapHours}::float8, 0) * interval '1 hour'
-    WHERE id = ${id}`;
-  return { ...(await requireDestination(id)), secret };
+      rotated_at = now(), previous_secret_until = now()::timestamptz(3) + ${overlap}
+    WHERE id = ${id} AND (rotated_at > now() - ${Prisma.raw(DOUBLE_CLICK)}
+      AND previous_secret_until IS NOT DISTINCT FROM (rotated_at + ${overlap})::timestamptz(3)) IS NOT TRUE`;
+  if (rotated === 0) noteNoChange();
+  const destination = await requireDestination(id);
+  return { ...destination, secret: decrypt(destination.secretEncrypted) };
 }
 
 /** Its forwards go with it: the newest now, and the rest in the background. */
 export async function deleteDestination(id: number): Promise<void> {
-  await requireDestination(id);
+  const destination = await requireDestination(id);
   await db().destination.update({ where: { id }, data: { deletedAt: new Date() } });
+  noteTargetName(destination.name);
+  await noteDestination(destination, null);
   await removeSomeForwards(id);
 }
 
 export async function testDestination(id: number): Promise<Answer> {
-  const target = targetOf(await requireDestination(id));
+  const destination = await requireDestination(id);
+  noteTargetName(destination.name);
   const message = {
     webhookId: `msg_test_${randomUUID().replaceAll("-", "")}`,
     text: testBody(),
     resend: false,
   };
-  const { status, durationMs, error, reply } = await sendTo(target, message);
-  if (error === null) await revive(id);
+  const { status, durationMs, error, reply } = await sendTo(targetOf(destination), message);
+  if (error === null) await startOver(id, true);
+  else {
+    await db().$executeRaw`
+      UPDATE destinations SET failing_since = coalesce(failing_since, now()), last_error = ${error} WHERE id = ${id}`;
+  }
   return { status, durationMs, error, reply };
 }

@@ -6,6 +6,7 @@ import { isoText } from "@/lib/db/iso-text";
 import { decodeCursor, serialCursor, toPage } from "@/lib/db/paging";
 import { requireSource } from "@/lib/sources/cache";
 import { requireDestination } from "./destinations";
+import { isErased } from "./resend-choice";
 import type { Attempt, Forward } from "./schemas";
 import { webhookIdOf } from "./sign";
 import type { ForwardState } from "./words";
@@ -31,7 +32,7 @@ async function listForwards(matching: Prisma.Sql, { limit, cursor }: PageQuery):
   const rows = await db().$queryRaw<Row[]>`
     SELECT forward.id::text, source.slug AS source, forward.job_id AS "jobId", event.outcome, state, attempts,
       json_build_object('id', destination.id, 'name', name, 'paused', paused) AS destination,
-      queued_at AS "queuedAt",
+      queued_at AS "queuedAt", ${isErased("forward")} AS erased,
       CASE WHEN paused THEN NULL WHEN state = 'retrying' THEN due_at
         WHEN state = 'pending' THEN greatest(due_at, probe_at) END AS "nextAttemptAt",
       (SELECT ${ATTEMPT} FROM forward_attempts

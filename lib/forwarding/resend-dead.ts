@@ -1,3 +1,5 @@
+import { noteTargetName } from "@/lib/auth/audit-notes";
+import { keepItems } from "@/lib/bulk/items";
 import type { BulkKind } from "@/lib/bulk/kind";
 import { startBulkRun } from "@/lib/bulk/runs";
 import type { BulkRunView } from "@/lib/bulk/schemas";
@@ -10,12 +12,18 @@ import { wakeSenders } from "./wake";
 /** The cursor is the id of the last forward that was resent. */
 export const resendDeadKind: BulkKind<{ destinationId: number }, number> = {
   name: "resend_dead",
-  async step({ filter: { destinationId }, cursor, save }) {
+  async step({ id, filter: { destinationId }, cursor, save }) {
     const dead = Prisma.sql`state = 'dead' AND id > ${cursor ?? 0}::bigint`;
     const saved = await db().$transaction(async (client) => {
-      const ids = await restartForwards(client, destinationId, dead);
-      const finished = ids.length < BATCH_ROWS;
-      return save({ cursor: Math.max(0, ...ids), tallies: { queued: ids.length }, finished }, client);
+      const resent = await restartForwards(client, destinationId, dead);
+      const items = resent.map((forward) => ({
+        ...forward,
+        result: "queued",
+        destinationIds: [destinationId],
+      }));
+      const last = Math.max(0, ...resent.map((forward) => forward.id));
+      const tallies = await keepItems(client, id, items);
+      return save({ cursor: last, tallies, finished: resent.length < BATCH_ROWS }, client);
     });
     wakeSenders();
     return saved;
@@ -24,10 +32,12 @@ export const resendDeadKind: BulkKind<{ destinationId: number }, number> = {
 
 export async function startResendDead(destinationId: number, requestedBy: string): Promise<BulkRunView> {
   const { name } = await requireDestination(destinationId);
-  return startBulkRun(resendDeadKind, {
+  const run = await startBulkRun(resendDeadKind, {
     filter: { destinationId },
     total: await db().forward.count({ where: { destinationId, state: "dead" } }),
     label: `Resend dead forwards to ${name}`,
     requestedBy,
   });
+  noteTargetName(name);
+  return run;
 }

@@ -1,87 +1,102 @@
+import { noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma, type Queryable } from "@/lib/db/client";
 import { requireSource } from "@/lib/sources/cache";
 import { requireDestination } from "./destinations";
-import { takes } from "./queue-sql";
+import { chosenForwards, type JobKey, namedJobs, type ResendChoice } from "./resend-choice";
 import { BATCH_ROWS } from "./tidy";
 import { wakeSenders } from "./wake";
+import { DOUBLE_CLICK, type UndeliveredState } from "./words";
 
 const START_AFRESH = Prisma.raw(`state = 'pending', queued_at = now(), due_at = now(), not_before = NULL,
   resends = forward.resends + 1, failures = 0, failing_since = NULL, early_retries = 0`);
 
-/**
- * Sends each job's present outcome again, to the destinations that take it, or else to the one named.
- * Unfinished jobs are passed over, and so are test jobs unless a destination is named. Returns how many
- * forwards were queued.
- */
-export async function resendJobs(
-  jobs: { sourceId: number; jobId: string }[],
-  { client = db(), destinationId }: { client?: Queryable; destinationId?: number } = {},
-): Promise<number> {
-  const chosen =
-    destinationId === undefined
-      ? Prisma.raw(`NOT job.test AND ${takes("job.source_id", "job.outcome")}`)
-      : Prisma.sql`destination.id = ${destinationId}`;
-  const queued = await client.$executeRaw`
+const WAS_JUST_RESENT = Prisma.raw(
+  `(forward.resends > 0 AND forward.state <> 'dead' AND forward.queued_at > now() - ${DOUBLE_CLICK})`,
+);
+
+type ResendOptions = ResendChoice & { client?: Queryable };
+type ResentJob = JobKey & { destinationIds: number[] };
+
+/** Queues the forwards that `chosenForwards` picks, and returns where each job is going. */
+export async function queueResends(
+  jobs: JobKey[],
+  { client = db(), ...choice }: ResendOptions = {},
+): Promise<ResentJob[]> {
+  const resent = await client.$queryRaw<(ResentJob & { isNew: boolean })[]>`
     WITH destination AS MATERIALIZED (
       SELECT * FROM destinations WHERE deleted_at IS NULL ORDER BY id FOR NO KEY UPDATE
     ), job AS MATERIALIZED (
-      SELECT job.* FROM unnest(${jobs.map((job) => job.sourceId)}::int[], ${jobs.map((job) => job.jobId)}::text[])
-        AS wanted (source_id, job_id)
-      JOIN jobs AS job ON (job.source_id, job.job_id) = (wanted.source_id, wanted.job_id COLLATE "C")
       -- Pruning passes over a locked job, and one that it has just removed is not found.
-      FOR KEY SHARE OF job
+      ${namedJobs(jobs)} FOR KEY SHARE OF job
+    ), chosen AS (${chosenForwards(choice)}
+    ), queued AS (
+      INSERT INTO forwards AS forward (destination_id, source_id, job_id, event_key, job_created_at, job_seq, resends)
+      SELECT destination_id, source_id, job_id, event_key, created_at, seq, 1 FROM chosen ORDER BY seq, destination_id
+      ON CONFLICT (source_id, job_id, event_key, destination_id) DO UPDATE SET ${START_AFRESH}
+      WHERE NOT ${WAS_JUST_RESENT} RETURNING 1
     )
-    INSERT INTO forwards AS forward (destination_id, source_id, job_id, event_key, job_created_at, job_seq, resends)
-    SELECT DISTINCT destination.id, job.source_id, job.job_id, job.outcome_key, job.created_at, job.seq, 1
-    FROM job JOIN destination ON ${chosen}
-    WHERE job.outcome_key IS NOT NULL
-    ORDER BY job.seq, destination.id
-    ON CONFLICT (source_id, job_id, event_key, destination_id) DO UPDATE SET ${START_AFRESH}`;
-  wakeSenders();
-  return queued;
+    SELECT source_id AS "sourceId", job_id AS "jobId", array_agg(destination_id) AS "destinationIds",
+      EXISTS (SELECT FROM queued) AS "isNew"
+    FROM chosen GROUP BY source_id, job_id`;
+  if (resent[0]?.isNew) wakeSenders();
+  else noteNoChange();
+  return resent;
 }
 
-export async function resendJob(slug: string, jobId: string, destinationId?: number): Promise<number> {
+/** As `queueResends`, and returns how many forwards are on their way. */
+export async function resendJobs(jobs: JobKey[], options?: ResendOptions): Promise<number> {
+  return (await queueResends(jobs, options)).flatMap((job) => job.destinationIds).length;
+}
+
+export async function requireJobToResend(slug: string, jobId: string) {
   const { id: sourceId } = await requireSource(slug);
   const job = await db().job.findUnique({
     where: { sourceId_jobId: { sourceId, jobId } },
-    select: { outcomeKey: true, test: true },
+    select: { sourceId: true, jobId: true, outcomeKey: true, test: true },
   });
   if (!job) throw new AppError("not_found", "There is no such job.");
+  return job;
+}
+
+export async function resendJob(
+  slug: string,
+  jobId: string,
+  destinationId?: number,
+  forwarding?: UndeliveredState,
+): Promise<number> {
+  const job = await requireJobToResend(slug, jobId);
   if (!job.outcomeKey)
     throw new AppError("conflict", "This job has not finished, so there is nothing to send.");
   if (destinationId !== undefined) await requireDestination(destinationId);
-  else if (job.test)
+  else if (job.test && !forwarding)
     throw new AppError("conflict", "A test job goes only where you send it: name a destination.");
 
-  const queued = await resendJobs([{ sourceId, jobId }], { destinationId });
+  const queued = await resendJobs([job], { destinationId, forwarding });
   if (queued > 0) return queued;
+  if (forwarding) throw new AppError("conflict", `This job has no ${forwarding} forward.`);
   throw new AppError("conflict", "No destination takes this job. Add one, or widen its filters.");
 }
 
-/** In a transaction: starts the first batch of a destination's matching forwards afresh, and returns their ids. */
-export async function restartForwards(
-  client: Queryable,
-  destinationId: number,
-  matching: Prisma.Sql,
-): Promise<number[]> {
+/** In a transaction: starts the first batch of a destination's matching forwards afresh, and returns them. */
+export async function restartForwards(client: Queryable, destinationId: number, matching: Prisma.Sql) {
   // Someone is watching, so a destination that is being probed gets its next probe now.
   await client.$executeRaw`
     UPDATE destinations SET probe_at = CASE WHEN probe_at IS NOT NULL THEN now() END WHERE id = ${destinationId}`;
-  const rows = await client.$queryRaw<{ id: bigint }[]>`
+  return client.$queryRaw<(JobKey & { id: number })[]>`
     UPDATE forwards AS forward SET ${START_AFRESH} WHERE destination_id = ${destinationId} AND id = ANY (ARRAY(
       SELECT id FROM forwards WHERE destination_id = ${destinationId} AND ${matching} ORDER BY id LIMIT ${BATCH_ROWS}))
-    RETURNING id`;
-  return rows.map(({ id }) => Number(id));
+      AND NOT ${WAS_JUST_RESENT}
+    RETURNING id::float8, source_id AS "sourceId", job_id AS "jobId"`;
 }
 
 export async function resendForward(destinationId: number, forwardId: string): Promise<number> {
-  await requireDestination(destinationId);
+  noteTargetName((await requireDestination(destinationId)).name);
   const { length } = await db().$transaction((client) =>
     restartForwards(client, destinationId, Prisma.sql`id = ${forwardId}::bigint`),
   );
-  if (length === 0) throw new AppError("not_found", "There is no such forward.");
-  wakeSenders();
-  return length;
+  if (length > 0) wakeSenders();
+  else if (await db().forward.count({ where: { destinationId, id: BigInt(forwardId) } })) noteNoChange();
+  else throw new AppError("not_found", "There is no such forward.");
+  return 1;
 }

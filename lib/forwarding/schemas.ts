@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isoTime, pageOf, pageQuery, word } from "@/lib/common/schemas";
 import { TERMINAL_OUTCOMES } from "@/lib/common/words";
-import { FORWARD_STATES } from "./words";
+import { FORWARD_STATES, UNDELIVERED_STATES } from "./words";
 
 const wholeNumber = (min: number, max: number) => {
   const rule = `must be a whole number from ${min} to ${max}`;
@@ -39,7 +39,9 @@ export const urlInput = z.string().trim().max(2000);
 
 const destinationFields = {
   name: nameInput,
-  url: urlInput.describe("A user name, password or query in it is kept secret."),
+  url: urlInput.describe(
+    "A user name, password or query in it is kept secret. In a change, *** keeps that part.",
+  ),
   sources: z.array(z.string()).max(1000).optional().describe("Slugs. Empty means every source."),
   outcomes: z.array(word(TERMINAL_OUTCOMES)).optional().describe("Empty means every outcome."),
   concurrency: z.int().min(1).max(100).optional().describe("Requests in flight at once; 10 by default."),
@@ -101,12 +103,16 @@ export const forwardSchema = z.object({
   queuedAt: isoTime,
   nextAttemptAt: isoTime.nullable().describe("At the earliest."),
   lastAttempt: attemptSchema.nullable(),
+  erased: z.boolean().describe("Its job was erased, so a resend carries no content."),
 });
 export type Forward = z.infer<typeof forwardSchema>;
 export const forwardListSchema = pageOf(forwardSchema);
 export const forwardQuery = pageQuery.extend({ state: word(FORWARD_STATES).optional() });
 
-export const resendSchema = z.strictObject({
+export const resendQuery = z.strictObject({
+  forwarding: word(UNDELIVERED_STATES).optional().describe("Resends only the forwards in this state."),
+});
+export const resendSchema = resendQuery.extend({
   destinationId: z
     .int()
     .min(1)
@@ -115,6 +121,16 @@ export const resendSchema = z.strictObject({
     .describe("Only to this destination, whatever its filters say. Needed for a test job."),
 });
 export const resentSchema = z.object({ queued: z.number().describe("How many forwards were queued.") });
+
+export const resendPreviewSchema = z.object({
+  checked: z.int().describe("How many jobs the figures cover: the newest 10,000 at most."),
+  jobs: z.int().describe("How many of them would be sent."),
+  erased: z.int().describe("How many of those were erased, and would carry no content."),
+  destinations: z.array(
+    z.object({ id: z.int(), name: z.string(), paused: z.boolean(), failing: z.boolean(), jobs: z.int() }),
+  ),
+});
+export type ResendPreview = z.infer<typeof resendPreviewSchema>;
 
 export const feedSchema = z.object({
   data: z.array(z.object({ webhookId: z.string(), body: z.string().describe("A forward's exact text.") })),

@@ -2,5 +2,15 @@
 export const FORWARD_STATES = ["dead", "retrying", "pending", "delivered"] as const;
 export type ForwardState = (typeof FORWARD_STATES)[number];
 
+/** A resend from a list that is filtered to one of these is for the forwards in that state alone. */
+export const UNDELIVERED_STATES = ["dead", "retrying", "pending"] as const;
+export type UndeliveredState = (typeof UNDELIVERED_STATES)[number];
+
+export const undeliveredState = (filtered: unknown) =>
+  UNDELIVERED_STATES.find((state) => state === String(filtered).trim().toLowerCase());
+
+/** A resend or rotation that follows another within this time is taken for the second half of a double click. */
+export const DOUBLE_CLICK = "interval '1 second'";
+
 /** Counting stops here, so that a huge backlog does not slow a page. */
 export const MAX_COUNT = 10_000;

@@ -60,14 +60,13 @@ export async function reserve(access: ApiAccess, budget: Budget, priority: Prior
 function pauseSeconds({ failure, retryAfterSeconds }: ProviderApiError, failuresInARow: number): number {
   if (failure === "rate_limited") return Math.max(1, retryAfterSeconds ?? DEFAULT_RETRY_AFTER_SECONDS);
   if (failure === "unauthorized") return Math.min(5 * failuresInARow, 300);
-  if (failure === "not_found") return 0;
   return Math.max(retryAfterSeconds ?? 0, Math.min(failuresInARow - TOLERATED_FAILURES, 60));
 }
 
 /** Keeps a failure for the source's page, and pauses background calls if it is not just one job's. */
 export async function noteFailure(access: ApiAccess, budget: Budget, error: ProviderApiError): Promise<void> {
   // The provider understood, and said no to this one request.
-  if (error.failure === "refused" && (error.status ?? 400) >= 400) return;
+  if (error.failure === "not_found" || (error.failure === "refused" && (error.status ?? 400) >= 400)) return;
   const key = fingerprintOf(access);
   await db().$transaction(async (client) => {
     const [before] = await client.$queryRaw<{ failures: number; limited: boolean | null }[]>`
@@ -76,7 +75,7 @@ export async function noteFailure(access: ApiAccess, budget: Budget, error: Prov
       FROM api_budgets WHERE source_id = ${access.source.id} AND budget = ${budget} FOR UPDATE`;
     // A call that was already under way must not cut short the wait that the provider asked for.
     if (!before || (before.limited && error.failure !== "rate_limited")) return;
-    const failures = error.failure === "not_found" ? 1 : before.failures + 1;
+    const failures = before.failures + 1;
     await client.$executeRaw`
       UPDATE api_budgets SET problem = ${error.failure}, problem_message = ${error.message}, problem_at = now(),
         failures_in_a_row = ${failures}, fingerprint = ${key},

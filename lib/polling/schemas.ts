@@ -117,7 +117,6 @@ const problemSchema = z.object({
   failure: z.enum([
     "unauthorized",
     "forbidden",
-    "not_found",
     "rate_limited",
     "unavailable",
     "timeout",

@@ -1,5 +1,8 @@
+import { type BulkItem, keepItems } from "@/lib/bulk/items";
 import type { BulkKind } from "@/lib/bulk/kind";
 import { AppError } from "@/lib/common/errors";
+import { db } from "@/lib/db/client";
+import type { JobKey } from "@/lib/forwarding/resend-choice";
 import { isTestJobId } from "@/lib/ingest/test-events";
 import { type ApiAccess, apiAccess } from "@/lib/polling/api-access";
 import { reserve } from "@/lib/polling/budget";
@@ -10,7 +13,7 @@ import { sourceApiOf } from "@/lib/polling/views";
 import { ProviderApiError } from "@/lib/providers/api-error";
 import { requireSourceById } from "@/lib/sources/cache";
 import { budgetFor, requestRedelivery } from "./redeliver";
-import { type JobKey, nextTargets, type Targets } from "./targets";
+import { nextTargets, type Targets } from "./targets";
 
 type Action = "redeliver" | "poll";
 
@@ -25,49 +28,55 @@ const CALLS_AT_ONCE = 4;
 /** A new key ends a pause early, so a long one is looked at again. */
 const MAX_WAIT_MS = 5_000;
 
-/** Every further call would be refused too, so the run ends with the provider's words. */
-async function stopIfKeyIsRefused({ source }: ApiAccess, calls: string): Promise<void> {
+interface Attempt {
+  /** Absent if the job has to be tried again. */
+  item?: Omit<BulkItem, keyof JobKey>;
+  waitMs?: number;
+  /** Every further call would be refused too, so the run ends with these words. */
+  refusal?: string;
+}
+
+async function keyRefusal({ source }: ApiAccess, calls: string): Promise<string | undefined> {
   const problem = (await sourceApiOf(source)).problems.find(
     (each) => each.calls === calls && each.pausedUntil,
   );
-  if (problem?.failure === "unauthorized" || problem?.failure === "forbidden") {
-    throw new AppError("provider_error", `${source.slug}: ${problem.message}`);
-  }
+  const isRefused = problem?.failure === "unauthorized" || problem?.failure === "forbidden";
+  return isRefused ? `${source.slug}: ${problem.message}` : undefined;
 }
 
-async function call(action: Action, access: ApiAccess, jobId: string, requestedBy: string) {
+async function call(
+  action: Action,
+  access: ApiAccess,
+  jobId: string,
+  requestedBy: string,
+): Promise<{ id?: number; error?: ProviderApiError }> {
   const wanted = { source: access.source, jobId };
-  if (action === "redeliver") return (await requestRedelivery(access, wanted, { requestedBy })).error;
+  if (action === "redeliver") return requestRedelivery(access, wanted, { requestedBy });
   await expectJobs([await identify(wanted)]);
   const result = await pollJob(access, jobId, { scheduled: false });
-  return result instanceof ProviderApiError ? result : undefined;
+  return result instanceof ProviderApiError ? { error: result } : {};
 }
 
-/** Returns the job's tally, or the milliseconds after which to try it again. */
-async function attempt(
-  action: Action,
-  { sourceId, jobId }: JobKey,
-  requestedBy: string,
-): Promise<string | number> {
-  if (isTestJobId(jobId)) return "test_events";
+async function attempt(action: Action, { sourceId, jobId }: JobKey, requestedBy: string): Promise<Attempt> {
+  if (isTestJobId(jobId)) return { item: { result: "test_events" } };
   const source = await requireSourceById(sourceId);
   const access = apiAccess(source);
-  if (!access) return source.provider.api ? "without_a_key" : "without_an_api";
+  if (!access) return { item: { result: source.provider.api ? "without_a_key" : "without_an_api" } };
 
   const budget = action === "poll" ? "reads" : budgetFor(access);
   const waitMs = await reserve(access, budget, "bulk");
-  if (waitMs > 0) {
-    await stopIfKeyIsRefused(access, budget);
-    return waitMs;
-  }
-  const error = await call(action, access, jobId, requestedBy);
-  if (error) return error.failure === "rate_limited" ? 1_000 : "failed";
-  return budget === "writes" ? "requested" : "polled";
+  if (waitMs > 0) return { waitMs, refusal: await keyRefusal(access, budget) };
+
+  const { id, error } = await call(action, access, jobId, requestedBy);
+  if (!error)
+    return { item: budget === "writes" ? { result: "requested", redeliveryId: id } : { result: "polled" } };
+  if (error.failure === "rate_limited") return { waitMs: 1_000 };
+  return { item: { result: "failed", message: error.message }, refusal: await keyRefusal(access, budget) };
 }
 
 export const providerKind: BulkKind<{ action: Action; targets: Targets }, Cursor> = {
   name: "ask_provider",
-  async step({ filter: { action, targets }, cursor, createdAt, requestedBy, save }) {
+  async step({ id, filter: { action, targets }, cursor, createdAt, requestedBy, save }) {
     let { waiting = [], nextPage = null } = cursor ?? {};
     if (waiting.length === 0) {
       const page = await nextTargets(targets, { cursor: nextPage, limit: PAGE_SIZE, asOf: createdAt });
@@ -75,26 +84,22 @@ export const providerKind: BulkKind<{ action: Action; targets: Targets }, Cursor
       nextPage = page.nextCursor;
     }
 
-    const tallies: Record<string, number> = {};
-    const putOff: JobKey[] = [];
-    let waitMs = 0;
-    await Promise.all(
-      waiting.slice(0, CALLS_AT_ONCE).map(async (job) => {
-        const result = await attempt(action, job, requestedBy);
-        if (typeof result === "string") {
-          tallies[result] = (tallies[result] ?? 0) + 1;
-        } else {
-          putOff.push(job);
-          waitMs = Math.max(waitMs, Math.min(result, MAX_WAIT_MS));
-        }
-      }),
+    const attempts = await Promise.all(
+      waiting
+        .slice(0, CALLS_AT_ONCE)
+        .map(async (job) => ({ job, ...(await attempt(action, job, requestedBy)) })),
     );
-    waiting = [...putOff, ...waiting.slice(CALLS_AT_ONCE)];
-    return save({
-      cursor: { waiting, nextPage },
-      tallies,
-      waitMs,
-      finished: waiting.length === 0 && nextPage === null,
+    const items = attempts.flatMap(({ job, item }) => (item ? { ...job, ...item } : []));
+    const refusal = attempts.find((each) => each.refusal)?.refusal;
+    const waitMs = Math.min(Math.max(0, ...attempts.map((each) => each.waitMs ?? 0)), MAX_WAIT_MS);
+    waiting = [...attempts.flatMap(({ job, item }) => (item ? [] : job)), ...waiting.slice(CALLS_AT_ONCE)];
+    const finished = !refusal && waiting.length === 0 && nextPage === null;
+
+    const saved = await db().$transaction(async (client) => {
+      const tallies = await keepItems(client, id, items);
+      return save({ cursor: { waiting, nextPage }, tallies, waitMs, finished }, client);
     });
+    if (refusal) throw new AppError("provider_error", refusal);
+    return saved;
   },
 };

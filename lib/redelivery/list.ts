@@ -15,8 +15,9 @@ export async function redeliveriesOf(
 ): Promise<Redelivery[]> {
   const rows = await client.$queryRaw<Row[]>`
     SELECT id, method, state, message, requested_at AS "requestedAt", requested_by AS "requestedBy",
-      delivery_id AS "deliveryId", verdict, reason, arrived_at AS "arrivedAt"
-    FROM redelivery_states WHERE source_id = ${sourceId} AND job_id = ${jobId} AND id < ${before}::bigint
+      delivery_id AS "deliveryId", verdict, reason, arrived_at AS "arrivedAt",
+      EXISTS (SELECT FROM redeliveries WHERE id = shown.id AND failure = 'not_found') AS "notFound"
+    FROM redelivery_states AS shown WHERE source_id = ${sourceId} AND job_id = ${jobId} AND id < ${before}::bigint
     ORDER BY id DESC LIMIT ${limit}`;
   return rows.map((row) => ({
     ...row,

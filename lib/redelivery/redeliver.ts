@@ -1,3 +1,4 @@
+import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
@@ -82,8 +83,12 @@ export async function requestRedelivery(
   { requestedBy, makeRoom }: { requestedBy: string; makeRoom?: () => Promise<void> },
 ): Promise<{ id: number; error?: ProviderApiError }> {
   const { id, job, isNew } = await record(access, wanted, requestedBy);
-  if (!isNew) return { id };
-  const save = (data: { status: string; message: string | null }) =>
+  if (!isNew) {
+    noteNoChange();
+    return { id };
+  }
+  noteChange("Recorded a request to redeliver");
+  const save = (data: { status: string; message: string | null; failure?: string }) =>
     db().redelivery.updateMany({ where: { id }, data });
 
   await makeRoom?.().catch(async (error) => {
@@ -92,7 +97,11 @@ export async function requestRedelivery(
   });
   const answer = await ask(access, job);
   const error = answer instanceof ProviderApiError ? answer : undefined;
-  await save(answer instanceof ProviderApiError ? { status: "failed", message: answer.message } : answer);
+  await save(
+    answer instanceof ProviderApiError
+      ? { status: "failed", message: answer.message, failure: answer.failure }
+      : answer,
+  );
   return { id, error };
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isoTime, word } from "@/lib/common/schemas";
 import { REASONS, VERDICTS } from "@/lib/common/words";
+import { resendQuery } from "@/lib/forwarding/schemas";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { MAX_JOBS_PER_REQUEST } from "@/lib/polling/limits";
 import { exactJobId, LIST_RULE } from "@/lib/polling/schemas";
@@ -12,6 +13,7 @@ export const redeliverySchema = z.object({
     .enum(["requested", "arrived", "rejected", "nothing_came", "polled", "failed"])
     .describe("rejected: it arrived, and was rejected. nothing_came: after 30 seconds; it may yet arrive."),
   message: z.string().nullable().describe("The provider's error, or what a poll found."),
+  notFound: z.boolean().describe("It failed because the provider does not know the id."),
   requestedAt: isoTime,
   requestedBy: z.string(),
   deliveryId: z.uuid().nullable().describe("The delivery that came in answer."),
@@ -23,18 +25,18 @@ export type Redelivery = z.output<typeof redeliverySchema>;
 
 /** It is checked here but kept as text, which is how a bulk run stores it. */
 const filterText = z
-  .record(z.string(), z.string("must be text, as in a query string"))
+  .record(
+    z.string(),
+    z.union([z.string(), z.array(z.string())], "must be text or a list of texts, as in a query string"),
+  )
   .superRefine((filter, context) => {
     for (const { path, message } of jobFilterSchema.safeParse(filter).error?.issues ?? []) {
       context.addIssue({ code: "custom", path, message });
     }
   });
 
-export const jobsBulkSchema = z
+export const bulkTargetsSchema = z
   .strictObject({
-    action: word(["redeliver", "poll", "resend"]).describe(
-      "redeliver (from the provider), poll, or resend (to your app).",
-    ),
     jobs: z
       .array(z.strictObject({ source: z.string(), jobId: exactJobId }))
       .max(MAX_JOBS_PER_REQUEST, LIST_RULE)
@@ -42,6 +44,21 @@ export const jobsBulkSchema = z
     filter: filterText
       .optional()
       .describe("The query parameters of GET /jobs. An empty one matches every job."),
+    forwarding: resendQuery.shape.forwarding.describe(
+      "Resends only the forwards in this state. A filter's forwarding implies it.",
+    ),
   })
   .refine(({ jobs, filter }) => Boolean(jobs) !== Boolean(filter), "Give either jobs or filter.");
+export type BulkTargets = z.output<typeof bulkTargetsSchema>;
+
+export const jobsBulkSchema = bulkTargetsSchema
+  .safeExtend({
+    action: word(["redeliver", "poll", "resend"]).describe(
+      "redeliver (from the provider), poll, or resend (to your app).",
+    ),
+  })
+  .refine(({ action, forwarding }) => action === "resend" || !forwarding, {
+    path: ["forwarding"],
+    error: "is only for resend",
+  });
 export type JobsBulk = z.output<typeof jobsBulkSchema>;

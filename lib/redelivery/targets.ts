@@ -1,19 +1,15 @@
 import type { Page } from "@/lib/common/schemas";
+import type { JobKey } from "@/lib/forwarding/resend-choice";
 import { countJobs } from "@/lib/jobs/count";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { matchingJobKeys } from "@/lib/jobs/matching";
 import { requireSource } from "@/lib/sources/cache";
-import type { JobsBulk } from "./schemas";
-
-export interface JobKey {
-  sourceId: number;
-  jobId: string;
-}
+import type { BulkTargets } from "./schemas";
 
 /** What a bulk action is for, as it is stored. */
-export type Targets = { jobs: JobKey[] } | { filter: Record<string, string> };
+export type Targets = { jobs: JobKey[] } | { filter: Record<string, string | string[]> };
 
-export async function targetsOf({ jobs, filter = {} }: JobsBulk): Promise<Targets> {
+export async function targetsOf({ jobs, filter = {} }: BulkTargets): Promise<Targets> {
   if (!jobs) return { filter };
   const keys = new Map<string, JobKey>();
   for (const { source, jobId } of jobs) {

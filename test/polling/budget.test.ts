@@ -121,6 +121,6 @@ test("404 gives the job up after five polls, never fails it, and does not pause 
     state: "given_up",
     lastError: expect.stringContaining("404"),
   });
-  expect((await sourceApiOf(source)).problems).toMatchObject([{ failure: "not_found", pausedUntil: null }]);
+  expect((await sourceApiOf(source)).problems).toEqual([]);
   expect(await db().event.count({ where: { sourceId: source.id } })).toBe(0);
 });

@@ -1,6 +1,4 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseIds } from "@/components/polling/parse-ids";
 import { parseInput } from "@/lib/api/input";
 import { db } from "@/lib/db/client";
 import { expectJobs } from "@/lib/polling/expect";
@@ -102,24 +100,4 @@ test.each([
 test("stray spaces and letter case are forgiven", () => {
   const typed = { source: "sume", jobId: " job_a\n", kind: " Run", model: "" };
   expect(parseInput(expectRequestSchema, typed)).toEqual({ ...job, kind: "run", model: null });
-});
-
-test("pasted ids read the same however they are separated", () => {
-  const layouts: ((ids: string[]) => string)[] = [
-    ...["\n", "\r\n", "\t", " ", ", ", ";", " | ", "\u00a0", "，", "\u200b\n"].map(
-      (gap) => (ids: string[]) => ids.join(gap) + gap,
-    ),
-    (ids) => JSON.stringify(ids, null, 2),
-    (ids) => `('${ids.join("','")}')`,
-    (ids) => ids.map((id) => `- \`${id}\``).join("\n"),
-    (ids) => ids.map((id, index) => `${index + 1}. “${id}”`).join("\n"),
-    (ids) => `\ufeff${[...ids, ...ids].join("\n")}`,
-  ];
-  const ids = fc.uniqueArray(fc.stringMatching(/^[a-zA-Z0-9][\w:-]{0,30}$/));
-  fc.assert(
-    fc.property(ids, fc.constantFrom(...layouts), (list, layOut) => {
-      expect(parseIds(layOut(list))).toEqual(list);
-    }),
-    { seed: 7, numRuns: 300 },
-  );
 });

@@ -1,15 +1,21 @@
 import { expect, test } from "vitest";
 import { parseInput } from "@/lib/api/input";
+import { reportOn } from "@/lib/bulk/report";
 import { getBulkRun } from "@/lib/bulk/runs";
 import { advanceBulkRun } from "@/lib/bulk/work";
 import { db } from "@/lib/db/client";
 import { createDestination } from "@/lib/forwarding/destinations";
 import { expectJobs } from "@/lib/polling/expect";
-import { resendKind, startJobsBulk } from "@/lib/redelivery/bulk";
+import { sourceApiOf } from "@/lib/polling/views";
+import { startJobsBulk } from "@/lib/redelivery/bulk";
 import { providerKind } from "@/lib/redelivery/bulk-provider";
+import { resendKind } from "@/lib/redelivery/bulk-resend";
+import { redeliveriesOf } from "@/lib/redelivery/list";
+import { redeliver } from "@/lib/redelivery/redeliver";
 import { type JobsBulk, jobsBulkSchema } from "@/lib/redelivery/schemas";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { makeDue, outcomeChanges, useSimulatedSources } from "@/test/polling/support";
+import { until } from "@/test/support/waiting";
 
 const simulatedSource = useSimulatedSources();
 
@@ -86,6 +92,76 @@ test("a refused key ends the run with the provider's words", async () => {
     error: expect.stringContaining("401"),
   });
   expect(sim.calls.length).toBeLessThanOrEqual(4);
+});
+
+test.each(["redeliver", "poll"] as const)(
+  "a refused key fails a %s of a single job too, and names the job",
+  async (action) => {
+    const { source } = await simulatedSource("sume", { apiKey: "sume_live_wrong" });
+    const job = { source: source.slug, jobId: "job_1" };
+    const state = await run({ action, jobs: [job] });
+    expect(state).toMatchObject({ state: "failed", error: expect.stringContaining("401") });
+    expect((await reportOn(state.id)).results).toEqual([
+      {
+        result: "failed",
+        count: 1,
+        jobs: [{ ...job, message: expect.stringContaining("Sume answered 401") }],
+      },
+    ]);
+  },
+);
+
+test("the report follows each request to what came of it", async () => {
+  const { sim, source } = await simulatedSource();
+  sim.dropsRedeliveries = true;
+  const [came, rejected, lost] = Array.from({ length: 3 }, () => sim.createJob({ ending: "completed" }));
+  const jobs = [came.id, rejected.id, lost.id, "job_typo"].map((jobId) => ({ source: source.slug, jobId }));
+  const { id } = await run({ action: "redeliver", jobs });
+  expect((await reportOn(id)).results).toMatchObject([
+    { result: "failed", count: 1, jobs: [{ jobId: "job_typo", message: expect.stringContaining("404") }] },
+    { result: "waiting", count: 3 },
+  ]);
+
+  await sim.deliver(came);
+  await sim.deliver(rejected, { secret: sim.newSecret() });
+  await until(() => db().delivery.count({ where: { jobId: rejected.id } }));
+  await db().redelivery.updateMany({ data: { requestedAt: new Date(Date.now() - 31_000) } });
+  expect((await reportOn(id)).results).toMatchObject([
+    { result: "arrived", count: 1, jobs: [] },
+    { result: "failed", count: 1 },
+    { result: "nothing_came", count: 1, jobs: [{ jobId: lost.id }] },
+    { result: "rejected", count: 1, jobs: [{ jobId: rejected.id }] },
+  ]);
+});
+
+test("a poll's report tells finished jobs from unfinished ones", async () => {
+  const { sim, source } = await simulatedSource();
+  const jobs = [sim.createJob({ ending: "failed" }), sim.createJob()].map(({ id }) => ({
+    source: source.slug,
+    jobId: id,
+  }));
+  expect((await reportOn((await run({ action: "poll", jobs })).id)).results).toMatchObject([
+    { result: "polled", count: 1 },
+    { result: "unfinished", count: 1, jobs: [jobs[1]] },
+  ]);
+});
+
+test("a report follows the first thousand jobs, and counts the rest as they were tallied", async () => {
+  const { source } = await simulatedSource("sume", { apiKey: null });
+  await expectJobs(Array.from({ length: 1_100 }, (_, index) => ({ source, jobId: `job_${index}` })));
+  const { id } = await run({ action: "resend", filter: { source: source.slug } });
+  const [result, ...others] = (await reportOn(id)).results;
+  expect([result.count, result.jobs.length, others]).toEqual([1_100, 100, []]);
+  expect(await db().bulkItem.count({ where: { runId: id } })).toBe(1_000);
+});
+
+test("an id that the provider does not know is marked so, and is no problem of the source", async () => {
+  const { source } = await simulatedSource();
+  await expect(redeliver({ source, jobId: "job_typo" }, "admin@example.test")).rejects.toThrow("404");
+  expect(await redeliveriesOf(source.id, "job_typo", { limit: 1 })).toMatchObject([
+    { state: "failed", notFound: true },
+  ]);
+  expect((await sourceApiOf(source)).problems).toEqual([]);
 });
 
 test("resending a filter queues each finished job for each destination, and counts jobs", async () => {

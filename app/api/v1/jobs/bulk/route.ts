@@ -8,6 +8,7 @@ export const POST = operation(
     summary: "Redeliver, poll or resend a selection of jobs, or all that match a filter",
     scope: "admin",
     body: jobsBulkSchema,
+    example: { action: "poll", jobs: [{ source: "SOURCE", jobId: "JOBID" }] },
     reply: bulkRunSchema,
     status: 202,
     audit: "job.bulk",

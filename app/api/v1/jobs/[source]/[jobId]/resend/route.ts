@@ -1,7 +1,19 @@
 import { operation } from "@/lib/api/operation";
 import { resendJob } from "@/lib/forwarding/resend";
-import { resendSchema, resentSchema } from "@/lib/forwarding/schemas";
+import { previewJobResend } from "@/lib/forwarding/resend-preview";
+import { resendPreviewSchema, resendQuery, resendSchema, resentSchema } from "@/lib/forwarding/schemas";
 import { jobParams } from "@/lib/jobs/schemas";
+
+export const GET = operation(
+  {
+    summary: "See who would get a resend of a job",
+    scope: "read",
+    params: jobParams,
+    query: resendQuery,
+    reply: resendPreviewSchema,
+  },
+  ({ params, query }) => previewJobResend(params.source, params.jobId, query.forwarding),
+);
 
 export const POST = operation(
   {
@@ -12,5 +24,7 @@ export const POST = operation(
     reply: resentSchema,
     audit: "job.resend",
   },
-  async ({ params, body }) => ({ queued: await resendJob(params.source, params.jobId, body.destinationId) }),
+  async ({ params, body }) => ({
+    queued: await resendJob(params.source, params.jobId, body.destinationId, body.forwarding),
+  }),
 );

@@ -1,0 +1,69 @@
+import { formatCount } from "@/components/ui/format";
+import type { BulkReport, BulkRunView } from "@/lib/bulk/schemas";
+
+export type Result = BulkReport["results"][number];
+
+interface Meaning {
+  /** `open` may still go either way. `unknown` is beyond the jobs that a run follows. */
+  is: "success" | "open" | "unknown" | "trouble";
+  text?: string;
+  advice?: string;
+  href?: string;
+}
+
+const MEANINGS: Record<string, Meaning> = {
+  arrived: { is: "success" },
+  polled: { is: "success" },
+  delivered: { is: "success" },
+  accepted: { is: "success" },
+  duplicate: { is: "success" },
+  unfinished: { is: "success", text: "polled, and not finished yet" },
+  waiting: { is: "open", text: "on the way" },
+  requested: { is: "unknown", text: "more requested" },
+  queued: { is: "unknown", text: "more queued", href: "/destinations" },
+  rejected: { is: "trouble", text: "arrived, but rejected", advice: "Each job's page leads to the cause." },
+  nothing_came: {
+    is: "trouble",
+    text: "asked for, but nothing came",
+    advice: "The provider may be sending to another URL, or cannot reach this one.",
+  },
+  paused: { is: "trouble", text: "waiting at a paused destination" },
+  retrying: { is: "trouble", text: "failed, and being retried" },
+  without_a_key: { is: "trouble", text: "passed over: the source has no API key" },
+  without_an_api: { is: "trouble", text: "passed over: the sender has no API" },
+  test_events: { is: "trouble", text: "passed over: no provider has a test event" },
+  still_rejected: { is: "trouble", href: "/rejected" },
+  still_unrecognized: { is: "trouble", href: "/rejected?view=unrecognized" },
+  unrecognized: { is: "trouble", href: "/rejected?view=unrecognized" },
+};
+
+/** A result is trouble unless it is known not to be. */
+export function meaningOf(result: string): Meaning & { text: string } {
+  return { is: "trouble", text: result.replaceAll("_", " "), ...MEANINGS[result] };
+}
+
+export interface Summary {
+  look: "busy" | "good" | "neutral" | "warn" | "bad";
+  text: string;
+}
+
+/** That a run has ended says nothing of whether it worked, so only its results can make it good. */
+export function summarize({ state }: Pick<BulkRunView, "state">, results: Result[] | undefined): Summary {
+  if (state === "running") return { look: "busy", text: "running" };
+  if (state === "failed") return { look: "bad", text: "failed" };
+  if (state === "canceled") return { look: "neutral", text: "canceled" };
+  if (!results) return { look: "neutral", text: "ended" };
+
+  const counts = { success: 0, open: 0, unknown: 0, trouble: 0 };
+  for (const { result, count } of results) counts[meaningOf(result).is] += count;
+  const { success, open, unknown, trouble } = counts;
+  const all = success + open + unknown + trouble;
+  if (all === 0) return { look: "neutral", text: "there was nothing to do" };
+  if (open > 0) return { look: "busy", text: "waiting" };
+  if (success === all) return { look: "good", text: "done" };
+  if (trouble === all) return { look: "bad", text: "none succeeded" };
+  return {
+    look: trouble > 0 ? "warn" : "neutral",
+    text: `${unknown > 0 ? "at least " : ""}${formatCount(success)} of ${formatCount(all)} succeeded`,
+  };
+}

@@ -1,0 +1,79 @@
+import { ArrowUpFromLine } from "lucide-react";
+import { useState } from "react";
+import { ForwardProgress } from "@/components/forwards/forward-row";
+import { ForwardStateBadge } from "@/components/forwards/forward-state-badge";
+import { Recipients } from "@/components/forwards/recipients";
+import { ResendButton } from "@/components/forwards/resend-button";
+import { useFilteredState } from "@/components/forwards/use-filtered-state";
+import { useApi, useApiMutation, withQuery } from "@/components/ui/api";
+import { ErrorNotice } from "@/components/ui/notice";
+import type { Page } from "@/lib/common/schemas";
+import type { Forward, ResendPreview } from "@/lib/forwarding/schemas";
+import { jobPath } from "@/lib/jobs/paths";
+import { Direction } from "./direction";
+
+/** What has come of the resend at each of these destinations. */
+function Results({ path, destinationIds }: { path: string; destinationIds: number[] }) {
+  const forwards = useApi<Page<Forward>>(`${path}/forwards?limit=200`, { live: 1_000 }).data?.data ?? [];
+  const latestFirst = forwards.toSorted((one, other) => other.queuedAt.localeCompare(one.queuedAt));
+  const resent = destinationIds.flatMap(
+    (id) => latestFirst.find(({ destination }) => destination.id === id) ?? [],
+  );
+  return (
+    <div role="status" aria-label="Resent" className="flex flex-col gap-1">
+      {resent.map((forward) => (
+        <p key={forward.id} className="wrap-anywhere flex flex-wrap items-center gap-x-2">
+          To {forward.destination.name}{" "}
+          <ForwardStateBadge state={forward.state} attempts={forward.attempts} />
+          <span className="text-muted text-xs">
+            <ForwardProgress forward={forward} />
+          </span>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+export function ToApp({ source, jobId, finished }: { source: string; jobId: string; finished: boolean }) {
+  const path = jobPath(source, jobId);
+  const forwarding = useFilteredState();
+  const { data: preview, error } = useApi<ResendPreview>(
+    finished ? withQuery(`${path}/resend`, { forwarding }) : null,
+    { live: true },
+  );
+  const resend = useApiMutation<unknown, { forwarding?: string }>("POST", `${path}/resend`);
+  const [sentTo, setSentTo] = useState<number[]>([]);
+
+  function hint() {
+    if (!finished) return "The job has no outcome to send yet.";
+    if (preview?.jobs === 0)
+      return forwarding ? `It has no ${forwarding} forward now.` : "No destination takes this job.";
+    return `Sends ${forwarding ? `only its ${forwarding} forwards` : "the outcome"} again, under the same webhook-id.`;
+  }
+
+  return (
+    <Direction
+      button={
+        <ResendButton
+          busy={resend.isPending}
+          disabled={!preview?.jobs}
+          erased={Boolean(preview?.erased)}
+          onResend={() => {
+            setSentTo(preview?.destinations.map(({ id }) => id) ?? []);
+            resend.mutate({ forwarding });
+          }}
+        >
+          {!resend.isPending && <ArrowUpFromLine />} Resend to your app
+        </ResendButton>
+      }
+      hint={hint()}
+    >
+      <ErrorNotice error={resend.error ?? error} />
+      {resend.isSuccess ? (
+        <Results path={path} destinationIds={sentTo} />
+      ) : (
+        preview && <Recipients preview={preview} />
+      )}
+    </Direction>
+  );
+}
