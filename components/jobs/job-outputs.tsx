@@ -1,9 +1,10 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { ExternalLink } from "lucide-react";
 import { useState } from "react";
 import { useSourceApi } from "@/components/polling/use-source-api";
-import { apiUrl } from "@/components/ui/api";
+import { type ApiError, apiFetch, apiUrl } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/layout";
@@ -37,6 +38,31 @@ function Media({ kind, src, onError }: { kind: Output["kind"]; src: string; onEr
       onError={onError}
       className={kind === "video" ? "h-56 w-full bg-subtle" : "h-14 w-full p-2"}
     />
+  );
+}
+
+const NO_PREVIEW = "the file may be gone, or in a format that this browser cannot show.";
+
+/** A media element does not say why it failed, so Landfall is asked for the file's first byte. */
+function KeyedFailure({ src, source }: { src: string; source: string }) {
+  const { error, isPending } = useQuery<boolean, ApiError>({
+    queryKey: ["preview-failure", src],
+    async queryFn() {
+      await (await apiFetch(src, { headers: { range: "bytes=0-0" } })).body?.cancel();
+      return true;
+    },
+    retry: false,
+    gcTime: 0,
+  });
+  if (isPending) return null;
+  // With no status, the request was redirected to the provider's store, whose answer a page cannot read.
+  return (
+    <p className="text-warn">
+      No preview: {error?.status ? error.message : NO_PREVIEW}{" "}
+      {error?.code === "provider_error" && (
+        <TextLink href={`/sources/${source}#api-key`}>See the source's key</TextLink>
+      )}
+    </p>
   );
 }
 
@@ -76,7 +102,7 @@ function Preview({ job, output, index }: { job: Job; output: Output; index: numb
             {isExpired ? "This link expired" : "This link expires"} <RelativeTime time={expiresAt} />
           </p>
         )}
-        {needsKey && isReachable && (
+        {needsKey && isReachable && !hasFailed && (
           <p className="text-muted">Fetched by Landfall with the source's API key</p>
         )}
         {needsKey && access === "no_key" && (
@@ -85,11 +111,13 @@ function Preview({ job, output, index }: { job: Job; output: Output; index: numb
             <TextLink href={`/sources/${job.source}#api-key`}>Enter one for {job.source}</TextLink>.
           </p>
         )}
-        {hasFailed && !isExpired && (
-          <p className="text-warn">
-            No preview: the file may be gone, or in a format that this browser cannot show.
-          </p>
-        )}
+        {hasFailed &&
+          isReachable &&
+          (needsKey ? (
+            <KeyedFailure src={src} source={job.source} />
+          ) : (
+            <p className="text-warn">No preview: {NO_PREVIEW}</p>
+          ))}
       </div>
     </Card>
   );

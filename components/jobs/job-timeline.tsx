@@ -18,6 +18,7 @@ import { jobPath } from "@/lib/jobs/paths";
 import type { JobDetail } from "@/lib/jobs/schemas";
 import { BodyDifference } from "./body-difference";
 import { PollReply } from "./poll-reply";
+import { inProviderOrder } from "./provider-order";
 
 interface Entry {
   key: string;
@@ -25,6 +26,7 @@ interface Entry {
   badge: ReactNode;
   rawEvent?: string | null;
   note: string;
+  stated?: JobDetail["deliveries"][number];
   details?: ReactNode;
 }
 
@@ -61,6 +63,7 @@ function deliveryEntry(job: JobDetail, delivery: JobDetail["deliveries"][number]
     at: delivery.receivedAt,
     badge: <VerdictBadge verdict={verdict} />,
     rawEvent: delivery.rawEvent,
+    stated: delivery,
     note: notes.filter(Boolean).join(", "),
     details: (
       <>
@@ -93,10 +96,12 @@ function entriesOf(job: JobDetail, deliveries: JobDetail["deliveries"]): Entry[]
     note: `by ${requestedBy}: ${REDELIVERY_NOTES[state] ?? message ?? state}`,
   }));
   const arrivals = deliveries.toReversed().map((delivery) => deliveryEntry(job, delivery));
-  return [...redeliveries, ...arrivals, ...polls].sort((a, b) => a.at.localeCompare(b.at));
+  return inProviderOrder<Entry>(
+    [...redeliveries, ...arrivals, ...polls].sort((a, b) => a.at.localeCompare(b.at)),
+  );
 }
 
-function TimelineEntry({ entry: { at, badge, rawEvent, note, details } }: { entry: Entry }) {
+function TimelineEntry({ entry: { at, badge, rawEvent, note, stated, details } }: { entry: Entry }) {
   const [isOpen, setOpen] = useState(false);
   const Row = details ? "button" : "div";
   return (
@@ -115,6 +120,11 @@ function TimelineEntry({ entry: { at, badge, rawEvent, note, details } }: { entr
           <span className="flex min-w-22">{badge}</span>
           {rawEvent && <span className="font-mono text-xs">{rawEvent}</span>}
           <span className="text-muted">{note}</span>
+          {stated?.occurredAt && (
+            <span className="basis-full text-muted text-xs">
+              Provider's time: <time dateTime={stated.occurredAt}>{stated.occurredAt}</time>
+            </span>
+          )}
         </span>
         <span className="text-muted">
           <RelativeTime time={at} />
@@ -137,7 +147,7 @@ export function JobTimeline({ job }: { job: JobDetail }) {
   return (
     <Section
       title="Timeline"
-      description="In order of arrival. Open a delivery for its headers and exact body."
+      description="In order of arrival; repeats of one event, by the provider's time. Open a delivery for its headers and exact body."
     >
       <Card flush>
         {entries.length === 0 ? (

@@ -36,8 +36,8 @@ export function EraseButton({ source, jobId }: JobProps) {
         error={erase.error}
       >
         <p>
-          Its bodies, headers, outputs, error and metadata go for good, with your app's replies and any
-          rejected deliveries that name it. Its id, outcome, model and cost stay.
+          Its bodies, headers, outputs, error and metadata go for good, with your app's replies and its
+          rejected deliveries. So does whatever arrives for it later. Its id, outcome, model and cost stay.
         </p>
         <p className="text-muted">
           What an undelivered forward needs is kept until that is delivered. Files at the provider are not
@@ -50,11 +50,12 @@ export function EraseButton({ source, jobId }: JobProps) {
 
 /** For a job whose `erasedAt` is set. */
 export function ErasureNotice({ source, jobId }: JobProps) {
-  const erasure = useApi<Erasure>(`${jobPath(source, jobId)}/erase`, { live: 5_000 }).data;
+  const erasure = useApi<Erasure>(`${jobPath(source, jobId)}/erase`, { live: true }).data;
   if (!erasure?.erasedAt) return null;
   return erasure.state === "waiting" ? (
-    <Notice tone="warn" title="Erasing waits for a forward">
-      What it needs is kept until it is delivered or its destination is deleted. The rest has been erased.
+    <Notice tone="warn" title="Erasing is not finished">
+      What an undelivered forward needs is kept until it is delivered or its destination is deleted. Anything
+      else that arrives goes within seconds.
     </Notice>
   ) : (
     <Notice tone="neutral">

@@ -1,5 +1,6 @@
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
 import type { Source } from "@/lib/sources/source";
+import { restartForwards } from "./resend";
 import type { StoredEvent } from "./stored-event";
 import { wakeSenders } from "./wake";
 
@@ -29,4 +30,28 @@ export async function releaseHeld(): Promise<void> {
         AND NOT (SELECT overflow FROM jobs WHERE (source_id, job_id) = (held.source_id, held.job_id))
       ORDER BY not_before FOR UPDATE SKIP LOCKED))`;
   if (released > 0) wakeSenders();
+}
+
+interface ForwardKey {
+  destinationId: number;
+  id: bigint;
+}
+
+/** The forwards of a job that is still an overflow which have gone, or may be on their way, without its receipt. */
+export function sentWithoutReceipt(sourceId: number, jobId: string, eventKey: string): Promise<ForwardKey[]> {
+  return db().$queryRaw`
+    SELECT destination_id AS "destinationId", id FROM forwards
+    WHERE source_id = ${sourceId} AND job_id = ${jobId} AND event_key = ${eventKey}
+      AND (state = 'delivered' OR (state <> 'dead' AND not_before IS NOT NULL AND due_at <= now()))
+      AND (SELECT overflow FROM jobs WHERE source_id = ${sourceId} AND job_id = ${jobId})
+      AND (SELECT deleted_at IS NULL FROM destinations WHERE id = destination_id)`;
+}
+
+export async function resendWithReceipt(forwards: ForwardKey[]): Promise<void> {
+  for (const { destinationId, id } of forwards) {
+    await db().$transaction((client) =>
+      restartForwards(client, destinationId, Prisma.sql`id = ${id}::bigint`),
+    );
+  }
+  if (forwards.length > 0) wakeSenders();
 }

@@ -6,7 +6,11 @@ import { type Delivery, deliveryBytes } from "./delivery";
 /** Something authentic that is about to be stored: a delivery, or a provider's answer to a poll. */
 export type Arrival =
   | { source: Source; delivery: Delivery; reading: Reading }
-  | { source: Source; poll: { body: Buffer; at: Date }; reading: { ok: true; event: JobEvent } };
+  | {
+      source: Source;
+      poll: { body: Buffer; at: Date; isCostPending?: boolean };
+      reading: { ok: true; event: JobEvent };
+    };
 
 export function arrivalBytes(arrival: Arrival): number {
   return "poll" in arrival ? arrival.poll.body.length : deliveryBytes(arrival.delivery);

@@ -45,6 +45,13 @@ export const rejectionStatement = defineRoutine<never>({
       ON CONFLICT (source_id, reason) DO UPDATE
       SET count = held.count + EXCLUDED.count, bytes = held.bytes + EXCLUDED.bytes;
 
+      -- One that names an erased job is left to the erasure, which can tell whether it is that job's.
+      INSERT INTO retention_holds (source_id, job_id, erase)
+      SELECT DISTINCT erased.source_id, erased.job_id, true FROM ${INPUT}, LATERAL (
+        SELECT source_id, job_id FROM jobs WHERE job_id = input.job_id AND erased_at IS NOT NULL OFFSET 0
+      ) AS erased ORDER BY 1, 2
+      ON CONFLICT (source_id, job_id) DO UPDATE SET erase = true, check_at = clock_timestamp();
+
       INSERT INTO retry_claims AS claim (source_id, job_id, count) ${CLAIMED_JOBS}
       ON CONFLICT (source_id, job_id) DO UPDATE SET count = claim.count + EXCLUDED.count, seq = EXCLUDED.seq;
       ${foldRetryClaims(CLAIMED_JOBS)};

@@ -6,9 +6,14 @@ import type { JobEvent } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import { type Arrival, outcomeOf } from "./arrival";
 import { DeliveryPacker } from "./delivery";
-import { followUpsOf } from "./schedule-polls";
+import { followUpsOf } from "./follow-ups";
 import { storeStatement } from "./store-statement";
 import { isTestJobId } from "./test-events";
+
+/** Where the dedupe key holds the event's name, a repeat has another outcome only if the name now means another. */
+function isOutcomeByName({ outcome, dedupeKey, jobId }: JobEvent): boolean {
+  return outcome === "expired" || dedupeKey.startsWith(`${jobId}#`);
+}
 
 /** Empty fields are left out of the JSON, and reach the statement as NULL. */
 function eventColumns(event: JobEvent, source: Source) {
@@ -16,8 +21,7 @@ function eventColumns(event: JobEvent, source: Source) {
   return {
     kind: event.kind,
     outcome,
-    expired: event.outcome === "expired" || undefined,
-    occurred_at: event.occurredAt ?? undefined,
+    outcome_is_by_name: isOutcomeByName(event) || undefined,
     rank: eventRank(outcome, event.occurredAt),
     degraded: event.degraded || undefined,
     overflow: event.overflow || undefined,
@@ -30,17 +34,30 @@ function eventColumns(event: JobEvent, source: Source) {
 
 function originColumns(arrival: Arrival, packer: DeliveryPacker) {
   if ("poll" in arrival) {
-    const { body, at } = arrival.poll;
-    return { received_at: at, body_at: packer.append(body), body_length: body.length, counts: 0 };
+    const { body, at, isCostPending } = arrival.poll;
+    return {
+      received_at: at,
+      body_at: packer.append(body),
+      body_length: body.length,
+      details_read: !isCostPending,
+    };
   }
   const { receivedAt, first } = arrival.delivery;
   return Object.assign(packer.add(arrival.delivery), {
     received_at: receivedAt,
     first_verdict: first?.verdict,
     first_reason: first?.reason,
-    // A delivery counts once, and one that was rejected first has been counted as a retry.
-    counts: first?.verdict === "rejected" ? 0 : 1,
   });
+}
+
+/** A delivery counts once, and one that was rejected first has been counted as a retry. */
+const countsAsDuplicate = (arrival: Arrival) =>
+  "delivery" in arrival && arrival.delivery.first?.verdict !== "rejected";
+
+function assumedKindsOf(arrivals: Arrival[]): string {
+  const kinds: Record<number, string | undefined> = {};
+  for (const { source } of arrivals) kinds[source.id] = source.provider.assumedKind;
+  return JSON.stringify(kinds);
 }
 
 /**
@@ -49,11 +66,12 @@ function originColumns(arrival: Arrival, packer: DeliveryPacker) {
  */
 export async function storeArrivals(arrivals: Arrival[], client: Queryable): Promise<Verdict[]> {
   const packer = new DeliveryPacker();
-  const leaders = new Map<string, { copies: number }>();
+  const firstByJob = new Map<string, { duplicates_if_new: number; duplicates_if_repeat: number }>();
 
   const rows = arrivals.map((arrival, position) => {
     const { source, reading } = arrival;
     const { jobId, rawEvent } = reading.ok ? reading.event : reading;
+    const duplicates = Number(countsAsDuplicate(arrival));
     const row = Object.assign(originColumns(arrival, packer), {
       position,
       source_id: source.id,
@@ -61,28 +79,33 @@ export async function storeArrivals(arrivals: Arrival[], client: Queryable): Pro
       raw_event: rawEvent,
       test: isTestJobId(jobId) || undefined,
       dedupe_key: reading.ok ? reading.event.dedupeKey : undefined,
+      occurred_at: (reading.ok && reading.event.occurredAt) || undefined,
       reason: reading.ok ? undefined : reading.reason,
-      leads: false,
-      copies: 0,
+      is_first_for_job: false,
+      duplicates_if_new: 0,
+      duplicates_if_repeat: duplicates,
     });
     if (!reading.ok) return row;
 
     const job = `${source.id}:${jobId}`;
-    const leader = leaders.get(job);
-    if (leader) {
-      leader.copies += row.counts;
+    const first = firstByJob.get(job);
+    if (first) {
+      first.duplicates_if_new += duplicates;
+      first.duplicates_if_repeat += duplicates;
       return row;
     }
-    row.leads = true;
-    leaders.set(job, row);
+    row.is_first_for_job = true;
+    firstByJob.set(job, row);
     return Object.assign(row, eventColumns(reading.event, source));
   });
 
-  const verdicts: Verdict[] = [];
-  const stored = await storeStatement(client, JSON.stringify(rows), packer.bytes(), followUpsOf(arrivals));
-  for (const { position, verdict } of stored) {
-    verdicts[position] = verdict;
-  }
-  if (stored[0]?.forwarded) wakeSenders();
-  return verdicts;
+  const [stored] = await storeStatement(
+    client,
+    JSON.stringify(rows),
+    packer.bytes(),
+    followUpsOf(arrivals),
+    assumedKindsOf(arrivals),
+  );
+  if (stored?.forwarded) wakeSenders();
+  return stored?.verdicts ?? [];
 }

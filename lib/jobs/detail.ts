@@ -40,8 +40,8 @@ function eventsOf({ sourceId, jobId }: JobKey) {
 async function deliveriesOf({ sourceId, jobId }: JobKey, cursor: string | undefined) {
   const before = cursor ? decodeCursor(cursor, z.guid()) : "ffffffff-ffff-ffff-ffff-ffffffffffff";
   const rows = await db().$queryRaw<JobDetail["deliveries"]>`
-    SELECT id, ${isoText("received_at")} AS "receivedAt", verdict, reason, first_verdict AS "firstVerdict",
-      raw_event AS "rawEvent", dedupe_key AS "dedupeKey"
+    SELECT id, ${isoText("received_at")} AS "receivedAt", ${isoText("occurred_at")} AS "occurredAt", verdict, reason,
+      first_verdict AS "firstVerdict", raw_event AS "rawEvent", dedupe_key AS "dedupeKey"
     FROM deliveries WHERE source_id = ${sourceId} AND job_id = ${jobId} AND id < ${before}::uuid
     ORDER BY id DESC LIMIT ${DELIVERIES_AT_A_TIME + 1}`;
   const { data, nextCursor } = toPage(rows, DELIVERIES_AT_A_TIME, (row) => row.id);

@@ -53,6 +53,10 @@ export async function downloadOutput(
     // Not Response.redirect: its headers are frozen, and the route adds its own.
     if (reply.status < 400 && location?.protocol.match(/^https?:$/))
       return new Response(null, { status: 307, headers: { location: location.href } });
+    if ([401, 403].includes(reply.status)) {
+      const refusal = `${source.provider.label} refused the API key of the source ${source.slug} (${reply.status}).`;
+      throw new AppError("provider_error", refusal);
+    }
     if ([404, 410].includes(reply.status))
       throw new AppError("not_found", `${source.provider.label} no longer has this file.`);
     throw new AppError("provider_error", `${source.provider.label} answered ${reply.status}.`);

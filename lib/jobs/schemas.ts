@@ -64,6 +64,9 @@ export const jobDetailSchema = jobSchema.extend({
       z.object({
         id: z.string(),
         receivedAt: isoTime,
+        occurredAt: isoTime
+          .nullable()
+          .describe("The provider's time for the event, as this delivery states it."),
         verdict: z.enum(VERDICTS),
         reason: z.enum(REASONS).nullable(),
         firstVerdict: z.enum(VERDICTS).nullable(),

@@ -7,7 +7,7 @@ const MAX_DELAY_SECONDS = 600;
 const SCHEDULES: Record<PollReason, { firstDelaySeconds: number; maxPolls: number }> = {
   expected: { firstDelaySeconds: 5, maxPolls: 300 },
   in_progress: { firstDelaySeconds: 5, maxPolls: 300 },
-  overflow: { firstDelaySeconds: 1, maxPolls: 20 },
+  overflow: { firstDelaySeconds: 1, maxPolls: 300 },
   details: { firstDelaySeconds: 2, maxPolls: 20 },
 };
 
@@ -31,7 +31,9 @@ interface Attempt {
 /** Seconds until the next poll, or null to give up. */
 export function nextDelay({ reason, polls, refusedAgain, retryAfterSeconds }: Attempt): number | null {
   const { firstDelaySeconds, maxPolls } = SCHEDULES[reason];
-  if (polls >= maxPolls || (refusedAgain && polls >= MIN_POLLS_BEFORE_BELIEVING_REFUSAL)) return null;
+  // An overflow's webhook has said that there is a result to fetch.
+  const isRefused = refusedAgain && polls >= MIN_POLLS_BEFORE_BELIEVING_REFUSAL && reason !== "overflow";
+  if (polls >= maxPolls || isRefused) return null;
   const delay = Math.min(firstDelaySeconds * 2 ** (polls - 1), MAX_DELAY_SECONDS);
   return Math.max(delay * (0.9 + Math.random() * 0.2), retryAfterSeconds ?? 0);
 }

@@ -1,3 +1,4 @@
+import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { stringifyKeepingIntegers } from "@/lib/common/long-integers";
 import { db, type Queryable } from "@/lib/db/client";
@@ -19,11 +20,14 @@ export interface Expectation {
 }
 
 const INPUT = `json_to_recordset($1::json) AS input (source_id int, job_id text COLLATE "C", kind text,
-  model text, metadata jsonb, delay int)`;
+  model text, metadata jsonb, delay int, overruled_kind text)`;
 
 /** Until a job has an event, what the app says of it can be corrected; after that it only fills gaps. */
 const stated = (column: string) => `CASE WHEN job.event_key IS NULL
   THEN coalesce(EXCLUDED.${column}, job.${column}) ELSE coalesce(job.${column}, EXCLUDED.${column}) END`;
+
+const METADATA =
+  "CASE WHEN job.erased_at IS NULL THEN coalesce(EXCLUDED.metadata, job.metadata) ELSE job.metadata END";
 
 /** In key order, as ingest writes them. Rows that need no change are locked all the same. */
 const UPSERT_JOBS = `
@@ -31,9 +35,15 @@ const UPSERT_JOBS = `
   SELECT source_id, job_id, $2::timestamptz, $2::timestamptz, kind, model, metadata
   FROM ${INPUT} ORDER BY source_id, job_id
   ON CONFLICT (source_id, job_id) DO UPDATE
-  SET kind = ${stated("kind")}, model = ${stated("model")}, metadata = coalesce(EXCLUDED.metadata, job.metadata)
+  SET kind = ${stated("kind")}, model = ${stated("model")}, metadata = ${METADATA}
   WHERE (job.kind, job.model, job.metadata)
-    IS DISTINCT FROM (${stated("kind")}, ${stated("model")}, coalesce(EXCLUDED.metadata, job.metadata))`;
+    IS DISTINCT FROM (${stated("kind")}, ${stated("model")}, ${METADATA})
+  RETURNING xmax = 0 AS "isCreated"`;
+
+/** The user's kind stands also when the webhook came first, and was taken for the provider's assumed kind. */
+const CORRECT_KINDS = `
+  UPDATE jobs SET kind = input.kind, outputs = outputs_without_expiry(outputs) FROM ${INPUT}
+  WHERE (jobs.source_id, jobs.job_id) = (input.source_id, input.job_id) AND jobs.kind = overruled_kind`;
 
 /** Saying it again keeps a job's deadline; one that was given up starts over. */
 const WATCH_PENDING = `
@@ -48,10 +58,14 @@ const WATCH_PENDING = `
 
 const READ_BACK = `
   SELECT source_id AS "sourceId", job_id AS "jobId", jobs.kind, jobs.model, jobs.outcome,
-    polls.overdue_at AS "overdueAt"
+    jobs.erased_at IS NOT NULL AS "isErased", polls.overdue_at AS "overdueAt"
   FROM ${INPUT} JOIN jobs USING (source_id, job_id) LEFT JOIN polls USING (source_id, job_id)`;
 
-type Row = Omit<ExpectedJob, "source" | "overdueAt"> & { sourceId: number; overdueAt: Date | null };
+type Row = Omit<ExpectedJob, "source" | "overdueAt"> & {
+  sourceId: number;
+  isErased: boolean;
+  overdueAt: Date | null;
+};
 
 function check({ source, jobId, kind }: Expectation): void {
   const { kinds, label } = source.provider;
@@ -71,10 +85,12 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
   for (const { source, jobId, kind, model, metadata, pollNow } of expectations) {
     const key = `${source.id}:${jobId}`;
     const earlier = merged.get(key);
+    const { assumedKind } = source.provider;
     merged.set(key, {
       source_id: source.id,
       job_id: jobId,
       kind: kind ?? earlier?.kind,
+      overruled_kind: kind ? (kind === assumedKind ? undefined : assumedKind) : earlier?.overruled_kind,
       model: model ?? earlier?.model,
       metadata: metadata ?? earlier?.metadata,
       delay: pollNow ? 0 : source.overdueAfterSeconds,
@@ -82,18 +98,23 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
   }
   const input = stringifyKeepingIntegers([...merged.values()]);
 
-  await client.$executeRawUnsafe(UPSERT_JOBS, input, new Date());
-  await client.$executeRawUnsafe(WATCH_PENDING, input);
+  const written = await client.$queryRawUnsafe<{ isCreated: boolean }[]>(UPSERT_JOBS, input, new Date());
+  const overrulesKind = [...merged.values()].some((job) => job.overruled_kind);
+  const corrected = overrulesKind ? await client.$executeRawUnsafe(CORRECT_KINDS, input) : 0;
+  const watched = await client.$executeRawUnsafe(WATCH_PENDING, input);
   await client.$executeRawUnsafe(foldRetryClaims(`SELECT source_id, job_id FROM ${INPUT}`), input);
 
   const rows = await client.$queryRawUnsafe<Row[]>(READ_BACK, input);
+  if (written.some(({ isCreated }) => isCreated)) noteChange("Created an expected job");
+  else if (written.length + corrected + watched > 0) noteChange("Updated an expected job");
+
   const byKey = new Map(rows.map((row) => [`${row.sourceId}:${row.jobId}`, row]));
   return expectations.map(({ source, jobId, metadata }) => {
-    const { sourceId: _, overdueAt, ...job } = byKey.get(`${source.id}:${jobId}`) as Row;
+    const { sourceId: _, isErased, overdueAt, ...job } = byKey.get(`${source.id}:${jobId}`) as Row;
     return {
       source: source.slug,
       ...job,
-      ...(metadata && { metadata: shownMetadata(stringifyKeepingIntegers(metadata)) }),
+      ...(metadata && !isErased && { metadata: shownMetadata(stringifyKeepingIntegers(metadata)) }),
       overdueAt: overdueAt?.toISOString() ?? null,
     };
   });
@@ -108,5 +129,7 @@ export function expectJobs(expectations: Expectation[]): Promise<ExpectedJob[]> 
 export async function expectNamedJobs(jobs: (Omit<Expectation, "source"> & { source: string })[]) {
   const expectations: Expectation[] = [];
   for (const job of jobs) expectations.push({ ...job, source: await requireSource(job.source) });
+  // Any note of a change overrules this one.
+  noteNoChange();
   return expectJobs(expectations);
 }

@@ -1,5 +1,6 @@
 import { log } from "@/lib/common/log";
 import { db } from "@/lib/db/client";
+import { resendWithReceipt, sentWithoutReceipt } from "@/lib/forwarding/overflow-hold";
 import { outcomeOf } from "@/lib/ingest/arrival";
 import { queues } from "@/lib/ingest/queues";
 import { ProviderApiError } from "@/lib/providers/api-error";
@@ -38,12 +39,14 @@ async function store(source: Source, result: Finished): Promise<void> {
   const { jobId } = event;
   // The receipt comes first: the held forward goes as soon as the store clears the overflow.
   const overflowKey = await keepAsReceipt(source, result);
+  const sentWithout = overflowKey ? await sentWithoutReceipt(source.id, jobId, overflowKey) : [];
   const dedupeKey = overflowKey ?? event.dedupeKey;
   const verdict = await queues.arrivals.add({
     source,
-    poll: { body, at: new Date() },
+    poll: { body, at: new Date(), isCostPending: !costFinal },
     reading: { ok: true, event: { ...event, dedupeKey, costUsd: costFinal ? event.costUsd : null } },
   });
+  await resendWithReceipt(sentWithout);
   // An overflowed webhook may have slipped in between the two.
   if (verdict === "duplicate" && !overflowKey) await keepAsReceipt(source, result);
   if (verdict === "accepted") {

@@ -2,6 +2,7 @@ import { stopSignal } from "@/lib/background/stop";
 import { db } from "@/lib/db/client";
 import { allSources, requireSourceById } from "@/lib/sources/cache";
 import { apiAccess } from "./api-access";
+import { backfillDetails } from "./backfill";
 import { reserve } from "./budget";
 import { Lanes } from "./lanes";
 import { pollJob } from "./poll-job";
@@ -26,7 +27,9 @@ async function drain(sourceId: number): Promise<void> {
 
 /** A source with no key is passed over: its polls stay due until it has one. */
 export async function startDuePolls(): Promise<void> {
-  const sourceIds = (await allSources()).filter(apiAccess).map((source) => source.id);
+  const sourcesWithKey = (await allSources()).flatMap((source) => apiAccess(source) ?? []);
+  await backfillDetails(sourcesWithKey);
+  const sourceIds = sourcesWithKey.map(({ source }) => source.id);
   if (sourceIds.length === 0) return;
   const due = await db().$queryRaw<{ id: number }[]>`
     SELECT DISTINCT source.id

@@ -1,6 +1,7 @@
 import { db, Prisma, type Queryable } from "@/lib/db/client";
 
 export const BATCH_ROWS = 250;
+export const BATCH_TIMEOUT_MS = 120_000;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 export interface JobKey {
@@ -54,6 +55,6 @@ export function runBatch(startedAt: Date, step: Step): Promise<boolean> {
         save: (data) => client.retention.updateMany({ data }),
       });
     },
-    { timeout: 120_000 },
+    { timeout: BATCH_TIMEOUT_MS },
   );
 }

@@ -1,14 +1,47 @@
+import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma, type Queryable } from "@/lib/db/client";
-import { requireSource } from "@/lib/sources/cache";
+import { foldChanges } from "@/lib/jobs/summaries/fold";
+import { requireSource, requireSourceById } from "@/lib/sources/cache";
 import { BATCH_ROWS, type JobKey } from "./batch";
+import { findCopies } from "./copies";
 import { awaitedEvents } from "./holds";
 import type { Erasure } from "./schemas";
 
-const NO_SUCH_JOB = "There is no such job.";
+const NO_CONTENT = { body: null, headers: "{}" };
+/** A delivery's id has the time of its first byte, which can be this long before it is stored. */
+const SLOWEST_REQUEST_MS = 120_000;
+/** An erasure that waits is also taken up as soon as its forwards are delivered, or more content arrives. */
+const RECHECK_MS = 24 * 3_600_000;
 
-/** Erases all but what undelivered forwards will read, and notes the job for later if that is anything. */
-async function eraseContent(client: Queryable, key: JobKey): Promise<void> {
+/** A rejected delivery is nothing without its body, so it goes whole. Deleting one takes the budget's lock. */
+async function eraseUnread(key: JobKey, since?: Date): Promise<number> {
+  const copies = await findCopies(await requireSourceById(key.sourceId), key.jobId, since);
+  let erased = 0;
+  for (let start = 0; start < copies.length; start += BATCH_ROWS) {
+    const id = { in: copies.slice(start, start + BATCH_ROWS) };
+    erased += (await db().delivery.deleteMany({ where: { id, verdict: "rejected" } })).count;
+    erased += (await db().delivery.updateMany({ where: { id, verdict: "unrecognized" }, data: NO_CONTENT }))
+      .count;
+  }
+  return erased + (await db().delivery.deleteMany({ where: { ...key, verdict: "rejected" } })).count;
+}
+
+/** What the provider and the user's app have said of the job, which can quote it. */
+async function eraseWords(client: Queryable, key: JobKey): Promise<void> {
+  const { sourceId, jobId } = key;
+  await client.$executeRaw`
+    UPDATE api_budgets SET problem_message = 'Its message was erased with a job.'
+    WHERE source_id = ${sourceId} AND problem_message IN (
+      SELECT last_error FROM polls WHERE source_id = ${sourceId} AND job_id = ${jobId}
+      UNION ALL SELECT message FROM redeliveries WHERE source_id = ${sourceId} AND job_id = ${jobId})`;
+  await client.forwardAttempt.updateMany({ where: { forward: key }, data: { reply: null } });
+  await client.redelivery.updateMany({ where: key, data: { message: null } });
+  await client.poll.updateMany({ where: key, data: { lastError: null } });
+}
+
+/** Erases all but what undelivered forwards will read, and tells whether that is anything. */
+async function eraseContent(client: Queryable, key: JobKey): Promise<{ isWaiting: boolean }> {
   const { sourceId, jobId } = key;
   await client.$executeRaw`SELECT FROM jobs WHERE source_id = ${sourceId} AND job_id = ${jobId} FOR UPDATE`;
   const needed = await client.$queryRaw<{ dedupeKey: string; deliveryId: string | null }[]>`
@@ -22,7 +55,7 @@ async function eraseContent(client: Queryable, key: JobKey): Promise<void> {
       verdict: { not: "rejected" },
       id: { notIn: needed.flatMap(({ deliveryId }) => deliveryId ?? []) },
     },
-    data: { body: null, headers: "{}" },
+    data: NO_CONTENT,
   });
   await client.event.updateMany({
     where: {
@@ -32,20 +65,25 @@ async function eraseContent(client: Queryable, key: JobKey): Promise<void> {
     },
     data: { pollBody: null },
   });
-  await client.forwardAttempt.updateMany({ where: { forward: key }, data: { reply: null } });
-  await client.redelivery.updateMany({ where: key, data: { message: null } });
-  await client.poll.updateMany({ where: key, data: { lastError: null } });
-  const details = isWaiting ? {} : { outputs: Prisma.DbNull, error: Prisma.DbNull, metadata: Prisma.DbNull };
-  await client.job.updateMany({ where: key, data: { ...details, erasedAt: new Date() } });
-
-  if (isWaiting) {
-    const where = { sourceId_jobId: key };
-    await client.retentionHold.upsert({ where, create: { ...key, erase: true }, update: { erase: true } });
-  } else {
-    await client.retentionHold.deleteMany({ where: { ...key, erase: true } });
+  await eraseWords(client, key);
+  if (!isWaiting) {
+    const data = { outputs: Prisma.DbNull, error: Prisma.DbNull, metadata: Prisma.DbNull };
+    await client.job.updateMany({ where: key, data });
   }
-  // Last, since deleting them takes the lock that every rejection waits for.
-  await client.delivery.deleteMany({ where: { ...key, verdict: "rejected" } });
+  return { isWaiting };
+}
+
+/** Whatever stores more content for an erased job moves its hold's `checkAt`, and the hold then stays due. */
+async function continueErasure({ heldAt, checkAt, ...key }: JobKey & { heldAt: Date; checkAt: Date }) {
+  await eraseUnread(key, new Date(heldAt.getTime() - SLOWEST_REQUEST_MS));
+  await db().$transaction(async (client) => {
+    const where = { ...key, checkAt };
+    if ((await eraseContent(client, key)).isWaiting) {
+      await client.retentionHold.updateMany({ where, data: { checkAt: new Date(Date.now() + RECHECK_MS) } });
+    } else {
+      await client.retentionHold.deleteMany({ where });
+    }
+  });
 }
 
 export async function readErasure(slug: string, jobId: string): Promise<Erasure> {
@@ -54,22 +92,33 @@ export async function readErasure(slug: string, jobId: string): Promise<Erasure>
     db().job.findFirst({ where: key, select: { erasedAt: true } }),
     db().retentionHold.count({ where: { ...key, erase: true } }),
   ]);
-  if (!job) throw new AppError("not_found", NO_SUCH_JOB);
+  if (!job) throw new AppError("not_found", "There is no such job.");
   if (!job.erasedAt) return { state: "none", erasedAt: null };
   return { state: isWaiting ? "waiting" : "erased", erasedAt: job.erasedAt.toISOString() };
 }
 
 export async function eraseJob(slug: string, jobId: string): Promise<Erasure> {
   const key = { sourceId: (await requireSource(slug)).id, jobId };
-  if (!(await db().job.count({ where: key }))) throw new AppError("not_found", NO_SUCH_JOB);
-  await db().$transaction((client) => eraseContent(client, key));
+  if ((await readErasure(slug, jobId)).erasedAt) noteNoChange();
+  // The long search comes first, so that no lock waits for it and no job is called erased without it.
+  if ((await eraseUnread(key)) > 0) noteChange("Erased rejected or unrecognized deliveries");
+  const due = { erase: true, checkAt: new Date() };
+  const [, { heldAt, checkAt }] = await db().$transaction([
+    db().job.updateMany({ where: { ...key, erasedAt: null }, data: { erasedAt: new Date() } }),
+    db().retentionHold.upsert({ where: { sourceId_jobId: key }, create: { ...key, ...due }, update: due }),
+  ]);
+  await continueErasure({ ...key, heldAt, checkAt });
+  // The changes that wait to be summarized hold the text of its error.
+  await foldChanges();
   return readErasure(slug, jobId);
 }
 
-/** Finishes the erasures whose forwards have been delivered since, or whose destinations are gone. */
+/** Goes on with the erasures for which more has arrived, or whose forwards no longer wait. */
 export async function finishErasures(): Promise<void> {
-  const ready = await db().$queryRaw<JobKey[]>`
-    SELECT source_id AS "sourceId", job_id AS "jobId" FROM retention_holds AS held
-    WHERE erase AND NOT EXISTS (${awaitedEvents("held")}) LIMIT ${BATCH_ROWS}`;
-  for (const key of ready) await db().$transaction((client) => eraseContent(client, key));
+  const ready = await db().$queryRaw<Parameters<typeof continueErasure>[0][]>`
+    SELECT source_id AS "sourceId", job_id AS "jobId", held_at AS "heldAt", check_at AS "checkAt"
+    FROM retention_holds AS held
+    WHERE erase AND (check_at <= now() OR NOT EXISTS (${awaitedEvents("held")})) LIMIT ${BATCH_ROWS}`;
+  for (const hold of ready) await continueErasure(hold);
+  if (ready.length > 0) await foldChanges();
 }

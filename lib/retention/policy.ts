@@ -1,4 +1,6 @@
+import { noteSettings } from "@/lib/auth/audit-notes";
 import { db } from "@/lib/db/client";
+import { BATCH_TIMEOUT_MS } from "./batch";
 import type { Ages, RetentionView } from "./schemas";
 
 const MAX_HELD_COUNT = 10_000;
@@ -46,8 +48,17 @@ export async function setAges(change: Partial<Ages>): Promise<void> {
     jobsAfterSeq: null,
     prunedAt: null,
   };
-  await db().$transaction([
-    db().retention.upsert({ where: { id: 1 }, create: change, update: { ...change, ...fromTheStart } }),
-    db().retentionHold.deleteMany({ where: { erase: false } }),
-  ]);
+  await db().$transaction(
+    async (client) => {
+      await client.retention.createMany({ data: {}, skipDuplicates: true });
+      const [before] = await client.$queryRaw<[Ages]>`
+      SELECT body_days AS "bodyDays", job_days AS "jobDays" FROM retention FOR UPDATE`;
+      const after = { ...before, ...change };
+      noteSettings(before, after);
+      if (after.bodyDays === before.bodyDays && after.jobDays === before.jobDays) return;
+      await client.retention.updateMany({ data: { ...after, ...fromTheStart } });
+      await client.retentionHold.deleteMany({ where: { erase: false } });
+    },
+    { timeout: BATCH_TIMEOUT_MS },
+  );
 }

@@ -26,7 +26,9 @@ export type RetentionView = z.infer<typeof retentionSchema>;
 export const erasureSchema = z.object({
   state: z
     .enum(["none", "waiting", "erased"])
-    .describe("It is waiting while a forward that has not been delivered needs some of the content."),
+    .describe(
+      "It is waiting while an undelivered forward needs some content, and for a moment after more arrives.",
+    ),
   erasedAt: isoTime.nullable(),
 });
 export type Erasure = z.infer<typeof erasureSchema>;

@@ -1,7 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { db } from "@/lib/db/client";
-import { sourcesChanged } from "@/lib/sources/cache";
+import { newDeliveryId } from "@/lib/ingest/delivery-id";
+import { storeArrivals } from "@/lib/ingest/store";
+import { jobEvent } from "@/lib/providers/shared/events";
+import { type JobEvent, OUTPUTS_DELETED } from "@/lib/providers/types";
+import { requireSource, sourcesChanged } from "@/lib/sources/cache";
 import { useDatabase } from "../support/database";
 import { deliver, jobNamed, outcomeChanges, SECRETS, video } from "./support";
 
@@ -20,6 +24,13 @@ const events = fc.uniqueArray(
   { selector: (event) => event.status, minLength: 2 },
 );
 
+async function stateOf(id: string) {
+  const { jobId, seq, createdAt, updatedAt, eventKey, outcomeKey, searchText, ...state } = (await jobNamed(
+    id,
+  ))!;
+  return state;
+}
+
 test("a job's state is the same for every order of its events, sent one by one or all at once", async () => {
   let run = 0;
   const inAnyOrder = events.chain((list) =>
@@ -36,14 +47,76 @@ test("a job's state is the same for every order of its events, sent one by one o
       for (const event of list) await send(first, event);
       await Promise.all(shuffled.map((event) => send(second, event)));
 
-      const stateOf = async (id: string) => {
-        const { outcome, rawEvent, occurredAt, model, costUsd, error, conflicting, duplicates } =
-          (await jobNamed(id))!;
-        return { outcome, rawEvent, occurredAt, model, costUsd, error, conflicting, duplicates };
-      };
       expect(await stateOf(second)).toEqual(await stateOf(first));
     }),
     { seed: 20270102, numRuns: 80 },
+  );
+});
+
+const link = (name: string, expiresAt: string | null) => [
+  { url: `https://files.example.test/${name}`, kind: "video" as const, expiresAt, needsKey: false },
+];
+
+/** What a webhook or a poll may say of one event. Each has links and an error of its own. */
+const readingOf = (origin: string, expiries: (string | null)[]) =>
+  fc
+    .record({
+      degraded: fc.boolean(),
+      overflow: fc.boolean(),
+      occurredAt: fc.constantFrom(null, new Date(EARLY)),
+      model: fc.constantFrom(null, "acme/a"),
+      costUsd: fc.constantFrom(null, 0.25),
+      outputs: fc.constantFrom([], ...expiries.map((expiry) => link(origin, expiry))),
+    })
+    .map((facts) => ({ ...facts, error: facts.degraded ? { message: `${origin} lacks some` } : null }));
+
+test("a job's details are the same whether its webhook or its poll comes first", async () => {
+  const source = await requireSource("openrouter");
+  const past = "2020-01-01T00:00:00.000Z";
+  const webhooks = readingOf("webhook", [null, past, "2998-01-01T00:00:00.000Z"]);
+  const deleted = { degraded: true, error: { message: "Deleted", code: OUTPUTS_DELETED } };
+  const polls = fc.oneof(
+    {
+      weight: 4,
+      arbitrary: readingOf("poll", [null, past, "2997-01-01T00:00:00.000Z", "2999-01-01T00:00:00.000Z"]),
+    },
+    { weight: 1, arbitrary: fc.constant(deleted) },
+  );
+  let run = 0;
+  await fc.assert(
+    fc.asyncProperty(webhooks, polls, async (webhook, poll) => {
+      async function stateAfter(...readings: Partial<JobEvent>[]) {
+        const jobId = `read_${run++}`;
+        for (const facts of readings) {
+          const event = jobEvent(facts.degraded ? "degraded" : "completed", {
+            ...facts,
+            jobId,
+            kind: "video",
+            dedupeKey: jobId,
+            rawEvent: "completed",
+          });
+          const [body, at] = [Buffer.from("{}"), new Date()];
+          const delivery = {
+            id: newDeliveryId(at),
+            receivedAt: at,
+            sentTo: null,
+            headers: "{}",
+            body,
+            bodySize: 2,
+          };
+          const origin = facts === poll ? { poll: { body, at } } : { delivery };
+          await storeArrivals([{ source, reading: { ok: true, event }, ...origin }], db());
+        }
+        // These say which came first.
+        const { via, duplicates, eventRank, modelRank, ...details } = await stateOf(jobId);
+        return details;
+      }
+      const details = await stateAfter(webhook, poll);
+      expect(await stateAfter(poll, webhook)).toEqual(details);
+      expect(await stateAfter(webhook, poll, webhook, poll)).toEqual(details);
+      expect(details.degraded).toBe(webhook.degraded || (poll !== deleted && poll.degraded));
+    }),
+    { seed: 20270103, numRuns: 100 },
   );
 });
 

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { db } from "@/lib/db/client";
 import { deleteDestination } from "@/lib/forwarding/destinations";
+import { MAX_CLAIM_BODY_BYTES } from "@/lib/ingest/limits";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
+import { expectNamedJobs } from "@/lib/polling/expect";
 import { eraseJob, finishErasures, readErasure } from "@/lib/retention/erase";
 import { setAges } from "@/lib/retention/policy";
 import { useDatabase } from "../support/database";
@@ -52,7 +54,7 @@ test("erasing leaves a job's content in no table, and other jobs as they were", 
   });
 
   expect((await arrive("job_erased", 0)).verdict).toBe("duplicate");
-  expect(await traces("job_erased")).toEqual(["deliveries"]);
+  expect(await traces("job_erased")).toEqual([]);
   await deleteDestination(id);
 });
 
@@ -79,3 +81,43 @@ test.each(["delivered", "deleted"])(
     if (ending === "delivered") await deleteDestination(id);
   },
 );
+
+test("a new event of an erased job is forwarded whole, and then erased", async () => {
+  const { id } = await addDestination();
+  await expectNamedJobs([{ source: "sume", jobId: "job_late" }]);
+  const { erasedAt } = await eraseJob("sume", "job_late");
+  await arrive("job_late", 0);
+  await finishErasures();
+  expect((await readErasure("sume", "job_late")).state).toBe("waiting");
+  expect(await forwardOf("job_late")).toMatchObject({
+    error: { message: contentOf("job_late") },
+    raw: { job_id: "job_late" },
+  });
+
+  await arrive("job_late", 0, { secret: "wrong" });
+  await finishErasures();
+  expect(await db().delivery.count({ where: { jobId: "job_late", verdict: "rejected" } })).toBe(0);
+
+  await setForwards("delivered");
+  await finishErasures();
+  expect(await readErasure("sume", "job_late")).toEqual({ state: "erased", erasedAt });
+  expect(await traces("job_late")).toEqual([]);
+  await deleteDestination(id);
+});
+
+test("another sender's job with the same id, and a job that only mentions it, are left alone", async () => {
+  await arrive("job_shared", 0);
+  const padding = "x".repeat(MAX_CLAIM_BODY_BYTES);
+  const others = [
+    await arrive("job_shared", 0, { slug: "theirs", secret: "their secret", fields: { whose: "theirs" } }),
+    await arrive("job_shared", 0, {
+      slug: "openrouter",
+      secret: "their secret",
+      fields: { whose: "theirs" },
+    }),
+    await arrive("job_child", 0, { secret: "wrong", fields: { parent_id: "job_shared", padding } }),
+  ];
+  await eraseJob("sume", "job_shared");
+  const id = { in: others.map(({ deliveryId }) => deliveryId) };
+  expect(await db().delivery.count({ where: { id, body: { not: null } } })).toBe(3);
+});

@@ -40,6 +40,12 @@ async function expectLongAgo(jobId: string) {
   await db().job.updateMany({ where: { jobId }, data: { createdAt: daysAgo(400), updatedAt: daysAgo(400) } });
 }
 
+async function isAnyoneWaiting() {
+  const waiting =
+    "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
+  return (await query(database.url, waiting)).length > 0;
+}
+
 /** Later than any hold's next check. */
 async function pruneLater() {
   await db().retentionHold.updateMany({ data: { checkAt: daysAgo(1) } });
@@ -108,6 +114,7 @@ describe("an age for jobs", () => {
 
     expect((await arrive("job_gone", 0)).verdict).toBe("duplicate");
     expect([await jobIds(), await db().forward.count()]).toEqual([["job_kept"], 1]);
+    expect(await tablesHolding(contentOf("job_gone"))).toEqual([]);
   });
 
   test("counts from a job's last news, and waits while it is polled", async () => {
@@ -213,6 +220,21 @@ describe.each([{ bodyDays: 7 }, { jobDays: 7 }, { bodyDays: 7, jobDays: 7 }])("w
   });
 });
 
+test("a repeat that meets the pruning of its job brings back neither the job nor its content", async () => {
+  await arrive("job_raced", 40);
+  await setAges({ jobDays: 30 });
+  let repeat;
+  await runBatch(new Date(), async (batch) => {
+    await pruneJobs(batch);
+    repeat = arrive("job_raced", 0);
+    await until(isAnyoneWaiting);
+    return false;
+  });
+  expect(await repeat).toMatchObject({ verdict: "duplicate" });
+  await foldChanges();
+  expect([await jobIds(), await tablesHolding(contentOf("job_raced"))]).toEqual([[], []]);
+});
+
 describe("a resend that meets the pruning of its job", () => {
   let key: { sourceId: number; jobId: string };
   beforeEach(async () => {
@@ -222,12 +244,6 @@ describe("a resend that meets the pruning of its job", () => {
     await setAges({ jobDays: 30 });
     key = await db().job.findFirstOrThrow({ select: { sourceId: true, jobId: true } });
   });
-
-  async function isAnyoneWaiting() {
-    const waiting =
-      "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
-    return (await query(database.url, waiting)).length > 0;
-  }
 
   test("keeps the job if it is of a single forward, and commits while pruning waits", async () => {
     let pruning;

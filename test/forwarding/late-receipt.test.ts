@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { db } from "@/lib/db/client";
+import { wakeSenders } from "@/lib/forwarding/wake";
+import { receive } from "@/lib/ingest/receive";
+import { Simulator } from "@/lib/simulators/simulator";
+import { createSource } from "@/lib/sources/create";
+import { updateSource } from "@/lib/sources/update";
+import { pollLater } from "../polling/support";
+import { until } from "../support/waiting";
+import { afterAttempts, atRest, useForwarding } from "./support";
+
+const { addApp } = useForwarding();
+
+test.each([
+  ["in-time", [false]],
+  ["after-the-hold", [true, false]],
+  ["with-a-later-key", [true, false]],
+])("a receipt fetched %s reaches the job and the app by itself", async (slug, overflows) => {
+  const app = await addApp();
+  const sim = await Simulator.start("sume");
+  const source = await createSource({
+    slug,
+    ...sim.sourceInput(),
+    ...(slug === "with-a-later-key" && { apiKey: null }),
+  });
+  const run = sim.createJob({ kind: "run", ending: "completed", overflow: true });
+  const { headers, body } = sim.webhook(run);
+  await receive(slug, headers, body);
+
+  const held = { jobId: run.id, notBefore: { not: null } };
+  if (slug !== "with-a-later-key") await until(() => db().forward.count({ where: held }));
+  if (slug === "after-the-hold") {
+    sim.fail(404);
+    await pollLater(source, 25);
+    await db().forward.updateMany({ where: held, data: { notBefore: new Date(0), dueAt: new Date(0) } });
+    wakeSenders();
+  }
+  if (overflows[0]) await afterAttempts(app.id, run.id, 1);
+
+  sim.mend();
+  await updateSource(slug, { apiKey: sim.apiKey });
+  await pollLater(source, 2);
+  await afterAttempts(app.id, run.id, overflows.length);
+  await atRest(app.id);
+  await sim.close();
+
+  expect(app.accepted.map(({ json }) => json.data.overflow)).toEqual(overflows);
+  expect(new Set(app.accepted.map(({ id }) => id)).size).toBe(1);
+  expect(app.accepted.at(-1)!.json.data).toMatchObject({
+    outputs: [{ url: sim.mediaUrl(run) }],
+    raw: { data: { id: run.id } },
+  });
+});
