@@ -1,8 +1,8 @@
 "use client";
 
 import clsx from "clsx";
-import { useState } from "react";
 import { Field, Input } from "@/components/ui/form";
+import { useDraft } from "@/components/ui/use-draft";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { MappingPreview, useMappingPreview } from "./mapping-preview";
 import { type OutcomeRow, OutcomesEditor } from "./outcomes-editor";
@@ -17,8 +17,12 @@ function toSetting(value: string | OutcomeRow[]) {
 
 /** The settings that the provider's guide lists. A mapping of event names comes with a preview. */
 export function SettingsForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
-  const [draft, setDraft] = useState<Record<string, string | OutcomeRow[]>>({});
-  const edits = Object.entries(draft).map(([name, value]) => [name, toSetting(value)]);
+  const saved = provider.settingFields.map(({ name, type }) => {
+    const value = source.settings[name];
+    return [name, type === "outcomes" ? Object.entries(value ?? {}) : String(value ?? "")];
+  });
+  const draft = useDraft<Record<string, string | OutcomeRow[]>>(Object.fromEntries(saved));
+  const edits = Object.entries(draft.changes).map(([name, value = ""]) => [name, toSetting(value)]);
   const settings = Object.fromEntries(edits);
   const isMapping = hasMapping(provider);
   const preview = useMappingPreview(isMapping ? source.slug : null, settings);
@@ -29,7 +33,7 @@ export function SettingsForm({ source, provider }: { source: SourceView; provide
         source={source}
         label="Save settings"
         change={edits.length > 0 ? { settings } : {}}
-        onSaved={() => setDraft({})}
+        onSaved={draft.clear}
       >
         <div className={clsx("grid gap-3", isMapping && "sm:grid-cols-2")}>
           {provider.settingFields.map(({ name, label, hint, type }) =>
@@ -38,16 +42,16 @@ export function SettingsForm({ source, provider }: { source: SourceView; provide
                 key={name}
                 label={label}
                 hint={hint}
-                rows={(draft[name] ?? Object.entries(source.settings[name] ?? {})) as OutcomeRow[]}
+                rows={draft.values[name] as OutcomeRow[]}
                 suggestion={preview.reading.data?.rawEvent ?? null}
-                onChange={(rows) => setDraft({ ...draft, [name]: rows })}
+                onChange={(rows) => draft.set(name, rows)}
               />
             ) : (
               <Field key={name} label={label} hint={hint} className="wrap-anywhere">
                 <Input
                   type={type}
-                  value={String(draft[name] ?? source.settings[name] ?? "")}
-                  onChange={(event) => setDraft({ ...draft, [name]: event.target.value })}
+                  value={String(draft.values[name])}
+                  onChange={(event) => draft.set(name, event.target.value)}
                   className="font-mono"
                 />
               </Field>

@@ -80,6 +80,38 @@ describe("signing in", () => {
     expect(await query(landfall.databaseUrl, "SELECT * FROM sign_in_attempts")).toEqual([]);
   });
 
+  test("a stranger's guesses do not lock out a browser that has signed in before", async () => {
+    const member = await addMember(landfall, "known@example.test", "viewer");
+    const markOf = ({ headers }: { headers: Headers }) => ({
+      cookie: headers.getSetCookie().at(-1)!.split(";")[0]!,
+    });
+    const guess = (headers?: Record<string, string>) =>
+      Promise.all(
+        Array.from({ length: 10 }, () => signIn(landfall.url, { ...member, password: "no" }, headers)),
+      );
+    const statusFrom = async (headers?: Record<string, string>) =>
+      (await signIn(landfall.url, member, headers)).status;
+    const known = markOf(await signIn(landfall.url, member));
+    const stolen = markOf(await signIn(landfall.url, member));
+    const anothers = markOf(await signIn(landfall.url, landfall.admin)).cookie.split("=")[1];
+    expect((await me(known)).status).toBe(401);
+
+    await guess();
+    await guess(stolen);
+    expect(await statusFrom(known)).toBe(200);
+    expect(await statusFrom()).toBe(429);
+    expect(await statusFrom(stolen)).toBe(429);
+    expect(await statusFrom({ cookie: known.cookie.replace(/=.*/, `=${anothers}`) })).toBe(429);
+
+    const changed = await call(at("/api/auth/change-password"), "POST", member.headers, {
+      currentPassword: member.password,
+      newPassword: member.password,
+    });
+    expect([changed.status, await statusFrom(known), await statusFrom(markOf(changed))]).toEqual([
+      200, 429, 200,
+    ]);
+  });
+
   test("nobody can sign up", async () => {
     const account = { email: "new@example.test", password: "long enough password" };
     expect((await call(at("/api/auth/sign-up/email"), "POST", {}, account)).status).toBe(404);

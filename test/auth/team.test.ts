@@ -70,6 +70,59 @@ describe("members", () => {
     },
   );
 
+  test.each(["demoted", "removed"])(
+    "an admin who is %s loses their admin tokens and what those made; others stay unless picked",
+    async (fate) => {
+      const admin = await addMember(landfall, `${fate}-maker@example.test`, "admin");
+      const make = async (headers: Record<string, string>, name: string, scope: string) =>
+        (await v1("POST", "/tokens", headers, { name, scopes: [scope] })).body;
+      const script = await make(admin.headers, "script", "admin");
+      const child = await make(bearer(script.token), "child", "admin");
+      const app = await make(admin.headers, "app", "expect");
+      const picked = await make(bearer(child.token), "picked", "read");
+      const anothers = await make(bearer(landfall.token), "another's", "admin");
+      const spare = (await v1("POST", "/invitations", bearer(child.token), { email: "y@example.test" })).body;
+      const stepDown = (id: string) =>
+        fate === "removed"
+          ? landfall.api("DELETE", `/members/${admin.id}?revokeTokens=${id}`)
+          : landfall.api("PATCH", `/members/${admin.id}`, { role: "viewer", revokeTokens: [id] });
+
+      expect((await stepDown(anothers.id)).status).toBe(400);
+      expect((await stepDown(picked.id)).body).toMatchObject({
+        revokedTokens: [{ name: "picked" }, { name: "child" }, { name: "script" }],
+        keptTokens: [{ name: "app" }],
+      });
+      expect(await lastEntry()).toMatchObject({
+        targetName: admin.email,
+        changes: [{ field: "role", from: "admin", to: fate === "removed" ? null : "viewer" }],
+        effects: expect.arrayContaining(["Revoked the token script"]),
+      });
+      const statuses = [script, child, picked, anothers].map(
+        async ({ token }) => (await v1("GET", "/me", bearer(token))).status,
+      );
+      expect(await Promise.all(statuses)).toEqual([401, 401, 401, 200]);
+      expect((await v1("POST", "/jobs", bearer(app.token), { source: "sume", jobId: fate })).status).toBe(
+        200,
+      );
+      expect((await join(spare.url, spare.email)).status).toBe(403);
+      expect(
+        (await landfall.api("GET", `/tokens?owner=${admin.email}&revoked=false`)).body.data,
+      ).toMatchObject([{ name: "app", ownerLeft: true }]);
+    },
+  );
+
+  test("an admin token that is being made as its maker is demoted does not survive", async () => {
+    const admin = await addMember(landfall, "racing@example.test", "admin");
+    const make = () => v1("POST", "/tokens", admin.headers, { name: "late", scopes: ["admin"] });
+    await Promise.all([
+      make(),
+      landfall.api("PATCH", `/members/${admin.id}`, { role: "viewer" }),
+      make(),
+      make(),
+    ]);
+    expect((await landfall.api("GET", `/tokens?owner=${admin.email}&revoked=false`)).body.data).toEqual([]);
+  });
+
   test("one admin is left when all are removed or demoted at once", async () => {
     await addMember(landfall, "second@example.test", "admin");
     const admins = async () =>
@@ -113,7 +166,7 @@ test("an API token is shown once, stored as a hash, and works until it is revoke
 });
 
 describe("the audit trail", () => {
-  test("has who, what, the target and the names of fields, but no values", async () => {
+  test("has who, what, the target and the names of fields, but no secret", async () => {
     const admin = await addMember(landfall, "auditing@example.test", "admin");
     await v1(
       "PATCH",
@@ -128,6 +181,7 @@ describe("the audit trail", () => {
       action: "source.update",
       target: "sume",
       fields: ["secrets"],
+      changes: [{ field: "secrets", secret: true }],
       address: "127.0.0.1",
       confirmed: true,
     });

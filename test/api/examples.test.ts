@@ -1,0 +1,104 @@
+import { execFileSync } from "node:child_process";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { curlExample } from "@/components/api-reference/curl-example";
+import type { ApiDocument } from "@/lib/api/openapi/types";
+import { SimulatedApp } from "@/lib/simulators/app";
+import { Simulator } from "@/lib/simulators/simulator";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { addMember, call } from "../support/sign-in";
+
+let landfall: Landfall;
+let sim: Simulator;
+let app: SimulatedApp;
+beforeAll(async () => {
+  landfall = await launchLandfall();
+  sim = await Simulator.start("sume", { webhookUrl: `${landfall.url}/api/webhooks/studio` });
+  app = await SimulatedApp.start();
+});
+afterAll(() => Promise.all([landfall.stop(), sim.close(), app.close()]));
+
+const made = async (path: string, body?: object) => (await landfall.api("POST", path, body)).body;
+const read = async (path: string) => (await landfall.api("GET", path)).body;
+
+/** A shell reads the command, quotes and all, and the request that its words describe is sent. */
+function run(command: string) {
+  const words = execFileSync("sh", ["-c", `curl() { printf '%s\\n' "$@"; }\n${command}`], {
+    env: { ...process.env, TOKEN: landfall.token },
+    encoding: "utf8",
+  }).split("\n");
+  const after = (flag: string) => (words.includes(flag) ? words[words.indexOf(flag) + 1] : undefined);
+  const url = words.find((word) => word.startsWith("http"))!;
+  const body = after("--json");
+  return call(
+    url,
+    after("-X") ?? "GET",
+    Object.fromEntries([after("-H")!.split(": ")]),
+    body && JSON.parse(body),
+  );
+}
+
+test("every example on the API reference works once its capitals are filled in", async () => {
+  const source = await made("/sources", { slug: "studio", ...sim.sourceInput() });
+  const destination = await made("/destinations", { name: "app", url: app.url });
+  app.secret = destination.secret;
+  const job = sim.createJob();
+  await sim.finish(job, { deliver: false });
+  await made(`/jobs/studio/${job.id}/poll`);
+  await sim.deliver(job);
+  await made("/jobs", { source: "studio", jobId: "job_pending" });
+  await fetch(`${landfall.url}/api/webhooks/studio`, { method: "POST", body: "{}" });
+  await made("/sources", { slug: "unused", provider: "sume" });
+
+  const ids: Record<string, string> = {
+    "alert-channels": (await made("/alert-channels", { name: "pager", url: app.url })).id,
+    bulk: (await made("/deliveries/recovery", {})).id,
+    deliveries: (await read("/deliveries?verdict=rejected")).data[0].id,
+    destinations: destination.id,
+    invitations: (await made("/invitations", { email: "invited@example.test" })).id,
+    members: (await addMember(landfall, "member@example.test", "viewer")).id,
+    sources: source.secrets[0].id,
+    tokens: (await made("/tokens", { name: "old", scopes: ["read"] })).id,
+  };
+  const values: Record<string, string> = {
+    SOURCE: "studio",
+    SLUG: "studio",
+    JOBID: job.id,
+    INDEX: "0",
+    FORWARDID: (await read(`/destinations/${destination.id}/forwards`)).data[0].id,
+    DEDUPEKEY: (await read(`/jobs/studio/${job.id}`)).events[0].dedupeKey,
+    URL: app.url,
+    EMAIL: "new@example.test",
+    SECRET: "another-signing-secret",
+    FROM: new Date(Date.now() - 3_600_000).toISOString(),
+  };
+  const exceptions: Record<string, Record<string, string>> = {
+    "POST /sources": { SLUG: "added" },
+    "DELETE /sources/{slug}": { SLUG: "unused" },
+    "DELETE /jobs/{source}/{jobId}": { JOBID: "job_pending" },
+    "DELETE /jobs/{source}/{jobId}/poll": { JOBID: "job_pending" },
+  };
+
+  const { paths }: ApiDocument = await read("/openapi.json");
+  // What destroys something comes last, and a part goes before its whole.
+  const turnOf = (name: string) => (/^DELETE|^POST.*erase/.test(name) ? 1_000 - name.length : 0);
+  const examples = Object.entries(paths)
+    .flatMap(([path, methods]) =>
+      Object.entries(methods)
+        .filter(([, { security }]) => security.length > 0)
+        .map(([method, operation]) => ({
+          name: `${method.toUpperCase()} ${path.replace("/api/v1", "")}`,
+          id: ids[operation.tags[0]!],
+          command: curlExample(landfall.url, method.toUpperCase(), path, operation),
+        })),
+    )
+    .sort((one, other) => turnOf(one.name) - turnOf(other.name));
+  expect(examples.length).toBeGreaterThan(70);
+
+  const failures: Record<string, unknown> = {};
+  for (const { name, id, command } of examples) {
+    const filling: Record<string, string | undefined> = { ...values, ID: id, ...exceptions[name] };
+    const { status, body } = await run(command.replace(/\b[A-Z]{2,}\b/g, (word) => filling[word] ?? word));
+    if (status >= 400) failures[name] = body.error ?? status;
+  }
+  expect(failures).toEqual({});
+});
