@@ -9,13 +9,15 @@ import { addMember, call } from "../support/sign-in";
 
 let landfall: Landfall;
 let sim: Simulator;
+let keyed: Simulator;
 let app: SimulatedApp;
 beforeAll(async () => {
   landfall = await launchLandfall();
   sim = await Simulator.start("sume", { webhookUrl: `${landfall.url}/api/webhooks/studio` });
+  keyed = await Simulator.start("openrouter", { webhookUrl: `${landfall.url}/api/webhooks/keyed` });
   app = await SimulatedApp.start();
 });
-afterAll(() => Promise.all([landfall.stop(), sim.close(), app.close()]));
+afterAll(() => Promise.all([landfall.stop(), sim.close(), keyed.close(), app.close()]));
 
 const made = async (path: string, body?: object) => (await landfall.api("POST", path, body)).body;
 const read = async (path: string) => (await landfall.api("GET", path)).body;
@@ -42,17 +44,21 @@ test("every example on the API reference works once its capitals are filled in",
   const destination = await made("/destinations", { name: "app", url: app.url });
   app.secret = destination.secret;
   const job = sim.createJob();
-  await sim.finish(job, { deliver: false });
+  sim.end(job, "completed");
   await made(`/jobs/studio/${job.id}/poll`);
   await sim.deliver(job);
   await made("/jobs", { source: "studio", jobId: "job_pending" });
-  await fetch(`${landfall.url}/api/webhooks/studio`, { method: "POST", body: "{}" });
+  // This one arrives before its source exists, so there is something to recover.
+  const video = keyed.createJob();
+  await keyed.finish(video);
+  await made("/sources", { slug: "keyed", ...keyed.sourceInput() });
+  const [rejected] = (await read("/deliveries?verdict=rejected")).data;
   await made("/sources", { slug: "unused", provider: "sume" });
 
   const ids: Record<string, string> = {
     "alert-channels": (await made("/alert-channels", { name: "pager", url: app.url })).id,
     bulk: (await made("/deliveries/recovery", {})).id,
-    deliveries: (await read("/deliveries?verdict=rejected")).data[0].id,
+    deliveries: rejected.id,
     destinations: destination.id,
     invitations: (await made("/invitations", { email: "invited@example.test" })).id,
     members: (await addMember(landfall, "member@example.test", "viewer")).id,
@@ -72,6 +78,7 @@ test("every example on the API reference works once its capitals are filled in",
     FROM: new Date(Date.now() - 3_600_000).toISOString(),
   };
   const exceptions: Record<string, Record<string, string>> = {
+    "GET /jobs/{source}/{jobId}/outputs/{index}": { SOURCE: "keyed", JOBID: video.id },
     "POST /sources": { SLUG: "added" },
     "DELETE /sources/{slug}": { SLUG: "unused" },
     "DELETE /jobs/{source}/{jobId}": { JOBID: "job_pending" },

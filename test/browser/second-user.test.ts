@@ -94,7 +94,7 @@ test("saving Retention again does not undo what another admin has changed since"
 });
 
 test("a source's form leaves out a field that was edited and put back", async () => {
-  await landfall.api("POST", "/sources", { slug: "lab", provider: "replicate" });
+  await landfall.api("POST", "/sources", { slug: "lab", provider: "openai" });
   const page = await openPage(landfall);
   const writes = writesOf(page);
   await page.goto("/sources/lab");
