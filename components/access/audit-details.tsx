@@ -1,12 +1,13 @@
 import type { AuditEntry, SettingChange } from "@/lib/auth/schemas";
 
 function show(value: unknown): string {
+  if (Array.isArray(value) && value.length > 0) return value.join(", ");
   if (value === null || value === "") return "none";
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 function describe({ field, secret, from, to }: SettingChange, action: string): string {
-  if (secret) return `${field}: changed (secret)`;
+  if (secret) return `${field}: values not recorded`;
   if (action.endsWith(".create")) return `${field}: ${show(to)}`;
   if (action.endsWith(".delete")) return `${field}: was ${show(from)}`;
   return `${field}: ${show(from)} → ${show(to)}`;

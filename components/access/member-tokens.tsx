@@ -45,7 +45,7 @@ export function MemberTokens({ email, picked, onPick }: MemberTokensProps) {
             {data.length === 0 && <p className="text-muted">They have no API tokens.</p>}
             {ending.length > 0 && (
               <div>
-                <p className="mb-1 font-medium">Their admin tokens are revoked</p>
+                <p className="mb-1 font-medium">Their admin tokens will be revoked</p>
                 <ul className="list-disc pl-5">
                   {ending.map((token) => (
                     <li key={token.id}>
@@ -57,7 +57,9 @@ export function MemberTokens({ email, picked, onPick }: MemberTokensProps) {
             )}
             {staying.length > 0 && (
               <fieldset className="min-w-0">
-                <legend className="mb-1 font-medium">These keep working. Tick any to revoke.</legend>
+                <legend className="mb-1 font-medium">
+                  These tokens of theirs keep working. Tick any to revoke.
+                </legend>
                 {staying.map((token) => (
                   <Checkbox
                     key={token.id}

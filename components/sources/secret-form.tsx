@@ -13,6 +13,8 @@ export function SecretInput(props: ComponentProps<typeof Input>) {
   return <Input type="password" autoComplete="new-password" {...props} />;
 }
 
+const liveIds = ({ secrets }: SourceView) => secrets.flatMap(({ id, live }) => (live ? id : [])).join();
+
 export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: () => void }) {
   const hint = useProviderOf(source)?.secretHint;
   const [secret, setSecret] = useState("");
@@ -59,7 +61,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
           </Button>
         </div>
       </Field>
-      {add.data && !secret && (
+      {add.data && !secret && liveIds(add.data) === liveIds(source) && (
         <Notice tone={add.data.alreadyLive ? "neutral" : "good"}>
           {add.data.alreadyLive
             ? "That secret is already live, so nothing changed."

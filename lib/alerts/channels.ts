@@ -34,7 +34,7 @@ export async function listChannels(query: { limit: number; cursor?: string }): P
 /** It is told of the alerts that are open, so that it never hears only that one has cleared. */
 export async function createChannel({ name, url: text, format }: NewChannel): Promise<Channel> {
   const url = checkUrl(text);
-  const open = await db().alert.findMany({ where: { clearedAt: null } });
+  const open = await db().alert.findMany({ where: { announced: true } });
   const row = await db().alertChannel.create({
     data: {
       name,

@@ -119,7 +119,10 @@ test("saving a secret that is already live says so", async () => {
     await button(page, "Save secret").click();
     await page.getByText(answer).waitFor();
   }
-  expect((await read("/sources/sume")).secrets).toHaveLength(1);
+  const { secrets } = await read("/sources/sume");
+  expect(secrets).toHaveLength(1);
+  await landfall.api("DELETE", `/sources/sume/secrets/${secrets[0].id}`);
+  await page.getByText("already live").waitFor({ state: "detached" });
 });
 
 test("a second click acts once, whether it comes before the page has drawn or after the reply", async () => {
