@@ -53,6 +53,9 @@ test("every example on the API reference works once its capitals are filled in",
   await keyed.finish(video);
   await made("/sources", { slug: "keyed", ...keyed.sourceInput() });
   const [rejected] = (await read("/deliveries?verdict=rejected")).data;
+  await made(`/deliveries/${rejected.id}/recover`);
+  const { outputs } = await read(`/jobs/keyed/${video.id}`);
+  const keyedIndex = String(outputs.findIndex(({ needsKey }: any) => needsKey));
   await made("/sources", { slug: "unused", provider: "sume" });
 
   const ids: Record<string, string> = {
@@ -69,7 +72,6 @@ test("every example on the API reference works once its capitals are filled in",
     SOURCE: "studio",
     SLUG: "studio",
     JOBID: job.id,
-    INDEX: "0",
     FORWARDID: (await read(`/destinations/${destination.id}/forwards`)).data[0].id,
     DEDUPEKEY: (await read(`/jobs/studio/${job.id}`)).events[0].dedupeKey,
     URL: app.url,
@@ -78,7 +80,7 @@ test("every example on the API reference works once its capitals are filled in",
     FROM: new Date(Date.now() - 3_600_000).toISOString(),
   };
   const exceptions: Record<string, Record<string, string>> = {
-    "GET /jobs/{source}/{jobId}/outputs/{index}": { SOURCE: "keyed", JOBID: video.id },
+    "GET /jobs/{source}/{jobId}/outputs/{index}": { SOURCE: "keyed", JOBID: video.id, INDEX: keyedIndex },
     "POST /sources": { SLUG: "added" },
     "DELETE /sources/{slug}": { SLUG: "unused" },
     "DELETE /jobs/{source}/{jobId}": { JOBID: "job_pending" },
