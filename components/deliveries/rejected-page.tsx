@@ -57,8 +57,8 @@ export function RejectedPage() {
   };
   const filter = { verdict: view, ...Object.fromEntries(given) };
   const list = useList<DeliveryRow>(withQuery("/deliveries", filter), { keyOf: ({ id }) => id, rowPath });
-  const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data ?? [];
-  const groupsOf = (verdict: string) => allGroups.filter((group) => group.verdict === verdict);
+  const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data;
+  const groupsOf = (verdict: string) => allGroups?.filter((group) => group.verdict === verdict) ?? [];
   const groups = groupsOf(view);
   // Choosing a problem also sets its source, and must leave the other problems within reach.
   const onlySource = chosen.reason ? null : chosen.source;
@@ -79,7 +79,7 @@ export function RejectedPage() {
           >
             {WORDS[name].tab}
             <span className="font-normal text-muted tabular-nums">
-              {formatCount(groupsOf(name).reduce((sum, { count }) => sum + count, 0))}
+              {allGroups && formatCount(groupsOf(name).reduce((sum, { count }) => sum + count, 0))}
               {groupsOf(name).some(({ countIsExact }) => !countIsExact) && "+"}
             </span>
           </Button>

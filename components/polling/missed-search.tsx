@@ -34,8 +34,8 @@ function SearchProgress({ search, path }: { search: Search; path: string }) {
   );
   return (
     <Notice tone={isRetrying ? "warn" : STATES[state].tone} title={title} action={action}>
-      {plural(scanned, "job")} read, {found === 0 ? "none" : formatCount(found)} missed. {error}{" "}
-      {isRetrying && "It will be tried again."}
+      {plural(scanned, "job")} read, {found === 0 ? "none" : formatCount(found)} missed
+      {state !== "done" && " so far"}. {error} {isRetrying && "It will be tried again."}
     </Notice>
   );
 }

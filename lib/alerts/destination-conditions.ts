@@ -1,4 +1,5 @@
 import { db } from "@/lib/db/client";
+import { outageStart } from "@/lib/forwarding/outage";
 import { type Finding, MINUTE_MS, utcMinute } from "./finding";
 
 const FAILURES_TO_START = 5;
@@ -7,17 +8,17 @@ const FAILING_TO_START_MS = MINUTE_MS;
 
 export async function destinationFindings(now: number): Promise<Finding[]> {
   const destinations = await db().destination.findMany({ where: { deletedAt: null } });
-  return destinations.flatMap(({ id, name, paused, failures, failingSince, lastError }) =>
-    failingSince
-      ? {
-          kind: "destination_failing",
-          subjectId: id,
-          starts:
-            !paused && failures >= FAILURES_TO_START && now - failingSince.getTime() > FAILING_TO_START_MS,
-          title: `Destination ${name} keeps failing`,
-          detail: `It has taken no forward since ${utcMinute(failingSince)}. Last attempt: ${lastError}.`,
-          path: `/destinations/${id}`,
-        }
-      : [],
-  );
+  return destinations.flatMap((destination) => {
+    const { id, name, paused, failures, lastError } = destination;
+    const since = outageStart(destination);
+    if (!since) return [];
+    return {
+      kind: "destination_failing",
+      subjectId: id,
+      starts: !paused && failures >= FAILURES_TO_START && now - since.getTime() > FAILING_TO_START_MS,
+      title: `Destination ${name} ${paused ? "was failing, and is paused" : "keeps failing"}`,
+      detail: `It has taken no forward since ${utcMinute(since)}. Last attempt: ${lastError}.`,
+      path: `/destinations/${id}`,
+    };
+  });
 }

@@ -51,7 +51,7 @@ async function rejecting({ id, slug }: Source, authenticAt: Date | null, now: nu
       subjectId: id,
       starts: rejections.filter(({ at }) => at.getTime() > since).length >= REJECTIONS_TO_START,
       title: `Source ${slug} keeps rejecting signed requests`,
-      detail: `The latest reason is ${latest.reason}. They are kept, and can be recovered once the cause is mended.`,
+      detail: `The latest reason is ${latest.reason}. They are kept: open one to see its cause and fix.`,
       path: `/rejected?source=${slug}`,
     },
   ];

@@ -1,6 +1,7 @@
 import { AppError } from "@/lib/common/errors";
 import { webhookUrl } from "@/lib/common/settings";
 import type { RejectionReason } from "@/lib/common/words";
+import { db } from "@/lib/db/client";
 import { outcomeOf } from "@/lib/ingest/arrival";
 import { diagnose } from "@/lib/ingest/diagnosis/diagnose";
 import { maskedHeadersJson } from "@/lib/ingest/mask-headers";
@@ -8,8 +9,15 @@ import { readBody } from "@/lib/providers/read-body";
 import type { ProviderSettings } from "@/lib/providers/types";
 import { mergedSettings } from "@/lib/sources/apply-change";
 import { allSources, freshSources } from "@/lib/sources/cache";
+import type { Source } from "@/lib/sources/source";
 import type { DeliveryDetail, ReadingView } from "./schemas";
 import { requestOf, requireDelivery, type StoredDelivery, sourceToday, toRow } from "./stored";
+
+async function hasNeverMatched(source: Source | null): Promise<boolean> {
+  if (!source?.secretIds.length) return false;
+  const where = { id: { in: source.secretIds }, lastMatchedAt: { not: null } };
+  return (await db().sourceSecret.count({ where })) === 0;
+}
 
 export async function getDelivery(id: string): Promise<DeliveryDetail> {
   const delivery = await requireDelivery(id, "if rejected");
@@ -27,7 +35,16 @@ export async function getDelivery(id: string): Promise<DeliveryDetail> {
     url: webhookUrl(encodeURIComponent(slug)),
     // Again, because a header may hold a secret that was entered only after the request was stored.
     headers: JSON.parse(maskedHeadersJson(JSON.parse(headers), sources)),
-    diagnosis: request && (await diagnose({ request, reason, slug, source, sources })),
+    diagnosis:
+      request &&
+      (await diagnose({
+        request,
+        reason,
+        slug,
+        source,
+        sources,
+        neverMatched: await hasNeverMatched(source),
+      })),
   };
 }
 

@@ -117,9 +117,10 @@ async function failingProviderCalls(source: Source): Promise<Problem[]> {
   ];
 }
 
-async function failingSearch({ id, slug }: Source): Promise<Problem[]> {
+/** One that waits out a refused key has no error of its own. */
+async function unfinishedSearch({ id, slug }: Source): Promise<Problem[]> {
   const search = await db().missedSearch.findFirst({
-    where: { sourceId: id, automatic: true, state: { in: ["running", "failed"] }, error: { not: null } },
+    where: { sourceId: id, automatic: true, state: { in: ["running", "failed"] } },
     orderBy: { id: "desc" },
   });
   if (!search) return [];
@@ -128,7 +129,12 @@ async function failingSearch({ id, slug }: Source): Promise<Problem[]> {
       id: `missed_search:${id}`,
       kind: "missed_search",
       title: `The search for jobs that ${slug} missed while Landfall was down has not finished`,
-      detail: `${search.error} ${search.state === "running" ? "It will be tried again." : "Search that time again."}`,
+      detail: [
+        search.error,
+        search.state === "running" ? "It carries on by itself." : "Search that time again.",
+      ]
+        .join(" ")
+        .trim(),
       path: `/sources/${slug}#missed-jobs`,
       at: search.createdAt.toISOString(),
       newestAt: search.createdAt,
@@ -144,7 +150,7 @@ export async function findProblems(sources: Source[]): Promise<Problem[]> {
     deadForwards(),
     ...LATE_JOBS.map(lateJobs),
     ...sources.map(failingProviderCalls),
-    ...sources.map(failingSearch),
+    ...sources.map(unfinishedSearch),
   ]);
   return lists.flat();
 }

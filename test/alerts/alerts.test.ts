@@ -5,7 +5,7 @@ import { listAlerts } from "@/lib/alerts/list";
 import { sendDueMessages } from "@/lib/alerts/outbox";
 import { reviewAlerts } from "@/lib/alerts/review";
 import { db } from "@/lib/db/client";
-import { createDestination } from "@/lib/forwarding/destinations";
+import { createDestination, updateDestination } from "@/lib/forwarding/destinations";
 import { newDeliveryId } from "@/lib/ingest/delivery-id";
 import { receive } from "@/lib/ingest/receive";
 import { concerns } from "@/lib/overview/attention";
@@ -134,6 +134,19 @@ test("pages show the present state of an alert whose messages are being held bac
   expect(await reviewAfter(81 * MINUTE_MS)).toHaveLength(4);
   const [, , started, cleared] = channel.accepted.map(({ json }) => json.data);
   expect(cleared.id).toBe(started.id);
+});
+
+test("pausing and resuming a failing destination does not clear its alert", async () => {
+  const { id } = await failingDestination();
+  const titlesAfter = async (minutes: number) => {
+    await reviewAfter(minutes * MINUTE_MS);
+    return (await concerns()).map(({ title }) => title);
+  };
+  await reviewAfter(2 * MINUTE_MS);
+  await updateDestination(id, { paused: true });
+  expect(await titlesAfter(3)).toEqual(["Destination App was failing, and is paused"]);
+  await updateDestination(id, { paused: false });
+  expect(await titlesAfter(4)).toEqual(["Destination App keeps failing"]);
 });
 
 test("a source stops rejecting once it has the secret, or once only a stray is left", async () => {

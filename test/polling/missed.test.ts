@@ -100,6 +100,7 @@ test("the search after downtime outlasts any failure, and shows on the Overview 
   await db().missedSearch.create({
     data: { sourceId: source.id, from: hoursAgo(5), to: new Date(), automatic: true, failures: 50 },
   });
+  expect(await shown()).toHaveLength(1);
   for (const status of [401, 500]) {
     sim.fail(status, { times: 1 });
     await carryOn(source);

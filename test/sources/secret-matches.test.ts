@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { getDelivery } from "@/lib/deliveries/detail";
 import { requireSource } from "@/lib/sources/cache";
 import { sourceView } from "@/lib/sources/views";
 import { completed, send, sumeSource } from "../deliveries/support";
@@ -17,4 +18,13 @@ test("each secret's last match is right when the old, the new and the old one ma
   await expect
     .poll(newestSecretFirst, { timeout: 20_000 })
     .toEqual([times[1].toISOString(), times[2].toISOString()]);
+});
+
+test("a mismatch says that the secret has never matched, until it has", async () => {
+  const slug = await sumeSource("right");
+  const { deliveryId } = await send(slug, "wrong", completed("job"));
+  const message = async () => (await getDelivery(deliveryId)).diagnosis?.message;
+  expect(await message()).toMatch(/^[^.]*(never|ever) /);
+  await send(slug, "right", completed("job"));
+  await expect.poll(message, { timeout: 20_000 }).not.toMatch(/^[^.]*(never|ever) /);
 });
