@@ -48,7 +48,9 @@ const rowPath = ({ receivedAt: from }: DeliveryRow) =>
 export function RejectedPage() {
   const [{ view, selected: _, ...chosen }, set] = useRejectedState();
   const [needsAttention, setNeedsAttention] = useQueryState("needsAttention", UNSETTLED);
-  const given = Object.entries({ ...chosen, needsAttention: needsAttention ? "true" : null }).flatMap(
+  // An id copied from a body or a log line often brings its quotes and comma along.
+  const jobId = chosen.jobId?.replace(/^\s*(["'`])(.+)\1,?\s*$/, "$2");
+  const given = Object.entries({ ...chosen, jobId, needsAttention: needsAttention ? "true" : null }).flatMap(
     ([name, value]) => (value?.trim() ? [[name, value.trim()]] : []),
   );
   const clear = () => {

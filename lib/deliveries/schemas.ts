@@ -80,6 +80,7 @@ export type DeliveryGroup = z.output<typeof groupSchema>;
 export const answerSchema = z.object({
   verdict: z.enum(VERDICTS),
   reason: z.enum(REASONS).optional(),
+  message: z.string().optional().describe("The limit that the request broke, with a 413 or 415."),
   deliveryId: z.uuid(),
 });
 export type DeliveryAnswer = z.output<typeof answerSchema>;

@@ -82,3 +82,18 @@ test("an open panel follows what someone else does to its delivery", async () =>
   await landfall.api("POST", `/deliveries/${deliveryId}/recover`);
   await page.getByRole("link", { name: "Open the job" }).waitFor();
 });
+
+test("an id pasted with its quotes finds a delivery that was sent to a mistyped slug", async () => {
+  const { sume } = await sender("typed");
+  for (const id of ["wanted", "other"]) {
+    const body = JSON.stringify({ event: "job.completed", job_id: id });
+    await sume.send(sume.sign(body), `${landfall.url}/api/webhooks/tpyed`);
+  }
+  const page = await openPage(landfall);
+  await page.goto("/rejected");
+  const table = page.getByRole("table", { name: "Deliveries" });
+  await table.getByText("other", { exact: true }).waitFor();
+  await page.getByLabel("Find by job id").fill(' "wanted",');
+  await table.getByText("other", { exact: true }).waitFor({ state: "detached" });
+  await table.getByText("wanted").waitFor();
+});

@@ -72,7 +72,7 @@ describe("recovering one delivery", () => {
     const before = await storedRow(deliveryId);
     await addSecret(slug, "right");
     for (const takeInAt of [undefined, slug]) {
-      expect(await recoverDelivery(deliveryId, takeInAt)).toEqual({
+      expect(await recoverDelivery(deliveryId, takeInAt)).toMatchObject({
         status,
         body: { verdict: "rejected", reason, deliveryId },
       });

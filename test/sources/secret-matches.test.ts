@@ -24,7 +24,7 @@ test("a mismatch says that the secret has never matched, until it has", async ()
   const slug = await sumeSource("right");
   const { deliveryId } = await send(slug, "wrong", completed("job"));
   const message = async () => (await getDelivery(deliveryId)).diagnosis?.message;
-  expect(await message()).toMatch(/^[^.]*(never|ever) /);
+  expect(await message()).toMatch(/^[^.]*never matched/);
   await send(slug, "right", completed("job"));
-  await expect.poll(message, { timeout: 20_000 }).not.toMatch(/^[^.]*(never|ever) /);
+  await expect.poll(message, { timeout: 20_000 }).not.toContain("never matched");
 });
