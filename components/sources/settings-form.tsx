@@ -5,14 +5,14 @@ import { Field, Input } from "@/components/ui/form";
 import { useDraft } from "@/components/ui/use-draft";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { MappingPreview, useMappingPreview } from "./mapping-preview";
-import { type OutcomeRow, OutcomesEditor } from "./outcomes-editor";
+import { type OutcomeRow, OutcomesEditor, toOutcomes } from "./outcomes-editor";
 import { SourceForm } from "./source-form";
 
 export const hasMapping = (provider: ProviderView) =>
   provider.settingFields.some(({ type }) => type === "outcomes");
 
 function toSetting(value: string | OutcomeRow[]) {
-  return typeof value === "string" ? value : Object.fromEntries(value.filter(([name]) => name.trim()));
+  return typeof value === "string" ? value : toOutcomes(value);
 }
 
 /** The settings that the provider's guide lists. A mapping of event names comes with a preview. */

@@ -67,3 +67,19 @@ test("the preview lists new deliveries, and stays on the one that is being looke
   await choice.selectOption(json.deliveryId!);
   await page.getByRole("button", { name: "Map newest.thing" }).waitFor();
 });
+
+test.each([
+  ["POST", "/sources", '"slug": "twice", "provider": "standard",'],
+  ["PATCH", "/sources/patched", ""],
+])("%s %s refuses a mapping that names an event twice", async (method, path, otherFields) => {
+  await landfall.api("POST", "/sources", { slug: "patched", provider: "standard" });
+  for (const repeat of ["done", "done "]) {
+    const response = await fetch(`${landfall.url}/api/v1${path}`, {
+      method,
+      headers: { authorization: `Bearer ${landfall.token}`, "content-type": "application/json" },
+      body: `{${otherFields} "settings": {"outcomes": {"done": "completed", "${repeat}": "failed"}}}`,
+    });
+    const { error } = await response.json();
+    expect([response.status, error.message]).toEqual([400, expect.stringMatching(/"done" is \w+ twice/)]);
+  }
+});

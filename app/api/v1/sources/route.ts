@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { operation } from "@/lib/api/operation";
+import { parseRefusingRepeats } from "@/lib/common/repeated-names";
 import { pageOf, pageQuery } from "@/lib/common/schemas";
 import { decodeCursor, toPage } from "@/lib/db/paging";
 import { allSources } from "@/lib/sources/cache";
@@ -22,6 +23,7 @@ export const POST = operation(
     summary: "Add a source",
     scope: "admin",
     body: newSourceSchema,
+    parseBody: parseRefusingRepeats,
     reply: sourceSchema,
     status: 201,
     audit: "source.create",

@@ -1,4 +1,5 @@
 import { operation } from "@/lib/api/operation";
+import { parseRefusingRepeats } from "@/lib/common/repeated-names";
 import { requireSource } from "@/lib/sources/cache";
 import { deleteSource } from "@/lib/sources/delete";
 import { sourceChangeSchema, sourceParams, sourceSchema } from "@/lib/sources/schemas";
@@ -16,6 +17,7 @@ export const PATCH = operation(
     scope: "admin",
     params: sourceParams,
     body: sourceChangeSchema,
+    parseBody: parseRefusingRepeats,
     example: { overdueAfterSeconds: 900 },
     reply: sourceSchema,
     audit: "source.update",
