@@ -82,8 +82,7 @@ test("an invited viewer can look but not change, and is signed out when removed"
   await click(admin, "Remove viewer@example.test");
   await click(admin, "Remove");
   await admin.getByRole("cell", { name: "viewer@example.test", exact: true }).waitFor({ state: "detached" });
-  await viewer.getByRole("link", { name: "Retention" }).click();
-  await viewer.waitForURL(/\/sign-in\?next=%2Fsettings%2Fretention$/);
+  await viewer.waitForURL(/\/sign-in\?next=%2Fsettings%2Ftokens$/);
 });
 
 test("a member changes their own password and stays signed in", async () => {
