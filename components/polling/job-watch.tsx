@@ -7,7 +7,6 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { jobPath } from "@/lib/jobs/paths";
 import type { PollReply, Watch } from "@/lib/polling/schemas";
-import { DeleteJob } from "./delete-job";
 import { NoAccessNotice, useSourceApi } from "./use-source-api";
 
 const STATES = {
@@ -69,7 +68,6 @@ export function JobWatch({ source, jobId }: { source: string; jobId: string }) {
           Give up
         </Button>
       )}
-      {(watch.lastError || watch.state === "given_up") && <DeleteJob source={source} jobId={jobId} />}
     </>
   );
   const error = poll.error ?? giveUp.error;

@@ -42,6 +42,7 @@ function fromTable(text: string, source: string): PastedIds | undefined {
   for (const delimiter of ["\t", ",", ";", "|"]) {
     const rows = parse(text, {
       delimiter,
+      record_delimiter: ["\r\n", "\n", "\r"],
       relax_quotes: true,
       relax_column_count: true,
       skip_records_with_error: true,

@@ -85,15 +85,15 @@ export async function restartForwards(client: Queryable, destinationId: number, 
     UPDATE destinations SET probe_at = CASE WHEN probe_at IS NOT NULL THEN now() END WHERE id = ${destinationId}`;
   return client.$queryRaw<(JobKey & { id: number })[]>`
     UPDATE forwards AS forward SET ${START_AFRESH} WHERE destination_id = ${destinationId} AND id = ANY (ARRAY(
-      SELECT id FROM forwards WHERE destination_id = ${destinationId} AND ${matching} ORDER BY id LIMIT ${BATCH_ROWS}))
-      AND NOT ${WAS_JUST_RESENT}
+      SELECT id FROM forwards AS forward WHERE destination_id = ${destinationId} AND ${matching}
+      ORDER BY id LIMIT ${BATCH_ROWS}))
     RETURNING id::float8, source_id AS "sourceId", job_id AS "jobId"`;
 }
 
 export async function resendForward(destinationId: number, forwardId: string): Promise<number> {
   noteTargetName((await requireDestination(destinationId)).name);
   const { length } = await db().$transaction((client) =>
-    restartForwards(client, destinationId, Prisma.sql`id = ${forwardId}::bigint`),
+    restartForwards(client, destinationId, Prisma.sql`id = ${forwardId}::bigint AND NOT ${WAS_JUST_RESENT}`),
   );
   if (length > 0) wakeSenders();
   else if (await db().forward.count({ where: { destinationId, id: BigInt(forwardId) } })) noteNoChange();

@@ -37,6 +37,7 @@ const SURROUNDED: Layout[] = [
   ...["Job ID", "jobId", "Stuck since Monday:", "task_ref", "Job ID\n------"].map(
     (heading) => (ids: string[]) => [heading, ...ids].join("\r\n"),
   ),
+  (ids) => `id,state\r\n${lines((id) => `${id},failed`)(ids)}`,
   (ids) => `Job ID\n${ids.join(", ")}`,
   ...[",", ";", "\t"].map((delimiter) => (ids: string[]) => {
     const rows = ids.map((id) => [

@@ -82,6 +82,7 @@ test("polling the pending jobs misses none, though each leaves the filter", asyn
   const state = await run({ action: "poll", filter: { source: source.slug, outcome: "pending" } });
   expect(state).toMatchObject({ state: "done", tallies: { polled: 55 } });
   expect(await outcomeChanges(source)).toBe(55);
+  expect((await db().bulkRun.findUniqueOrThrow({ where: { id: state.id } })).filter).toEqual({});
 });
 
 test("a refused key ends the run with the provider's words", async () => {
