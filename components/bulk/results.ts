@@ -28,6 +28,7 @@ const MEANINGS: Record<string, Meaning> = {
     advice: "The provider may be sending to another URL, or cannot reach this one.",
   },
   paused: { is: "trouble", text: "waiting at a paused destination" },
+  behind_failures: { is: "trouble", text: "waiting at a failing destination" },
   retrying: { is: "trouble", text: "failed, and being retried" },
   without_a_key: { is: "trouble", text: "passed over: the source has no API key" },
   without_an_api: { is: "trouble", text: "passed over: the sender has no API" },

@@ -26,6 +26,8 @@ export function ForwardProgress({ forward }: { forward: Forward }) {
       </>
     );
   }
+  if (state === "pending" && destination.probing && !destination.paused)
+    return "Waits its turn while the destination is failing";
   const next = destination.paused ? "Waits while the destination is paused" : "Due now";
   return (
     <>

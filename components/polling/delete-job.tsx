@@ -1,8 +1,8 @@
 "use client";
 
-import { useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
-import { useApi, useApiMutation } from "@/components/ui/api";
+import { api, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { jobPath } from "@/lib/jobs/paths";
@@ -19,7 +19,11 @@ export function DeleteJob({
   onDeleted?: () => void;
 }) {
   const path = jobPath(source, jobId);
-  const { data: job, error } = useApi<JobDetail>(path);
+  // Under the page's own key, this would put a page that shows "not found" back to loading, again and again.
+  const { data: job, error } = useQuery({
+    queryKey: ["api", path, "to delete"],
+    queryFn: () => api<JobDetail>("GET", path),
+  });
   const [isAsking, setAsking] = useState(false);
   const client = useQueryClient();
   const remove = useApiMutation("DELETE", path, {
@@ -27,7 +31,7 @@ export function DeleteJob({
       setAsking(false);
       onDeleted?.();
       // A page that shows the job has to learn that it is gone.
-      client.resetQueries({ queryKey: ["api", path] });
+      client.resetQueries({ predicate: ({ queryKey }) => `${queryKey[1]}/`.startsWith(`${path}/`) });
     },
   });
   if (error || job?.events.length !== 0) return null;

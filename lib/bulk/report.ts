@@ -26,6 +26,7 @@ function followItems(runId: string): Promise<Group[]> {
         SELECT seen.state, CASE WHEN seen.state = 'paused' THEN name || ' is paused.'
           WHEN seen.state IN ('dead', 'retrying') THEN concat_ws(': ', name, (SELECT error FROM forward_attempts
             WHERE (destination_id, forward_id, number) = (destination.id, forward.id, forward.attempts)))
+          WHEN seen.state = 'behind_failures' THEN concat_ws(': ', name, last_error)
           END AS message
         FROM destinations AS destination, LATERAL (
           -- Adding 0 keeps the planner on the index by job, away from those that start with the destination.
@@ -34,10 +35,11 @@ function followItems(runId: string): Promise<Group[]> {
           ORDER BY queued_at DESC LIMIT 1
         ) AS forward, LATERAL (
           SELECT CASE WHEN forward.state IN ('delivered', 'dead') THEN forward.state WHEN paused THEN 'paused'
-            ELSE replace(forward.state, 'pending', 'waiting') END AS state
+            WHEN forward.state = 'retrying' THEN 'retrying'
+            WHEN probe_at IS NOT NULL THEN 'behind_failures' ELSE 'waiting' END AS state
         ) AS seen
         WHERE destination.id = ANY (item.destination_ids) AND deleted_at IS NULL
-        ORDER BY array_position('{dead,retrying,paused,waiting,delivered}', seen.state) LIMIT 1
+        ORDER BY array_position('{dead,retrying,paused,behind_failures,waiting,delivered}', seen.state) LIMIT 1
       ) AS sent ON true
       WHERE run_id = ${runId}::uuid
     )

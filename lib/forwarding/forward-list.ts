@@ -31,7 +31,8 @@ async function listForwards(matching: Prisma.Sql, { limit, cursor }: PageQuery):
   const before = cursor ? Prisma.sql`AND id < ${decodeCursor(cursor, z.int())}::bigint` : Prisma.empty;
   const rows = await db().$queryRaw<Row[]>`
     SELECT forward.id::text, source.slug AS source, forward.job_id AS "jobId", event.outcome, state, attempts,
-      json_build_object('id', destination.id, 'name', name, 'paused', paused) AS destination,
+      json_build_object('id', destination.id, 'name', name, 'paused', paused, 'probing', probe_at IS NOT NULL)
+        AS destination,
       queued_at AS "queuedAt", ${isErased("forward")} AS erased,
       CASE WHEN paused THEN NULL WHEN state = 'retrying' THEN due_at
         WHEN state = 'pending' THEN greatest(due_at, probe_at) END AS "nextAttemptAt",

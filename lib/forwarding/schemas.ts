@@ -93,7 +93,7 @@ export const attemptListSchema = pageOf(attemptSchema);
 
 export const forwardSchema = z.object({
   id: z.string(),
-  destination: z.object({ id: z.number(), name: z.string(), paused: z.boolean() }),
+  destination: z.object({ id: z.number(), name: z.string(), paused: z.boolean(), probing: z.boolean() }),
   source: z.string(),
   jobId: z.string(),
   outcome: z.enum(TERMINAL_OUTCOMES),

@@ -119,6 +119,22 @@ test("resending dead forwards to an app that is still broken reports the app's a
   ]);
 });
 
+test("a resend that waits behind a probed destination is not reported as on its way", async () => {
+  const app = await addApp({ name: "Shop" });
+  await finishWithDeadForward("behind", app);
+  await atRest(app.id);
+  await db().destination.update({
+    where: { id: app.id },
+    data: { probeAt: daysAgo(-1), lastError: "Answered 500" },
+  });
+  const jobs = [{ source: "sume", jobId: "behind" }];
+  const { id } = await startJobsBulk({ action: "resend", jobs }, "admin@example.test");
+  await advanceBulkRun(id, [resendKind]);
+  expect(await resultsOf(id)).toMatchObject([
+    { result: "behind_failures", jobs: [{ message: "Shop: Answered 500" }] },
+  ]);
+});
+
 test("an erased job is told of before a resend, unless its content is still kept for that forward", async () => {
   const app = await addApp();
   await deliver("sume", sumeJob("gone"));
