@@ -18,22 +18,28 @@ function checkStorable(value: unknown, depth = 0): void {
   }
 }
 
+function messageOf(issue: z.core.$ZodIssue): string {
+  const isRepeated =
+    issue.code === "invalid_type" && issue.expected === "string" && Array.isArray(issue.input);
+  return isRepeated ? "takes one value, not a list or a repeat" : issue.message;
+}
+
 export function parseInput(schema: z.ZodType, value: unknown): unknown {
   checkStorable(value);
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, { reportInput: true });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues
     .slice(0, 5)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
+    .map((issue) => (issue.path.length > 0 ? `${issue.path.join(".")}: ${messageOf(issue)}` : issue.message));
   throw new AppError("invalid_request", problems.join("; "));
 }
 
-/** Values are trimmed, blank means unset, and a repeated name reads as a comma-separated list. */
-export function queryOf(request: Request): Record<string, string> {
-  const query = new Map<string, string>();
+/** Values are trimmed, blank means unset, and a repeated name gives a list, which most schemas refuse. */
+export function queryOf(request: Request): Record<string, string | string[]> {
+  const query = new Map<string, string | string[]>();
   for (const [name, text] of new URL(request.url).searchParams) {
     const value = text.trim();
-    if (value) query.set(name, query.has(name) ? `${query.get(name)},${value}` : value);
+    if (value) query.set(name, query.has(name) ? [query.get(name) ?? [], value].flat() : value);
   }
   return Object.fromEntries(query);
 }
@@ -53,7 +59,8 @@ export async function readJson(
   }
   try {
     return parse(new TextDecoder().decode(Buffer.concat(parts)).trim() || "{}");
-  } catch {
+  } catch (error) {
+    if (error instanceof AppError) throw error;
     // The parser's own message quotes the body, which may hold a secret.
     throw new AppError("invalid_request", "The request's body is not valid JSON.");
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fullIsoTime } from "./time-text";
 
 /** Pieces that the API's schemas share. Safe to import in the browser. */
 
@@ -13,12 +14,24 @@ export function word<const Words extends readonly [string, ...string[]]>(words: 
     .pipe(z.enum(words, `must be one of: ${words.join(", ")}`));
 }
 
-/** A query value that lists several, with commas between. */
+const oneOrMore = z.union([z.string(), z.array(z.string())], "must be text or a list of texts");
+
+/** A query parameter that may be repeated. Its values are taken whole, commas and all. */
+export function repeatable<Item extends z.ZodType<unknown, string>>(item: Item, most: number) {
+  return oneOrMore
+    .transform((texts) => [texts].flat())
+    .pipe(z.array(item).min(1).max(most, `may be given ${most} times at most`));
+}
+
+/** A query parameter that lists several: repeated, or with commas between. */
 export function commaList<Item extends z.ZodType<unknown, string>>(item: Item) {
-  return z
-    .string()
-    .transform((text) => text.split(",").flatMap((part) => part.trim() || []))
-    .pipe(z.array(item));
+  return oneOrMore
+    .transform((texts) =>
+      String(texts)
+        .split(",")
+        .flatMap((part) => part.trim() || []),
+    )
+    .pipe(z.array(item)) as z.ZodType<z.output<Item>[], string>;
 }
 
 export const flag = z.stringbool("must be true or false");
@@ -35,14 +48,7 @@ const TIME_RULE = "must be an ISO date or time, such as 2027-01-02 or 2027-01-02
 /** An ISO date or time, read as UTC unless it has an offset. Spellings like 01/02/2027 are ambiguous. */
 export const timeInput = z
   .string()
-  .trim()
-  .toUpperCase()
-  // In a query string, an offset's plus sign arrives as a space.
-  .transform((text) => text.replace(/^(\S{10}) /, "$1T").replace(/ (\d\d:?\d\d)$/, "+$1"))
-  .transform((text) => text.replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
-  .transform((text) => (/^.{10}$/.test(text) ? `${text}T00:00` : text))
-  .transform((text) => text.replace(/(T\d\d:\d\d)(?=$|[Z+-])/, "$1:00"))
-  .transform((text) => (/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`))
+  .transform(fullIsoTime)
   .pipe(z.iso.datetime({ offset: true, error: TIME_RULE }))
   .transform((text) => new Date(text))
   .describe("An ISO date or time; UTC unless it has an offset.");

@@ -1,5 +1,5 @@
 import { OUTCOMES, type Outcome } from "@/lib/common/words";
-import { Prisma } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
 import { NOT_FORWARDED, wantedForward } from "@/lib/forwarding/job-list";
 import { allSources } from "@/lib/sources/cache";
 import type { JobFilter } from "./filter-schema";
@@ -54,15 +54,20 @@ export function inLanes({ sourceIds, outcomes }: Lanes, alias = "job"): Prisma.S
   return sql`${raw(alias)}.source_id = ANY(${sourceIds}::int[]) AND ${raw(alias)}.outcome = ANY(${outcomes}::text[])`;
 }
 
-/** The conditions that an index can serve within a lane, in the list's order. */
-export function laneConditions(filter: JobFilter): Prisma.Sql[] {
+const anyOf = (name: "model" | "rawEvent", filter: JobFilter) => sql`ANY(${filter[name]}::text[])`;
+
+/**
+ * The conditions that an index can serve within a lane. It gives the list's order for only one model and
+ * raw event at a time, which `wanted` can name.
+ */
+export function laneConditions(filter: JobFilter, wanted = anyOf): Prisma.Sql[] {
   const flags = Object.entries(FLAGS).map(([name, [yes, no]]) => {
-    const wanted = filter[name as keyof typeof FLAGS];
-    return wanted !== undefined && raw(wanted ? yes : no);
+    const flag = filter[name as keyof typeof FLAGS];
+    return flag !== undefined && raw(flag ? yes : no);
   });
   return given([
-    filter.rawEvent && sql`job.raw_event = ${filter.rawEvent}`,
-    filter.model && sql`${MODEL} = ${filter.model}`,
+    filter.rawEvent && sql`job.raw_event = ${wanted("rawEvent", filter)}`,
+    filter.model && sql`${MODEL} = ${wanted("model", filter)}`,
     filter.error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${filter.error}`,
     filter.watch &&
       raw(`EXISTS (SELECT FROM polls AS poll
@@ -82,15 +87,20 @@ function hasMetadata(key: string, value: string): Prisma.Sql {
 /** The conditions that no index serves in the list's order. */
 export function textConditions({ q, metadataKey, metadataValue, forwarding }: JobFilter): Prisma.Sql[] {
   return given([
-    q && sql`job.search_text LIKE lower(${`%${q.replace(/[\\%_]/g, "\\$&")}%`})`,
-    metadataKey && metadataValue && hasMetadata(metadataKey, metadataValue),
+    q && sql`job.search_text LIKE fold_case(${`%${q.replace(/[\\%_]/g, "\\$&")}%`}) COLLATE "default"`,
+    ...(metadataKey ?? []).map((key, place) => hasMetadata(key, metadataValue?.[place] ?? "")),
     forwarding === "none" && NOT_FORWARDED,
   ]);
 }
 
-/** The search index holds runs of three letters or digits, so it cannot find a text that has none. */
-export function hasTextIndex({ q = "", metadataKey }: JobFilter): boolean {
-  return Boolean(metadataKey) || /[\p{L}\p{Nd}]{3}/u.test(q);
+/**
+ * The search index holds runs of three letters or digits, so it cannot find a text that has none.
+ * Beyond ASCII, the database's locale decides what a letter is.
+ */
+export async function hasTextIndex({ q = "", metadataKey }: JobFilter): Promise<boolean> {
+  if (metadataKey || /[a-z\d]{3}/i.test(q)) return true;
+  const [row] = await db().$queryRaw<{ has: boolean }[]>`SELECT ${q}::text ~ '[[:alnum:]]{3}' AS has`;
+  return row?.has === true;
 }
 
 export function hasForward(filter: JobFilter): Prisma.Sql | undefined {

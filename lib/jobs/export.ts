@@ -29,10 +29,11 @@ const asText = (cell: string) => (/^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(cell) 
 const FORMATS = {
   csv: {
     mediaType: "text/csv; charset=utf-8",
-    write: (jobs: Job[], isFirst: boolean) =>
+    write: (jobs: Job[], isFirst: boolean, bom: boolean) =>
       stringify(jobs.map(csvRecord), {
         columns: CSV_COLUMNS,
         header: isFirst,
+        bom: isFirst && bom,
         // Where the separator is a semicolon or a tab, a formula could otherwise start inside a cell.
         quoted_match: /[;\t\r]/,
         cast: { boolean: String, string: asText },
@@ -45,16 +46,20 @@ const FORMATS = {
 };
 
 /** Reads a page only when the client has taken the last, and holds no connection in between. */
-export async function exportJobs(filter: JobFilter, format: keyof typeof FORMATS): Promise<Response> {
+export async function exportJobs(
+  filter: JobFilter,
+  format: keyof typeof FORMATS,
+  bom = false,
+): Promise<Response> {
   const { mediaType, write } = FORMATS[format];
   // Read before answering, so that a failure is an error reply and not a broken download.
   let page = await listJobs(filter, PAGE);
   const body = new ReadableStream<Uint8Array>({
-    start: (stream) => stream.enqueue(Buffer.from(write(page.data, true))),
+    start: (stream) => stream.enqueue(Buffer.from(write(page.data, true, bom))),
     async pull(stream) {
       if (!page.nextCursor) return stream.close();
       page = await listJobs(filter, { ...PAGE, cursor: page.nextCursor });
-      stream.enqueue(Buffer.from(write(page.data, false)));
+      stream.enqueue(Buffer.from(write(page.data, false, bom)));
     },
   });
   return new Response(body, {

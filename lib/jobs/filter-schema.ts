@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { commaList, flag, pageQuery, timeInput, word } from "@/lib/common/schemas";
+import { commaList, flag, pageQuery, repeatable, timeInput, word } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
 import { forwardingFilterFields } from "@/lib/forwarding/schemas";
 
@@ -8,7 +8,9 @@ export const LATEST_TIME = Date.UTC(9000, 0);
 /** Postgres and JavaScript disagree about the years at either end, where there are no jobs anyway. */
 const boundary = timeInput.transform((time) => new Date(Math.min(Math.max(time.getTime(), 0), LATEST_TIME)));
 
-const text = (description: string) => z.string().trim().min(1).max(1000).optional().describe(description);
+const value = z.string().trim().min(1).max(1000);
+const text = (description: string) => value.optional().describe(description);
+const texts = (description: string) => repeatable(value, 20).optional().describe(description);
 
 const timeRangeFields = {
   from: boundary.optional().describe("Jobs that Landfall first heard of at or after this time."),
@@ -27,8 +29,8 @@ export const jobFilterSchema = z
     source: commaList(z.string().toLowerCase()).optional().describe("Slugs, with commas between."),
     outcome: commaList(word(OUTCOMES)).optional().describe("Outcomes, with commas between."),
     q: text("Part of an id, model, error or metadata value, in any letter case."),
-    rawEvent: text("The provider's event name, exactly."),
-    model: text("The model, exactly."),
+    rawEvent: texts("The provider's event name, exactly. Repeat it to match any of several."),
+    model: texts("The model, exactly. Repeat it to match any of several."),
     error: text("One of the overview's commonest errors, exactly."),
     ...timeRangeFields,
     degraded: flag.optional(),
@@ -40,13 +42,15 @@ export const jobFilterSchema = z
     hasModel: flag.optional(),
     hasCost: flag.optional(),
     watch: word(["overdue", "given_up"]).optional().describe("Pending jobs that are late."),
-    metadataKey: text("A top-level key of the job's metadata. Needs metadataValue."),
-    metadataValue: text("The text, number or boolean under metadataKey."),
+    metadataKey: texts(
+      "A top-level key of the job's metadata. Each needs a metadataValue, and all must match.",
+    ),
+    metadataValue: texts("The text, number or boolean under the metadataKey in the same position."),
     ...forwardingFilterFields,
   })
   .refine(
-    ({ metadataKey, metadataValue }) => !metadataKey === !metadataValue,
-    "Give metadataKey and metadataValue together.",
+    ({ metadataKey, metadataValue }) => metadataKey?.length === metadataValue?.length,
+    "Give metadataKey and metadataValue together, one value for each key.",
   )
   .refine(isInOrder, ORDER_RULE);
 
@@ -54,7 +58,10 @@ export type JobFilter = z.output<typeof jobFilterSchema>;
 
 export const jobListQuery = jobFilterSchema.safeExtend(pageQuery.shape);
 
-export const exportQuery = jobFilterSchema.safeExtend({ format: word(["csv", "jsonl"]).default("csv") });
+export const exportQuery = jobFilterSchema.safeExtend({
+  format: word(["csv", "jsonl"]).default("csv"),
+  bom: flag.default(false).describe("Starts a CSV with a byte order mark, by which spreadsheets know UTF-8."),
+});
 
 function isTimeZone(name: string): boolean {
   try {

@@ -72,7 +72,9 @@ function byLanes(search: Search) {
   const { filter, lanes, limit } = search;
   const lane = sql`FROM jobs AS job
     WHERE job.source_id = source.id AND job.outcome = wanted.outcome AND ${inRange(search)}`;
-  const conditions = laneConditions(filter);
+  const conditions = laneConditions(filter, (name) => raw(`"${name}".value`));
+  const each = (name: "model" | "rawEvent") =>
+    sql`unnest(${[...new Set(filter[name] ?? [""])]}::text[]) AS ${raw(`"${name}"`)} (value)`;
   const first = (condition: Prisma.Sql) =>
     sql`(SELECT true ${lane} AND ${condition} ${newestFirst("job")} LIMIT 1)`;
   // Two conditions that are each common may never meet. Asking each index first skips most such lanes.
@@ -82,6 +84,7 @@ function byLanes(search: Search) {
   return db().$queryRaw<Match[]>`
     SELECT found.* FROM unnest(${lanes.sourceIds}::int[]) AS source (id)
     CROSS JOIN unnest(${lanes.outcomes}::text[]) AS wanted (outcome)
+    CROSS JOIN ${each("model")} CROSS JOIN ${each("rawEvent")}
     CROSS JOIN LATERAL (
       SELECT ${COLUMNS} ${lane} AND ${isWorthReading} AND ${allOf(...conditions, ...texts, hasForward(filter))} ${newestFirst("job")} LIMIT ${limit}
     ) AS found
@@ -145,7 +148,7 @@ async function findMatches(search: Search, enough: number): Promise<{ rows: Matc
   // A time range that ends within the stretch is quicker to read than a text that was once common.
   const until = await endOfReading(rest, STRETCH);
   const isShortRange = !until && filter.from;
-  if (hasTextIndex(filter) && !isShortRange && !(await isTextCommon(search, size)))
+  if (!isShortRange && (await hasTextIndex(filter)) && !(await isTextCommon(search, size)))
     return { rows: rows.concat(await byTextIndex(rest)) };
   return { rows: rows.concat(await byLanes({ ...rest, until })), stoppedAt: until };
 }

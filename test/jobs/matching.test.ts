@@ -49,12 +49,24 @@ const has = (text: string) => (job: any) =>
 const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
 const [from, to] = [daysAgo(80.123), daysAgo(11.456)];
 
-const FILTERS: [Record<string, string>, (job: any) => boolean][] = [
+type Filter = Record<string, string | string[]>;
+
+const FILTERS: [Filter, (job: any) => boolean][] = [
   [{ source: " Sume " }, (job) => job.slug === "sume"],
   [{ outcome: "FAILED, canceled" }, (job) => ["failed", "canceled"].includes(job.outcome)],
   [{ rawEvent: "job.failed" }, (job) => job.raw_event === "job.failed"],
   [{ model: SEEDED.commonModel }, (job) => job.model === SEEDED.commonModel],
   [{ model: SEEDED.rareModel }, (job) => job.model === SEEDED.rareModel],
+  [
+    { model: [SEEDED.rareModel, SEEDED.retiredModel, SEEDED.rareModel] },
+    (job) => [SEEDED.rareModel, SEEDED.retiredModel].includes(job.model),
+  ],
+  [{ rawEvent: ["job.failed", "job.canceled"] }, (job) => /^job\.(failed|canceled)$/.test(job.raw_event)],
+  [{ outcome: ["canceled", "pending"] }, (job) => ["canceled", "pending"].includes(job.outcome)],
+  [
+    { metadataKey: ["plan", "orderId"], metadataValue: ["team", "order-15"] },
+    (job) => job.metadata?.orderId === "order-15",
+  ],
   [{ hasModel: "false" }, (job) => job.model === null],
   [{ hasCost: "false" }, (job) => job.cost_usd === null],
   [{ error: "Upstream timed out, request *" }, has("upstream timed out")],
@@ -79,7 +91,7 @@ const FILTERS: [Record<string, string>, (job: any) => boolean][] = [
   [{ forwarding: "delivered" }, (job) => job.forwarding === "delivered"],
 ];
 
-async function walk(filter: Record<string, string>, page: { limit: number; enough?: number }) {
+async function walk(filter: Filter, page: { limit: number; enough?: number }) {
   const ids: string[] = [];
   let cursor: string | null = null;
   do {
@@ -179,7 +191,10 @@ test("a short range gets buckets of minutes", async () => {
   expect((await jobHistogram(jobFilterSchema.parse(filter), "UTC")).buckets.length).toBeGreaterThan(70);
 });
 
-test("a histogram says when it counted only the newest matches", async () => {
-  expect(await expectExactHistogram([{ q: "acme" }, has("acme")], "UTC")).toBe(true);
+test("a search's histogram is exact, or says that it counted only the newest matches", async () => {
+  expect(await expectExactHistogram([{ hasCost: "true" }, (job) => job.cost_usd !== null], "UTC")).toBe(true);
+  expect(await expectExactHistogram([{ q: "acme" }, has("acme")], "UTC")).toBe(false);
+  expect(await expectExactHistogram([{ q: "credits" }, has("credits")], "UTC")).toBe(false);
+  expect(await expectExactHistogram([{ q: "unreadable" }, has("unreadable")], "UTC")).toBe(false);
   expect(await expectExactHistogram([{ q: "sketch" }, has("sketch")], "UTC")).toBe(false);
 });

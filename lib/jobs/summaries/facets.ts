@@ -15,14 +15,14 @@ export const FACETS = {
 };
 export type Facet = keyof typeof FACETS;
 
-/** The facet and value that answer a filter; null if it asks for more than one, or for something else. */
-export function facetOf(filter: JobFilter): { facet: Facet; value: string } | null {
+/** The facet and values that answer a filter; null if it asks for more than one, or for something else. */
+export function facetOf(filter: JobFilter): { facet: Facet; values: string[] } | null {
   const { source, outcome, from, to, test, ...rest } = filter;
   const [first, second] = Object.entries(rest).filter(([, value]) => value !== undefined);
   if (second || test) return null;
-  if (!first) return { facet: "all", value: "" };
+  if (!first) return { facet: "all", values: [""] };
   const [name, value] = first;
-  if (name === "hasModel" && value === false) return { facet: "model", value: "" };
+  if (name === "hasModel" && value === false) return { facet: "model", values: [""] };
   if (!(name in FACETS) || value === false) return null;
-  return { facet: name as Facet, value: value === true ? "" : String(value) };
+  return { facet: name as Facet, values: value === true ? [""] : [value].flat().map(String) };
 }

@@ -1,6 +1,6 @@
 import type { Outcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
-import { allOf, inLanes, type Lanes } from "../conditions";
+import { inLanes, type Lanes } from "../conditions";
 import { FACETS, type Facet, GRAINS } from "./facets";
 
 const { sql, raw } = Prisma;
@@ -28,7 +28,7 @@ interface SummaryQuery {
   edges: number[];
   facet: Facet;
   /** All of the facet's values, if not given. */
-  value?: string;
+  values?: string[];
   lanes: Lanes;
   groupBy: "bucket" | "value" | "source_id";
 }
@@ -43,7 +43,7 @@ export interface SummaryRow {
 }
 
 /** One statement, and so one snapshot: a change is counted once, whether or not it has been folded. */
-export function readSummaries({ edges, facet, value, lanes, groupBy }: SummaryQuery): Promise<SummaryRow[]> {
+export function readSummaries({ edges, facet, values, lanes, groupBy }: SummaryQuery): Promise<SummaryRow[]> {
   const pieces = edges.flatMap((from, bucket) =>
     cover(from, edges[bucket + 1] ?? from).map((piece) => ({
       bucket,
@@ -53,6 +53,7 @@ export function readSummaries({ edges, facet, value, lanes, groupBy }: SummaryQu
     })),
   );
   const facetValue = raw(FACETS[facet]);
+  const isWanted = values ? sql`value = ANY(${values}::text[])` : raw("value IS NOT NULL");
   const times = pieces.map((piece) => piece.since.toISOString());
   return db().$queryRaw<SummaryRow[]>`
     WITH piece AS (
@@ -65,7 +66,7 @@ export function readSummaries({ edges, facet, value, lanes, groupBy }: SummaryQu
       SELECT bucket, summary.* FROM piece, LATERAL (
         SELECT value, source_id, outcome, jobs, costed, cost_usd FROM job_summaries
         WHERE facet = ${facet} AND minutes = piece.minutes AND start >= since AND start < until
-          AND ${allOf(value !== undefined && sql`value = ${value}`)} OFFSET 0
+          AND ${isWanted} OFFSET 0
       ) AS summary
       UNION ALL
       SELECT bucket, ${facetValue}, source_id, outcome, jobs, costed, cost_usd
@@ -79,6 +80,6 @@ export function readSummaries({ edges, facet, value, lanes, groupBy }: SummaryQu
         FROM jobs WHERE minutes = 0 AND created_at >= since AND created_at < until AND NOT test OFFSET 0
       ) AS job
     ) AS counted
-    WHERE ${inLanes(lanes, "counted")} AND ${value === undefined ? raw("value IS NOT NULL") : sql`value = ${value}`}
+    WHERE ${inLanes(lanes, "counted")} AND ${isWanted}
     GROUP BY ${raw(groupBy)}, outcome HAVING sum(jobs) > 0`;
 }

@@ -9,5 +9,5 @@ export const GET = operation(
     query: exportQuery,
     reply: { mediaTypes: ["text/csv", "application/x-ndjson"] },
   },
-  ({ query: { format, ...filter } }) => exportJobs(filter, format),
+  ({ query: { format, bom, ...filter } }) => exportJobs(filter, format, bom),
 );
