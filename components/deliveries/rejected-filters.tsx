@@ -1,26 +1,34 @@
 "use client";
 
-import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { createMultiParser, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useSources } from "@/components/sources/use-sources";
 import { Select } from "@/components/ui/form";
-import { formatLocalTime } from "@/components/ui/format";
+import { RangeStart, useRangeStart } from "@/components/ui/range-start";
+import { useFilterTime } from "@/components/ui/relative-time";
 import { SearchInput } from "@/components/ui/search-input";
-import { RANGE_NAMES, RANGES, rangeStart } from "@/components/ui/time-range";
-import { REJECTION_REASONS, UNRECOGNIZED_REASONS } from "@/lib/common/words";
+import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
+import { REJECTION_REASONS, type Reason, UNRECOGNIZED_REASONS } from "@/lib/common/words";
 import { REASON_TEXT } from "./reason-text";
 
 export const VIEWS = ["rejected", "unrecognized"] as const;
-export const NO_FILTERS = { source: null, reason: null, jobId: null, from: null, to: null };
+export const NO_FILTERS = { source: null, reason: null, jobId: null, from: null, to: null, range: null };
+
+/** A repeated name reads as the API reads it: a list with commas between. */
+const parseAsList = createMultiParser({
+  parse: (values) => values.filter(Boolean).join(",") || null,
+  serialize: (list: string) => [list],
+});
 
 export function useRejectedState() {
   return useQueryStates(
     {
       view: parseAsStringLiteral(VIEWS).withDefault("rejected"),
-      source: parseAsString,
-      reason: parseAsString,
+      source: parseAsList,
+      reason: parseAsList,
       jobId: parseAsString,
       from: parseAsString,
       to: parseAsString,
+      range: parseAsStringLiteral(RANGE_NAMES),
       selected: parseAsString,
     },
     { history: "push" },
@@ -28,7 +36,10 @@ export function useRejectedState() {
 }
 
 export function RejectedFilters() {
-  const [{ view, source, reason, jobId, from, to }, set] = useRejectedState();
+  const [{ view, source, reason, jobId, from, to, range }, set] = useRejectedState();
+  const start = useRangeStart(range);
+  const timeText = useFilterTime();
+  const reasons: readonly Reason[] = view === "rejected" ? REJECTION_REASONS : UNRECOGNIZED_REASONS;
   const slugs = new Set([
     ...(useSources().data?.data.map(({ slug }) => slug) ?? []),
     ...(source ? [source] : []),
@@ -58,7 +69,8 @@ export function RejectedFilters() {
         className="w-64"
       >
         <option value="">Any reason</option>
-        {(view === "rejected" ? REJECTION_REASONS : UNRECOGNIZED_REASONS).map((name) => (
+        {reason && !reasons.some((name) => name === reason) && <option>{reason}</option>}
+        {reasons.map((name) => (
           <option key={name} value={name}>
             {REASON_TEXT[name]}
           </option>
@@ -66,16 +78,15 @@ export function RejectedFilters() {
       </Select>
       <Select
         aria-label="Time range"
-        value={from || to ? "chosen" : ""}
-        onChange={({ target }) => {
-          const range = RANGE_NAMES.find((name) => name === target.value);
-          set({ from: range ? rangeStart(range, Date.now()) : null, to: null });
-        }}
+        value={range ?? (from || to ? "chosen" : "")}
+        onChange={({ target }) =>
+          set({ range: RANGE_NAMES.find((name) => name === target.value) ?? null, from: null, to: null })
+        }
       >
         <option value="">Any time</option>
         {(from || to) && (
           <option value="chosen">
-            {from && `From ${formatLocalTime(from)}`} {to && `until ${formatLocalTime(to)}`}
+            {from && `From ${timeText(from)}`} {to && `until ${timeText(to)}`}
           </option>
         )}
         {RANGE_NAMES.map((name) => (
@@ -84,6 +95,7 @@ export function RejectedFilters() {
           </option>
         ))}
       </Select>
+      <RangeStart start={start} onPin={(from, to) => set({ range: null, from, to })} />
     </>
   );
 }

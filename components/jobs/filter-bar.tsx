@@ -13,7 +13,7 @@ import { OUTCOMES } from "@/lib/common/words";
 import type { FilterValues } from "@/lib/jobs/schemas";
 import { FilterChips } from "./filter-chips";
 import { MoreFilters } from "./more-filters";
-import type { JobFilterState } from "./use-job-filter";
+import { given, type JobFilterState } from "./use-job-filter";
 
 interface ChoiceProps {
   filter: JobFilterState;
@@ -26,12 +26,13 @@ const look = (isSet: unknown) =>
   clsx("truncate max-sm:w-[calc(50%-0.25rem)] sm:w-36", isSet ? "font-medium" : "text-muted");
 
 function Choice({ filter, name, label, options = [] }: ChoiceProps) {
-  const value = filter.values[name] ?? "";
+  // Several, from a link, show as one choice.
+  const value = filter.values[name].join(" or ");
   return (
     <Select
       aria-label={label}
       value={value}
-      onChange={(event) => filter.set({ [name]: event.target.value || null })}
+      onChange={(event) => filter.set({ [name]: given(event.target.value) })}
       className={look(value)}
     >
       <option value="">Any {label.toLowerCase()}</option>
@@ -49,7 +50,7 @@ export function FilterBar({ filter }: { filter: JobFilterState }) {
   const [showsMore, setShowsMore] = useState(false);
   const sources = useSources().data?.data;
   const known = useApi<FilterValues>("/jobs/filter-values", { live: 15_000 }).data;
-  const isCustom = !values.range && Boolean(values.from || values.to);
+  const isCustom = !values.range && values.from.length + values.to.length > 0;
 
   return (
     <search className="flex flex-col gap-2">
@@ -57,8 +58,8 @@ export function FilterBar({ filter }: { filter: JobFilterState }) {
         <SearchInput
           label="Search jobs"
           placeholder="Search id, model, error or metadata"
-          value={values.q ?? ""}
-          onChange={(q) => set({ q: q || null }, { history: values.q ? "replace" : "push" })}
+          value={values.q[0] ?? ""}
+          onChange={(q) => set({ q: given(q) }, { history: values.q[0] ? "replace" : "push" })}
           className="flex-1 basis-full xl:basis-72"
         />
         <Choice

@@ -45,11 +45,13 @@ function Axis({ buckets }: { buckets: Bucket[] }) {
 
 interface BarsProps {
   buckets: Bucket[];
+  /** Those that were counted. */
+  outcomes: Outcome[];
   className: string;
   onPick: (range: { from: string; to: string }) => void;
 }
 
-export function HistogramBars({ buckets, className, onPick }: BarsProps) {
+export function HistogramBars({ buckets, outcomes, className, onPick }: BarsProps) {
   const [pointed, setPointed] = useState<number | null>(null);
   const [anchor, setAnchor] = useState<number | null>(null);
   const highest = Math.max(1, ...buckets.map(totalOf));
@@ -118,7 +120,7 @@ export function HistogramBars({ buckets, className, onPick }: BarsProps) {
           className="pointer-events-none absolute top-0 z-10 rounded-md border bg-surface px-2.5 py-1.5 text-xs shadow-md"
         >
           <p className="mb-1 whitespace-nowrap font-medium">{describe(from, to)}</p>
-          {OUTCOMES.map((outcome) => (
+          {outcomes.map((outcome) => (
             <p key={outcome} className="flex items-center gap-1.5">
               <span className={clsx("size-2 rounded-xs", OUTCOME_COLOURS[outcome])} /> {outcome}
               <span className="ml-auto pl-4 tabular-nums">

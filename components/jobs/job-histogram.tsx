@@ -2,9 +2,10 @@
 
 import clsx from "clsx";
 import Link from "next/link";
-import { type Query, useApi, withQuery } from "@/components/ui/api";
+import { type Query, withQuery } from "@/components/ui/api";
 import { formatCount } from "@/components/ui/format";
 import { viewerTimeZone } from "@/components/ui/time-range";
+import { useView } from "@/components/ui/use-view";
 import { OUTCOMES } from "@/lib/common/words";
 import type { Histogram } from "@/lib/jobs/schemas";
 import { HistogramBars, OUTCOME_COLOURS } from "./histogram-bars";
@@ -17,8 +18,11 @@ interface JobHistogramProps {
 
 export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
   const path = withQuery("/jobs/histogram", { ...query, timeZone: viewerTimeZone() });
-  const { data, error } = useApi<Histogram>(path, { live: 3_000, keepPrevious: true });
+  const { data, error } = useView<Histogram>(path, 3_000);
   const buckets = data?.buckets ?? [];
+  // The others were not counted, so a zero beside them would be false.
+  const wanted = String(query.outcome ?? "").toLowerCase();
+  const outcomes = OUTCOMES.filter((outcome) => !wanted || wanted.includes(outcome));
   const note = data?.partial
     ? "Only the newest matches are counted under this filter"
     : "Drag across the bars to choose a time range";
@@ -26,12 +30,17 @@ export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
   return (
     <div className="flex flex-col gap-2 rounded-lg border bg-surface px-3 py-2">
       <div className="flex min-h-6 flex-wrap items-center gap-x-4 text-xs">
+        {!data && !error && (
+          <span role="status" className="text-muted">
+            Counting
+          </span>
+        )}
         {data &&
-          OUTCOMES.map((outcome) => (
+          outcomes.map((outcome) => (
             <Link
               key={outcome}
               prefetch={false}
-              href={withQuery("/jobs", { ...query, outcome })}
+              href={withQuery("/jobs", { test: false, ...query, outcome })}
               className="flex min-h-6 items-center gap-1.5 hover:underline"
             >
               <span className={clsx("size-2 rounded-xs", OUTCOME_COLOURS[outcome])} />
@@ -48,7 +57,12 @@ export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
           {error ? "The histogram could not be loaded" : note}
         </span>
       </div>
-      <HistogramBars buckets={buckets} className={tall ? "h-44" : "h-16"} onPick={onPick} />
+      <HistogramBars
+        buckets={buckets}
+        outcomes={outcomes}
+        className={tall ? "h-44" : "h-16"}
+        onPick={onPick}
+      />
     </div>
   );
 }

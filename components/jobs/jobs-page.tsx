@@ -5,7 +5,7 @@ import dynamic from "next/dynamic";
 import { useState } from "react";
 import { PasteIds } from "@/components/polling/paste-ids";
 import { BulkRedeliver } from "@/components/redelivery/bulk-redeliver";
-import { apiUrl, withQuery } from "@/components/ui/api";
+import { apiUrl, type Query, withQuery } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/layout";
@@ -27,12 +27,12 @@ const JobView = dynamic(() => import("./job-view").then((module) => module.JobVi
   ssr: false,
 });
 
-function ExportLinks({ query }: { query: Record<string, string> }) {
+function ExportLinks({ query }: { query: Query }) {
   return Object.entries({ csv: "CSV", jsonl: "JSON Lines" }).map(([format, label]) => (
     <a
       key={format}
       download
-      href={apiUrl(withQuery("/jobs/export", { ...query, format }))}
+      href={apiUrl(withQuery("/jobs/export", { ...query, format, bom: format === "csv" || null }))}
       title="Export every job that matches the filters"
       className={buttonClass({ variant: "ghost" })}
     >
@@ -41,10 +41,16 @@ function ExportLinks({ query }: { query: Record<string, string> }) {
   ));
 }
 
+const NO_TICKS: ReadonlySet<string> = new Set();
+
 export function JobsPage() {
   const filter = useJobFilter();
-  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
-  const list = useList<Job>(withQuery("/jobs", filter.query), {
+  const path = withQuery("/jobs", filter.query);
+  const [ticks, setTicks] = useState({ path, keys: NO_TICKS });
+  if (ticks.path !== path) setTicks({ path, keys: NO_TICKS });
+  const ticked = ticks.keys;
+  const setTicked = (keys: ReadonlySet<string>) => setTicks({ path, keys });
+  const list = useList<Job>(path, {
     keyOf: keyOfJob,
     rowPath: (job) => jobPath(job.source, job.jobId),
     hold: ticked.size > 0,
@@ -79,18 +85,21 @@ export function JobsPage() {
         actions={
           <>
             <div className="flex max-sm:order-last">
-              <ExportLinks query={filter.query} />
+              <ExportLinks query={filter.pinned} />
             </div>
-            <PasteIds source={filter.query.source} />
-            <BulkRedeliver filter={filter.query} />
+            <PasteIds source={filter.values.source.length === 1 ? filter.values.source[0] : undefined} />
+            <BulkRedeliver filter={filter.pinned} />
           </>
         }
       />
       <FilterBar filter={filter} />
       {(filter.isSet || !isEmpty) && (
-        <JobHistogram query={filter.query} onPick={(range) => filter.set({ ...range, range: null })} />
+        <JobHistogram
+          query={filter.query}
+          onPick={({ from, to }) => filter.set({ from: [from], to: [to], range: null })}
+        />
       )}
-      {isEmpty && isOnlySearched && <RejectedInstead jobId={filter.query.q?.trim()} />}
+      {isEmpty && isOnlySearched && <RejectedInstead jobId={filter.values.q[0]?.trim()} />}
       <ListView list={list} empty={empty}>
         <JobsTable list={list} ticked={ticked} onTick={tick} />
       </ListView>
@@ -101,7 +110,7 @@ export function JobsPage() {
         >
           <span className="mr-2 font-medium">{plural(ticked.size, "job")} selected</span>
           <BulkRedeliver selection={[...ticked].map(jobOfKey)} />
-          <Button variant="ghost" onClick={() => setTicked(new Set())}>
+          <Button variant="ghost" onClick={() => setTicked(NO_TICKS)}>
             Clear
           </Button>
         </section>

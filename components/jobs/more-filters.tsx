@@ -5,32 +5,34 @@ import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Select } from "@/components/ui/form";
 import { formatTimeInput } from "@/components/ui/format";
+import { fullIsoTime } from "@/lib/common/time-text";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
 import { FLAG_LABELS } from "./filter-chips";
-import type { JobFilterState } from "./use-job-filter";
+import { type FilterName, given, type JobFilterState } from "./use-job-filter";
 
 const FLAGS = ["degraded", "hasDuplicates", "hasRetries", "conflicting", "overflow", "test"] as const;
 
 /** An ISO time as a `datetime-local` input holds it. */
-function toLocal(time: string | null): string {
-  const date = new Date(time ?? Number.NaN);
+function toLocal(time = ""): string {
+  const date = new Date(time && fullIsoTime(time));
   return Number.isNaN(date.getTime()) ? "" : formatTimeInput(date);
 }
 
 export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClose: () => void }) {
   const [draft, setDraft] = useState(filter.values);
 
-  const text = (name: keyof typeof draft) => ({
-    value: draft[name] ?? "",
+  // Edits the first of several values. The chips remove the others.
+  const text = (name: FilterName) => ({
+    value: draft[name][0] ?? "",
     onChange: (event: ChangeEvent<{ value: string }>) =>
-      setDraft({ ...draft, [name]: event.target.value || null }),
+      setDraft({ ...draft, [name]: [event.target.value, ...draft[name].slice(1)] }),
   });
   const time = (name: "from" | "to") => ({
     type: "datetime-local",
     max: "9999-12-31T23:59",
-    defaultValue: toLocal(filter.values[name]),
+    defaultValue: toLocal(filter.values[name][0]),
     onChange: ({ target }: ChangeEvent<{ value: string }>) =>
-      setDraft({ ...draft, range: null, [name]: target.value ? new Date(target.value).toJSON() : null }),
+      setDraft({ ...draft, range: null, [name]: given(target.value && new Date(target.value).toJSON()) }),
   });
 
   return (
@@ -48,8 +50,8 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
             <Checkbox
               key={name}
               label={FLAG_LABELS[name][0]}
-              checked={draft[name] === "true"}
-              onChange={(event) => setDraft({ ...draft, [name]: event.target.checked ? "true" : null })}
+              checked={draft[name][0] === "true"}
+              onChange={(event) => setDraft({ ...draft, [name]: event.target.checked ? ["true"] : [] })}
             />
           ))}
         </div>
@@ -58,13 +60,17 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
             <Input {...time("from")} />
           </Field>
           <Field label="Before">
-            <Input {...time("to")} min={toLocal(draft.from)} />
+            <Input {...time("to")} min={toLocal(draft.from[0])} />
           </Field>
           <Field label="Metadata key">
-            <Input placeholder="orderId" required={Boolean(draft.metadataValue)} {...text("metadataKey")} />
+            <Input
+              placeholder="orderId"
+              required={Boolean(draft.metadataValue[0])}
+              {...text("metadataKey")}
+            />
           </Field>
           <Field label="Metadata value">
-            <Input required={Boolean(draft.metadataKey)} {...text("metadataValue")} />
+            <Input required={Boolean(draft.metadataKey[0])} {...text("metadataValue")} />
           </Field>
           <Field label="Forwarding state">
             <Select {...text("forwarding")}>

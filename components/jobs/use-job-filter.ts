@@ -1,34 +1,56 @@
-import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { useMemo } from "react";
-import { RANGE_NAMES, rangeStart } from "@/components/ui/time-range";
+import { createMultiParser, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { useRangeStart } from "@/components/ui/range-start";
+import { RANGE_NAMES } from "@/components/ui/time-range";
 import type { JobFilter } from "@/lib/jobs/filter-schema";
+
+export type FilterName = keyof JobFilter;
 
 const FILTER_NAMES = [
   ...["q", "source", "outcome", "rawEvent", "model", "error", "from", "to", "degraded", "overflow"],
   ...["conflicting", "test", "hasDuplicates", "hasRetries", "hasModel", "hasCost", "watch"],
   ...["metadataKey", "metadataValue", "forwarding", "minAttempts"],
-] as (keyof JobFilter)[];
+] as FilterName[];
+
+/** Every value of a name goes to the API, which alone decides what a repeat means. */
+const everyValue = createMultiParser<string[]>({
+  parse: (values) => values.filter(Boolean),
+  serialize: (values) => values.filter(Boolean),
+  eq: (a, b) => JSON.stringify(a.filter(Boolean)) === JSON.stringify(b.filter(Boolean)),
+}).withDefault([]);
 
 const PARSERS = {
-  ...(Object.fromEntries(FILTER_NAMES.map((name) => [name, parseAsString])) as Record<
-    keyof JobFilter,
-    typeof parseAsString
+  ...(Object.fromEntries(FILTER_NAMES.map((name) => [name, everyValue])) as Record<
+    FilterName,
+    typeof everyValue
   >),
   range: parseAsStringLiteral(RANGE_NAMES),
 };
+
+/** A control's value, as a filter's. */
+export const given = (value: string) => (value ? [value] : []);
 
 export type JobFilterState = ReturnType<typeof useJobFilter>;
 
 /** The page's URL holds the API's own filter names, and `range` for a time range that ends now. */
 export function useJobFilter() {
   const [values, set] = useQueryStates(PARSERS, { history: "push" });
-  const { range, ...given } = values;
-  // Fixed when the range is chosen: a start that moved would begin the list again each time.
-  const start = useMemo(() => range && rangeStart(range, Date.now()), [range]);
-  const query: Record<string, string> = Object.fromEntries(
-    Object.entries({ ...given, from: start ?? given.from }).flatMap(([name, value]) =>
-      value?.trim() ? [[name, value]] : [],
-    ),
+  const { range, ...lists } = values;
+  const start = useRangeStart(range);
+  const named: Record<string, string[]> = Object.fromEntries(
+    Object.entries(lists)
+      .map(([name, list]) => [name, list.filter((value) => value.trim())] as const)
+      .filter(([, list]) => list.length > 0),
   );
-  return { values, query, isSet: Object.keys(query).length > 0, set, clear: () => set(null) };
+  const query = range ? { ...named, range } : named;
+  return {
+    values,
+    /** For links and `useView`. It stays the same while the range slides. */
+    query,
+    /** For the API, with the range's present start. */
+    pinned: start ? { ...named, from: start } : named,
+    start,
+    isSet: Object.keys(query).length > 0,
+    set,
+    clear: () => set(null),
+  };
 }

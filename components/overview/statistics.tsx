@@ -3,12 +3,14 @@
 import { useRouter } from "next/navigation";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { JobHistogram } from "@/components/jobs/job-histogram";
-import { useApi, withQuery } from "@/components/ui/api";
+import { withQuery } from "@/components/ui/api";
 import { Select } from "@/components/ui/form";
+import { formatLocalTime } from "@/components/ui/format";
 import { PageHeader, Section } from "@/components/ui/layout";
-import { useClock } from "@/components/ui/relative-time";
+import { useRangeStart } from "@/components/ui/range-start";
 import { Loaded } from "@/components/ui/states";
-import { RANGE_NAMES, RANGES, rangeStart } from "@/components/ui/time-range";
+import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
+import { useView } from "@/components/ui/use-view";
 import type { Overview } from "@/lib/overview/schemas";
 import { Attention } from "./attention";
 import { CommonestErrors } from "./commonest-errors";
@@ -19,8 +21,8 @@ const RANGE = parseAsStringLiteral(RANGE_NAMES).withDefault("7d").withOptions({ 
 export function Statistics() {
   const router = useRouter();
   const [range, setRange] = useQueryState("range", RANGE);
-  const from = useClock((now) => rangeStart(range, now));
-  const overview = useApi<Overview>(withQuery("/overview", { from }), { live: 3_000, keepPrevious: true });
+  const from = useRangeStart(range);
+  const overview = useView<Overview>(withQuery("/overview", { range }), 3_000);
   const query = { from, test: false };
 
   return (
@@ -45,11 +47,12 @@ export function Statistics() {
       <Loaded query={overview}>
         {({ total, sources, models, errors }) => (
           <>
+            <p className="-mb-2 text-muted text-xs">Jobs since {formatLocalTime(from)}</p>
             <Totals total={total} query={query} />
             <Section title="Outcomes over time">
               <JobHistogram
                 tall
-                query={query}
+                query={{ range, test: false }}
                 onPick={(picked) => router.push(withQuery("/jobs", { ...query, ...picked }))}
               />
             </Section>

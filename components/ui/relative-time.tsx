@@ -1,7 +1,8 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
-import { formatDuration } from "./format";
+import { fullIsoTime } from "@/lib/common/time-text";
+import { formatDuration, formatLocalTime } from "./format";
 
 const listeners = new Set<() => void>();
 let timer: ReturnType<typeof setInterval> | undefined;
@@ -23,6 +24,23 @@ function subscribe(listener: () => void) {
 export function useClock<Value extends string | number | boolean>(read: (now: number) => Value): Value {
   const snapshot = () => read(Math.floor(Date.now() / 1000) * 1000);
   return useSyncExternalStore(subscribe, snapshot, snapshot);
+}
+
+/** False on the server and while its HTML is taken over, since its clock and zone are not the viewer's. */
+export const useIsBrowser = () =>
+  useSyncExternalStore(
+    subscribe,
+    () => true,
+    () => false,
+  );
+
+/** Gives words for a time in the page's URL: read as the API reads it, and shown on the viewer's clock. */
+export function useFilterTime() {
+  const isBrowser = useIsBrowser();
+  return (text: string) => {
+    const time = fullIsoTime(text);
+    return isBrowser && /^\d{4}-/.test(time) && Date.parse(time) >= 0 ? formatLocalTime(time) : text;
+  };
 }
 
 function relative(elapsed: number): string {

@@ -153,12 +153,12 @@ test("exports hold every match once, and CSV keeps formulas as text", async () =
   }));
   await insertJobs(1, [...plain, { job_id: "=1+1", model: "exported", error: { message: ' @SUM(A1),"x"' } }]);
 
-  const lines = (await (await exportJobs({ model: "exported" }, "jsonl")).text()).trimEnd().split("\n");
+  const lines = (await (await exportJobs({ model: ["exported"] }, "jsonl")).text()).trimEnd().split("\n");
   expect(lines.map((line) => JSON.parse(line).jobId).sort()).toEqual(
     ["=1+1", ...plain.map((job) => job.job_id)].sort(),
   );
 
-  const csv = (await (await exportJobs({ model: "exported" }, "csv")).text()).trimEnd().split("\n");
+  const csv = (await (await exportJobs({ model: ["exported"] }, "csv")).text()).trimEnd().split("\n");
   expect(csv).toHaveLength(2102);
   expect(csv[1]).toContain(`sume,sume,'=1+1,completed,,exported,,"' @SUM(A1),""x"""`);
   expect(await (await exportJobs({ model: "absent" }, "csv")).text()).toBe(`${csv[0]}\n`);

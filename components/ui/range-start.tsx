@@ -1,0 +1,29 @@
+import { Pin } from "lucide-react";
+import { Button } from "./button";
+import { useClock, useFilterTime, useIsBrowser } from "./relative-time";
+import { type RANGES, rangeStart } from "./time-range";
+
+/** Where a range begins at this moment; blank with no range, and on the server. */
+export function useRangeStart(range: keyof typeof RANGES | null): string {
+  const isBrowser = useIsBrowser();
+  return useClock((now) => (range && isBrowser ? rangeStart(range, now) : ""));
+}
+
+/** Says where a sliding range starts, and offers to stop it. */
+export function RangeStart({ start, onPin }: { start: string; onPin: (from: string, to: string) => void }) {
+  const timeText = useFilterTime();
+  if (!start) return null;
+  return (
+    <span className="flex items-center gap-1.5 text-muted text-xs">
+      Since {timeText(start)}
+      <Button
+        variant="ghost"
+        size="sm"
+        title="Fix the start and the end, so that a copied link shows the same stretch of time"
+        onClick={() => onPin(start, new Date().toISOString())}
+      >
+        <Pin /> Pin this range
+      </Button>
+    </span>
+  );
+}

@@ -1,0 +1,293 @@
+import { setTimeout as pause } from "node:timers/promises";
+import type { Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { SimulatedApp } from "@/lib/simulators/app";
+import { Simulator } from "@/lib/simulators/simulator";
+import { SEEDED, seedJobs } from "../bench/seed";
+import { expectAccessible, useBrowser } from "../support/browser";
+import { type Landfall, launchLandfall } from "../support/landfall";
+import { query } from "../support/postgres";
+
+const openPage = useBrowser();
+let landfall: Landfall;
+let sume: Simulator;
+
+beforeAll(async () => {
+  sume = await Simulator.start("sume");
+  landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret } });
+  sume.webhookUrl = `${landfall.url}/api/webhooks/sume`;
+  await seedJobs(landfall.databaseUrl, 6216);
+});
+afterAll(() => Promise.all([landfall.stop(), sume.close()]));
+
+const eventually = <Value>(read: () => Promise<Value> | Value) => expect.poll(read, { timeout: 20_000 });
+const rows = (page: Page) => page.locator("[data-row]");
+const rowKeys = (page: Page) =>
+  rows(page).evaluateAll((all) => all.map((row) => row.getAttribute("data-row")));
+const param = (page: Page, name: string) => new URL(page.url()).searchParams.get(name);
+const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+
+async function listed(search: string): Promise<string[]> {
+  const { body } = await landfall.api("GET", `/jobs?${search}`);
+  return body.data.map((job) => `${job.source}/${job.jobId}`);
+}
+
+async function arrive(count: number) {
+  for (let sent = 0; sent < count; sent++) await sume.finish(sume.createJob());
+}
+
+test.each([
+  ["/jobs", "Search jobs", "q"],
+  ["/rejected?source=sume", "Find by job id", "jobId"],
+])("%s keeps every letter typed at an uneven pace on a slow machine", async (path, label, name) => {
+  const text = "prompt refused by policy";
+  const gaps = [215, 60, 230, 205, 260, 120, 245, 290, 210];
+  const page = await openPage(landfall);
+  await page.goto(path);
+  await page.getByRole("option", { name: "openrouter" }).waitFor({ state: "attached" });
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Emulation.setCPUThrottlingRate", { rate: 6 });
+  await page.getByLabel(label).click();
+
+  // A person does not wait for the page to take one key before pressing the next.
+  const presses: Promise<unknown>[] = [];
+  for (const [place, letter] of [...text].entries()) {
+    presses.push(devtools.send("Input.dispatchKeyEvent", { type: "char", text: letter }));
+    await pause(gaps[place % gaps.length]);
+  }
+  await Promise.all(presses);
+  await eventually(() => param(page, name)).toBe(text);
+  expect(await page.getByLabel(label).inputValue()).toBe(text);
+
+  await page.getByRole("button", { name: /^Clear( all)?$/ }).click();
+  await eventually(() => param(page, name)).toBeNull();
+});
+
+test("Back empties a search box that still has the focus", async () => {
+  const page = await openPage(landfall);
+  await page.goto("/jobs");
+  await rows(page).first().waitFor();
+  await page.getByLabel("Search jobs").fill("clip");
+  await eventually(() => param(page, "q")).toBe("clip");
+  await page.goBack();
+  await eventually(() => page.getByLabel("Search jobs").inputValue()).toBe("");
+});
+
+test("paging while webhooks arrive shows each row once", async () => {
+  const before = await listed("limit=100");
+  const page = await openPage(landfall);
+  await page.goto("/jobs");
+  await rows(page).nth(45).hover();
+  await arrive(7);
+  await page.getByRole("button", { name: "Show 7 new" }).waitFor();
+  await page.getByRole("button", { name: "Older" }).hover();
+  expect(await rowKeys(page)).toEqual(before.slice(0, 50));
+  await press(page, "Older");
+  await eventually(() => rowKeys(page)).toEqual(before.slice(50));
+  expect((await rows(page).first().boundingBox())!.y).toBeGreaterThan(0);
+
+  await eventually(() => param(page, "jobs-page")).toBeTruthy();
+  await page.reload();
+  await eventually(() => rowKeys(page)).toEqual(before.slice(50));
+  await arrive(3);
+  await press(page, "Newer");
+  await eventually(() => rowKeys(page)).toEqual(before.slice(0, 50));
+  await expectAccessible(page);
+  await press(page, "Newer");
+  await eventually(() => rowKeys(page)).toEqual(await listed("limit=10"));
+  await press(page, "Older");
+  await eventually(() => rowKeys(page)).toEqual(before.slice(0, 50));
+
+  await page.getByLabel("Outcome", { exact: true }).selectOption("failed");
+  await eventually(() => rowKeys(page)).toEqual(await listed("outcome=failed"));
+  await eventually(() => new URL(page.url()).search).toBe("?outcome=failed");
+  await page.goBack();
+  await eventually(() => rowKeys(page)).toEqual(before.slice(0, 50));
+  await press(page, "Latest");
+  await eventually(() => rowKeys(page)).toEqual(await listed(""));
+});
+
+test("Last hour slides, keeps its ticks, and can be pinned for another time zone", async () => {
+  await query(
+    landfall.databaseUrl,
+    `INSERT INTO jobs (source_id, job_id, created_at, updated_at)
+     SELECT 1, 'aged-' || age, now() - make_interval(mins => age), now() FROM unnest(ARRAY[5, 50]) AS age`,
+  );
+  const page = await openPage(landfall, { timezoneId: "Asia/Kathmandu" });
+  await page.goto("/jobs?range=1h&q=aged-");
+  await eventually(() => rows(page).count()).toBe(2);
+  const since = () => page.getByText(/^Since /).innerText();
+  const firstStart = await since();
+  await page.getByLabel("Select aged-5", { exact: true }).check();
+
+  await page.clock.setFixedTime(Date.now() + 20 * 60_000);
+  await eventually(since).not.toBe(firstStart);
+  await page.getByRole("link", { name: "1 pending" }).waitFor();
+  await page.getByRole("region", { name: "Selected jobs" }).getByRole("button", { name: "Clear" }).click();
+  await page.mouse.move(0, 0);
+  await eventually(() => rowKeys(page)).toEqual([expect.stringMatching(/aged-5$/)]);
+
+  await press(page, "Pin this range");
+  await eventually(() => param(page, "to")).toBeTruthy();
+  const colleague = await openPage(landfall, { timezoneId: "America/Lima" });
+  await colleague.goto(page.url());
+  await eventually(() => rowKeys(colleague)).toEqual([expect.stringMatching(/aged-5$/)]);
+});
+
+test("ticks go when the filter changes, and do not come back", async () => {
+  const page = await openPage(landfall);
+  await page.goto("/jobs");
+  await page.getByLabel("Select every job on this page").check();
+  await page.getByText("50 jobs selected").waitFor();
+  await page.getByLabel("Outcome", { exact: true }).selectOption("failed");
+  await page.getByText("jobs selected").waitFor({ state: "detached" });
+  await eventually(() => param(page, "outcome")).toBe("failed");
+  await page.goBack();
+  await eventually(() => rowKeys(page)).toEqual(await listed(""));
+  expect(await page.locator("input:checked").count()).toBe(0);
+});
+
+test("a held job that leaves the filter keeps its place and shows its new state", async () => {
+  const jobs = [1, 2, 3].map((number) => sume.createJob({ id: `held-${number}`, ending: "completed" }));
+  for (const { id } of jobs) await landfall.api("POST", "/jobs", { source: "sume", jobId: id });
+  const page = await openPage(landfall);
+  await page.goto("/jobs?outcome=pending&q=held-");
+  await rows(page).nth(1).hover();
+  const keys = await rowKeys(page);
+  await sume.finish(jobs[1]);
+  await rows(page).nth(1).getByText("completed", { exact: true }).waitFor();
+  expect(await rowKeys(page)).toEqual(keys);
+  await page.mouse.move(0, 0);
+  await eventually(() => rowKeys(page)).toEqual([keys[0], keys[2]]);
+});
+
+test("a slow reply shows as loading, never as the last filter's figures", async () => {
+  const page = await openPage(landfall);
+  async function expectLoadingAfter(label: string, choice: string) {
+    const legend = page.getByRole("link", { name: /^[\d,]+ failed$/ });
+    await legend.waitFor();
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    await page.route(/\/api\/v1\/(overview|jobs|jobs\/histogram)\?/, async (route) => {
+      await released;
+      await route.continue();
+    });
+    await page.getByLabel(label, { exact: true }).selectOption(choice);
+    await page.getByRole("status").getByText("Loading").waitFor();
+    const figures = legend.or(rows(page)).or(page.getByText("Success rate"));
+    expect(await figures.count()).toBe(0);
+    release();
+    await legend.waitFor();
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+  }
+  await page.goto("/?range=7d");
+  await expectLoadingAfter("Time range", "30d");
+  await page.goto("/jobs");
+  await expectLoadingAfter("Source", "sume");
+});
+
+test("the legend is exact, and each number leads to its own rows", async () => {
+  const count = async (search: string) => (await landfall.api("GET", `/jobs/count?${search}`)).body.count;
+  const page = await openPage(landfall);
+  await page.goto("/jobs?q=unreadable");
+  await page.getByRole("link", { name: `${await count("q=unreadable")} failed`, exact: true }).waitFor();
+
+  await landfall.api("POST", "/sources/sume/test");
+  await page.goto("/jobs?outcome=completed&range=24h&source=sume");
+  const legend = page.getByRole("link", { name: /^\d+ (completed|failed|canceled|pending)$/ });
+  const counted = Number.parseInt(await legend.innerText(), 10);
+  await legend.click();
+  await eventually(() => param(page, "test")).toBe("false");
+  const from = new Date(Math.floor(Date.now() / 900_000) * 900_000 - 86_400_000).toISOString();
+  expect(await count(`outcome=completed&source=sume&test=false&from=${from}`)).toBe(counted);
+});
+
+test("repeated filters reach the list, the chips and a bulk action", async () => {
+  const search = `model=${SEEDED.rareModel}&model=${SEEDED.retiredModel}`;
+  const page = await openPage(landfall);
+  await page.goto(`/jobs?${search}&metadataKey=plan&metadataValue=team&metadataKey=orderId&metadataValue=x`);
+  await page.getByText("Nothing matches").waitFor();
+  await press(page, "Remove filter: orderId = x");
+  const left = `${search}&metadataKey=plan&metadataValue=team`;
+  await eventually(() => rowKeys(page)).toEqual(await listed(left));
+  expect(await rows(page).count()).toBeGreaterThan(0);
+
+  await press(page, "Redeliver all…");
+  const sent = page.waitForRequest(/\/jobs\/bulk$/);
+  await page.getByRole("button", { name: /^Redeliver \d+ jobs/ }).click();
+  expect((await sent).postDataJSON().filter.model).toEqual([SEEDED.rareModel, SEEDED.retiredModel]);
+  expect((await (await sent).response())!.ok()).toBe(true);
+});
+
+test.each([
+  "/jobs?q=a&q=b",
+  "/jobs?error=a&error=b",
+  "/jobs?test=true&test=false",
+  "/jobs?from=2027-01-01&from=2027-01-02",
+  "/jobs?limit=1&limit=2",
+  "/jobs?metadataKey=a&metadataKey=b&metadataValue=1",
+  "/deliveries?jobId=a&jobId=b",
+  "/audit?actor=a&actor=b",
+  "/alerts?state=open&state=cleared",
+])("%s is refused by name, not misread", async (path) => {
+  const { status, body } = await landfall.api("GET", path);
+  expect([status, body.error.message]).toEqual([400, expect.stringContaining(path.split(/[?=]/)[1])]);
+});
+
+test.each(["/jobs?", "/rejected?source=sume&"])(
+  "%s shows a time with no zone as the API reads it",
+  async (path) => {
+    const page = await openPage(landfall, { timezoneId: "Asia/Tokyo", locale: "en-GB" });
+    await page.goto(`${path}from=2027-01-02T10:00`);
+    await page.getByText("From 2 Jan 2027, 19:00").waitFor({ state: "attached" });
+  },
+);
+
+test("the page's CSV has a byte order mark, and the API's has none", async () => {
+  await landfall.api("POST", "/jobs", { source: "sume", jobId: "named", metadata: { name: "Zoë" } });
+  const page = await openPage(landfall);
+  await page.goto("/jobs?q=zoë");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name: "CSV" }).click(),
+  ]);
+  const saved = Buffer.concat(await (await download.createReadStream()).toArray()).toString();
+  const plain = (await (await page.request.get("/api/v1/jobs/export?q=zoë")).body()).toString();
+  expect(plain).toMatch(/^source,.*Zoë/s);
+  expect(saved).toBe(`\uFEFF${plain}`);
+});
+
+test("a recovered delivery keeps its place under the pointer, and says that it was recovered", async () => {
+  await landfall.api("POST", "/sources", { slug: "late", provider: "sume", secrets: [sume.newSecret()] });
+  sume.webhookUrl = `${landfall.url}/api/webhooks/late`;
+  await arrive(2);
+  const page = await openPage(landfall);
+  await page.goto("/rejected?source=late&range=1h");
+  await rows(page).nth(1).hover();
+  const keys = await rowKeys(page);
+  await landfall.api("POST", "/sources/late/secrets", { secret: sume.secret });
+  expect((await landfall.api("POST", `/deliveries/${keys[1]}/recover`)).body.verdict).toBe("accepted");
+  const recovered = rows(page).nth(1);
+  await recovered.getByText(/recovered/i).waitFor();
+  expect(await rowKeys(page)).toEqual(keys);
+});
+
+test("a resent forward keeps its place among the dead, and shows that it was delivered", async () => {
+  const app = await SimulatedApp.start();
+  onTestFinished(() => app.close());
+  const { body: destination } = await landfall.api("POST", "/destinations", { name: "App", url: app.url });
+  await arrive(2);
+  const delivered = `/destinations/${destination.id}/forwards?state=delivered`;
+  await eventually(async () => (await landfall.api("GET", delivered)).body.data.length).toBe(2);
+  await query(landfall.databaseUrl, "UPDATE forwards SET state = 'dead'");
+
+  const page = await openPage(landfall);
+  await page.goto(`/destinations/${destination.id}?state=dead`);
+  const forwards = page.getByRole("list", { name: "Forwards" }).getByRole("listitem");
+  await forwards.first().getByRole("button", { name: "Resend" }).click();
+  await forwards.first().getByText("delivered").waitFor();
+  expect(await forwards.allInnerTexts()).toEqual([
+    expect.stringContaining("delivered"),
+    expect.stringContaining("dead"),
+  ]);
+});
