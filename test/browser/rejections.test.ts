@@ -188,6 +188,7 @@ test("a Standard Webhooks mapping is previewed on a delivery, which is then read
   await page.getByLabel("Job id field").fill("render.ref");
   await page.getByLabel("Event name field").fill("kind");
   await page.getByRole("button", { name: "Map render.done" }).click();
+  await page.getByLabel("Outcome 1").selectOption("completed");
   await preview.getByText("completed").waitFor();
   await expectAccessible(page);
 
