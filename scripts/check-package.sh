@@ -19,6 +19,8 @@ mkdir "$scratch/app"
 cd "$scratch/app"
 npm install --prefix . --no-audit --no-fund --prefer-offline --loglevel=error "$package"
 
+test -s node_modules/landfall/CHANGELOG.md
+
 token="$(openssl rand -hex 32)"
 cat >.env <<END
 PORT=0

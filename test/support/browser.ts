@@ -1,18 +1,10 @@
-import { execFileSync } from "node:child_process";
 import axe from "axe-core";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
 import type { Landfall } from "./landfall";
+import { pathOf } from "./programs";
 
-function findChromium(): string {
-  if (process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH;
-  const lookUp = "command -v chromium || command -v chromium-browser || command -v google-chrome || true";
-  const found = execFileSync("sh", ["-c", lookUp], { encoding: "utf8" }).trim();
-  if (!found) throw new Error("The browser tests need Chromium: put it on PATH, or set CHROMIUM_PATH.");
-  return found;
-}
-
-export const launchBrowser = () => chromium.launch({ executablePath: findChromium() });
+export const launchBrowser = () => chromium.launch({ executablePath: pathOf("chromium") });
 
 interface PageOptions extends BrowserContextOptions {
   signedIn?: boolean;

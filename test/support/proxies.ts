@@ -7,28 +7,27 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { vi } from "vitest";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
+import { type Program, pathOf } from "./programs";
 import { freePort } from "./waiting";
 
 /** Runs a program from a configuration file, until it listens on the free port that it was given. */
-async function startProgram(command: string[], configure: (port: number, folder: string) => string) {
+async function startProgram(
+  [program, ...args]: [Program, ...string[]],
+  configure: (port: number, folder: string) => string,
+) {
   const port = await freePort();
   const folder = mkdtempSync(join(tmpdir(), "landfall-proxy-"));
   chmodSync(folder, 0o755);
   writeFileSync(join(folder, "config"), configure(port, folder));
 
-  const child = spawn(command[0]!, [...command.slice(1), join(folder, "config")], {
-    env: { PATH: `${process.env.PATH}:/usr/sbin` } as any,
-  });
+  const child = spawn(pathOf(program), [...args, join(folder, "config")], { env: {} as any });
   let output = "";
   child.stderr.on("data", (chunk) => (output += chunk));
-  await once(child, "spawn").catch(() => {
-    throw new Error(`This test needs ${command[0]}: install it, as .ci/run does.`);
-  });
   const exited = once(child, "exit");
   await vi.waitFor(async () => {
     const socket = connect(port, "127.0.0.1");
     await once(socket, "connect").catch(() =>
-      Promise.reject(new Error(`${command[0]} did not start: ${output}`)),
+      Promise.reject(new Error(`${program} did not start: ${output}`)),
     );
     socket.destroy();
   }, 20_000);

@@ -1,0 +1,39 @@
+import { findOnPath, findOrInstall, type Packages } from "@/lib/runtime/install";
+
+const MORE_DIRS = ["/usr/sbin", "/Applications/Google Chrome.app/Contents/MacOS"];
+
+/** The tests run a copy of their own, so the system-wide server that Debian's package starts is stopped again. */
+const server = (name: string): Packages => ({
+  apt: { name, after: `systemctl disable --now ${name} 2>/dev/null` },
+  brew: name,
+});
+
+/** What the tests run besides Node and Postgres. */
+const PROGRAMS = {
+  chromium: { apt: { name: "chromium" }, brew: "--cask google-chrome" },
+  nginx: server("nginx"),
+  pgbouncer: server("pgbouncer"),
+  openssl: { apt: { name: "openssl" }, brew: "openssl" },
+  curl: { apt: { name: "curl" }, brew: "curl" },
+} satisfies Record<string, Packages>;
+
+export type Program = keyof typeof PROGRAMS;
+
+function find(program: Program): string | undefined {
+  if (program === "chromium" && process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH;
+  const aliases = program === "chromium" ? ["chromium-browser", "google-chrome", "Google Chrome"] : [];
+  return [program, ...aliases].map((name) => findOnPath(name, MORE_DIRS)).find(Boolean);
+}
+
+export function pathOf(program: Program): string {
+  const path = find(program);
+  if (!path) throw new Error(`This test needs ${program}, which \`npm test\` installs.`);
+  return path;
+}
+
+export async function installPrograms(): Promise<void> {
+  for (const [label, packages] of Object.entries(PROGRAMS)) {
+    const alternative = label === "chromium" ? "Set CHROMIUM_PATH" : undefined;
+    await findOrInstall({ label, find: () => find(label as Program), packages, alternative });
+  }
+}
