@@ -1,7 +1,9 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { settings } from "@/lib/common/settings";
+import { connectTo } from "@/lib/db/connection";
 import { writeBackup } from "@/lib/runtime/backup/write";
-import { connectTo, withExistingData } from "@/lib/runtime/database";
+import { withExistingData } from "@/lib/runtime/database";
 import { tell, withProgress } from "@/lib/runtime/progress";
 import { copyProgress } from "./copy-progress";
 import { stopRequest } from "./stop-request";
@@ -24,14 +26,29 @@ function chooseFile(given: string, force: boolean): string {
   return given;
 }
 
+function makeFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (cause) {
+    throw new Error(`Cannot make the folder ${folder}: ${(cause as Error).message}`, { cause });
+  }
+}
+
 export async function backup(given: string | undefined, { force = false }): Promise<void> {
+  if (given && /\/\.?$/.test(given)) makeFolder(resolve(given));
   const file = chooseFile(resolve(given ?? "."), force);
-  await withExistingData(async ({ url, secretKey }) => {
+  const userKeepsKey = Boolean(settings().secretKey);
+  await withExistingData(async ({ url, secretKey: key }) => {
+    const secretKey = userKeepsKey ? undefined : key;
     const client = await connectTo(url);
     const { onRows, describe } = copyProgress();
     const write = () => writeBackup(client, { file, secretKey, onRows, signal: stopRequest() });
     await withProgress("Backing up", write, describe).finally(() => client.end());
   });
-  tell("Done. The file holds the key to every stored secret: keep it private.");
+  tell(
+    userKeepsKey
+      ? "Done. LANDFALL_SECRET_KEY is not in the file, and a restore needs it: keep it safe."
+      : "Done. The file holds the key to every stored secret: keep it private.",
+  );
   console.log(file);
 }

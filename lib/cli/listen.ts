@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { keyText } from "@/lib/common/secret-text";
 import { dashboardLink, settings } from "@/lib/common/settings";
 import { type Feed, feedSchema } from "@/lib/forwarding/schemas";
 import { signedHeaders } from "@/lib/forwarding/sign";
@@ -86,6 +87,8 @@ export async function listen(options: ListenOptions): Promise<void> {
   const { origin } = new URL(options.from ?? dashboardLink(""));
   const token = options.token?.trim() || settings().apiToken;
   if (!token) throw new Error("Give --token, or set LANDFALL_API_TOKEN.");
+  const issue = keyText.safeParse(token).error?.issues[0];
+  if (issue) throw new Error(`--token ${issue.message}.`);
   const pair = createHash("sha256").update(`${origin} ${options.forwardTo}`).digest("hex").slice(0, 16);
   const file = options.cursorFile ?? join(settings().dataDir, "listen", `${pair}.json`);
   let state = loadState(file);

@@ -5,6 +5,7 @@ import { errorMessage } from "@/lib/common/errors";
 import { tell } from "@/lib/runtime/progress";
 import packageJson from "@/package.json";
 import { loadEnvFile } from "./env-file";
+import { refuseMisspelledSettings } from "./setting-names";
 
 function httpUrl(text: string): string {
   const url = text.trim();
@@ -16,9 +17,11 @@ const program = new Command("landfall")
   .description(packageJson.description)
   .version(packageJson.version)
   .hook("preAction", (_program, command) => {
-    loadEnvFile();
-    // These two are often run in an app's folder, where .env names the app's own database.
-    if (["send", "listen"].includes(command.name())) delete process.env.DATABASE_URL;
+    // These two are often run in an app's folder, where .env is the app's and names its own database.
+    const isAppsFile = ["send", "listen"].includes(command.name());
+    loadEnvFile({ isAppsFile });
+    if (isAppsFile) delete process.env.DATABASE_URL;
+    else refuseMisspelledSettings(process.env);
   })
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
@@ -67,8 +70,8 @@ program
 
 program
   .command("backup")
-  .description("write the database and its key to one file, whether or not Landfall is running")
-  .argument("[file]", "the file to write (default: landfall-<time>.backup)")
+  .description("write the database to one file, whether or not Landfall is running")
+  .argument("[file]", "the file to write, or a folder for landfall-<time>.backup (default: this folder)")
   .option("--force", "replace the file if it exists")
   .action(async (file, options) => (await import("./backup")).backup(file, options));
 

@@ -1,10 +1,12 @@
+import { isUntrustedCertificate, UNTRUSTED_CERTIFICATE } from "@/lib/common/certificates";
+
 const TIMEOUT_MS = 15_000;
 
 /** `fetch` hides the reason for a failed connection inside `cause`. */
 export function networkProblem(error: unknown): string {
   const { cause = error } = error as Error;
   const { message, code } = cause as NodeJS.ErrnoException;
-  return message || String(code);
+  return isUntrustedCertificate(code) ? UNTRUSTED_CERTIFICATE : message || String(code);
 }
 
 /** Posts JSON as a provider does: with a time limit, and following no redirect. */

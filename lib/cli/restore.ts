@@ -1,20 +1,30 @@
 import { settings } from "@/lib/common/settings";
+import { connectTo } from "@/lib/db/connection";
+import { canDecrypt } from "@/lib/db/encryption";
 import { migrateWorkerSchema } from "@/lib/db/migrate";
 import { openBackup } from "@/lib/runtime/backup/format";
 import { restoreBackup } from "@/lib/runtime/backup/restore";
-import { connectTo, openDatabase } from "@/lib/runtime/database";
+import { configuredKey, openDatabase } from "@/lib/runtime/database";
 import { tell, withProgress } from "@/lib/runtime/progress";
 import { writeKeyFile } from "@/lib/runtime/secret-key";
 import { copyProgress } from "./copy-progress";
 
+const KEPT_KEY_ADVICE = "Set LANDFALL_SECRET_KEY to the value that it had when the backup was made.";
+
 export async function restore(file: string, { force = false, printKey = false }): Promise<void> {
   const backup = await openBackup(file);
-  const { secretKey: backupKey, createdAt } = backup.manifest;
+  const { secretKey: backupKey, keyCheck = "", createdAt } = backup.manifest;
+  if (printKey && !backupKey) throw new Error(`The backup does not hold its key. ${KEPT_KEY_ADVICE}`);
   if (printKey) return console.log(backupKey);
 
   const { secretKey, databaseUrl, dataDir } = settings();
-  const keyAdvice = `Set LANDFALL_SECRET_KEY to what \`landfall restore --print-key ${file}\` prints.`;
-  if (secretKey && secretKey !== backupKey) throw new Error(`The backup has another key. ${keyAdvice}`);
+  const keyAdvice = backupKey
+    ? `Set LANDFALL_SECRET_KEY to what \`landfall restore --print-key ${file}\` prints.`
+    : KEPT_KEY_ADVICE;
+  const key = secretKey ?? backupKey ?? configuredKey();
+  if (!key) throw new Error(`The backup does not hold its key. ${keyAdvice}`);
+  if (key !== backupKey && !canDecrypt(keyCheck, key))
+    throw new Error(`The backup has another key. ${keyAdvice}`);
 
   const database = await openDatabase();
   try {
@@ -23,7 +33,7 @@ export async function restore(file: string, { force = false, printKey = false })
     const { onRows, describe } = copyProgress();
     const load = () => restoreBackup(client, backup, { force, onRows });
     await withProgress(`Restoring the backup of ${createdAt}`, load, describe).finally(() => client.end());
-    if (!databaseUrl) writeKeyFile(dataDir, backupKey);
+    if (!databaseUrl && backupKey) writeKeyFile(dataDir, backupKey);
   } finally {
     await database.close();
   }

@@ -4,6 +4,7 @@ import { newTestJobId } from "@/lib/ingest/test-events";
 import { BUILT_IN_SOURCES, PROVIDER_NAMES, type ProviderName, providers } from "@/lib/providers/registry";
 import type { Provider, SampleOptions } from "@/lib/providers/types";
 import { tell } from "@/lib/runtime/progress";
+import { problemWithSecret } from "@/lib/sources/secrets";
 import { networkProblem, postJson } from "./post";
 
 const LONGEST_SHOWN_REPLY = 2000;
@@ -23,7 +24,7 @@ function chooseSecret(name: ProviderName, given: string | undefined): string {
   const prefix = BUILT_IN_SOURCES.find((source) => source.provider === name)?.environmentPrefix;
   const secret = given?.trim() || (prefix && sourceEnvironment(prefix).secrets[0]);
   if (!secret) throw new Error(`Give --secret${prefix ? `, or set ${prefix}_WEBHOOK_SECRET` : ""}.`);
-  const problem = providers[name].checkSecret(secret);
+  const problem = problemWithSecret(providers[name], secret);
   if (problem) throw new Error(problem);
   return secret;
 }

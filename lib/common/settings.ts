@@ -3,9 +3,11 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
+import { databaseUrlSchema } from "./database-url";
 import { originSchema } from "./origin";
 import { processWide } from "./process-wide";
 import { emailAddress, flag, word } from "./schemas";
+import { isQuoted, keyText, QUOTES_RULE } from "./secret-text";
 
 const PORT_RULE = "must be a whole number from 0 to 65535";
 const port = z.string().regex(/^\d+$/, PORT_RULE).transform(Number).pipe(z.number().max(65535, PORT_RULE));
@@ -18,16 +20,7 @@ const host = z
     "must be an address or a host name, such as 127.0.0.1 or 0.0.0.0, with no scheme or port",
   );
 
-const longSecret = z.string().min(32, "must have 32 or more characters (try: openssl rand -hex 32)");
-
-const databaseUrl = z
-  .string()
-  .regex(/^postgres(ql)?:\/\//i, { error: "must start with postgresql://", abort: true })
-  .refine(
-    // A socket URL has no host (postgresql://user@/name?host=/run), which the URL parser alone refuses.
-    (text) => !text.includes("#") && URL.canParse(text.replace("@/", "@localhost/")),
-    "is not a valid URL (percent-encode any #, / or ? in its password)",
-  );
+const LENGTH_RULE = "must have 32 or more characters (try: openssl rand -hex 32)";
 
 const folder = z.string().transform((text) => resolve(text.replace(/^~(?=$|\/)/, homedir())));
 
@@ -36,16 +29,16 @@ const environmentSchema = z.object({
   HOST: host.default("127.0.0.1"),
   LANDFALL_WEBHOOK_PORT: port.optional(),
   LANDFALL_WEBHOOK_HOST: host.optional(),
-  DATABASE_URL: databaseUrl.optional(),
+  DATABASE_URL: databaseUrlSchema.optional(),
   LANDFALL_DATA_DIR: folder.optional(),
   LANDFALL_POSTGRES_BIN: folder.optional(),
-  LANDFALL_SECRET_KEY: longSecret.optional(),
+  LANDFALL_SECRET_KEY: z.string().min(32, LENGTH_RULE).optional(),
   LANDFALL_PUBLIC_URL: originSchema.optional(),
   LANDFALL_DASHBOARD_URL: originSchema.optional(),
   LANDFALL_TRUST_PROXY: flag.default(false),
   LANDFALL_ADMIN_EMAIL: emailAddress.optional(),
   LANDFALL_ADMIN_PASSWORD: z.string().optional(),
-  LANDFALL_API_TOKEN: longSecret.regex(/^[!-~]+$/, "must be ASCII with no spaces").optional(),
+  LANDFALL_API_TOKEN: keyText.min(32, LENGTH_RULE).optional(),
   LANDFALL_ROLE: word(["all", "web", "worker"]).default("all"),
   LANDFALL_LOG_LEVEL: word(["debug", "info", "warn", "error", "silent"]).default("info"),
 });
@@ -56,6 +49,9 @@ function readEnvironment<Schema extends z.ZodObject>(schema: Schema, prefix = ""
     name,
     process.env[prefix + name]?.trim() || undefined,
   ]);
+  // Data may have been encrypted under a key with its quotes, so the key is judged once the database is open.
+  const quoted = values.find(([name, value = ""]) => name !== "LANDFALL_SECRET_KEY" && isQuoted(value));
+  if (quoted) throw new Error(`${prefix}${quoted[0]} ${QUOTES_RULE}.`);
   const parsed = schema.safeParse(Object.fromEntries(values));
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => `${prefix}${String(issue.path[0])} ${issue.message}`);
@@ -112,12 +108,17 @@ export function resetSettings(): void {
 
 const sourceSchema = z.object({
   WEBHOOK_SECRET: z.string().default(""),
-  API_KEY: z
-    .string()
-    .regex(/^[!-~]+$/, "must be ASCII with no spaces")
-    .optional(),
+  API_KEY: keyText.optional(),
   API_URL: originSchema.optional(),
 });
+
+export function settingNames(sourcePrefixes: string[]): string[] {
+  const fields = Object.keys(sourceSchema.shape);
+  return [
+    ...Object.keys(environmentSchema.shape),
+    ...sourcePrefixes.flatMap((prefix) => fields.map((field) => `${prefix}_${field}`)),
+  ];
+}
 
 /** What the environment says about a built-in source; `prefix` is SUME, say. */
 export function sourceEnvironment(prefix: string): { secrets: string[]; apiKey?: string; apiUrl?: string } {

@@ -3,6 +3,7 @@ import type { PoolConfig } from "pg";
 import { processWide } from "@/lib/common/process-wide";
 import { settings } from "@/lib/common/settings";
 import { TicketRedeemingClient } from "./by-reference";
+import { poolConfig, schemaIn } from "./connection";
 import { Prisma, PrismaClient } from "./generated/client";
 
 export { Prisma };
@@ -21,15 +22,11 @@ export type Queryable = Prisma.TransactionClient;
 const clients = processWide("database", (): { general?: PrismaClient; ingest?: PrismaClient } => ({}));
 
 function connect(pool: PoolConfig): PrismaClient {
-  const adapter = new PrismaPg({
-    connectionString: settings().databaseUrl,
-    application_name: "landfall",
-    keepAlive: true,
-    Client: TicketRedeemingClient,
-    // The adapter writes and reads times with no offset, which is right only in UTC.
-    onConnect: (client) => client.query("SET TIME ZONE 'UTC'"),
-    ...pool,
-  });
+  const { databaseUrl = "" } = settings();
+  const adapter = new PrismaPg(
+    { ...poolConfig(databaseUrl), application_name: "landfall", Client: TicketRedeemingClient, ...pool },
+    { schema: schemaIn(databaseUrl) },
+  );
   return new PrismaClient({ adapter, transactionOptions: { maxWait: 5_000, timeout: 30_000 } });
 }
 

@@ -2,8 +2,9 @@ import { createHash, randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Logger, runMigrations } from "graphile-worker";
-import pg from "pg";
+import type pg from "pg";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
+import { beginMaintenance, connectTo, openPool } from "./connection";
 
 const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma", "migrations");
 
@@ -29,7 +30,16 @@ export function knownMigrations(): string[] {
     .sort();
 }
 
-const readMigration = (name: string) => readFileSync(join(MIGRATIONS_DIR, name, "migration.sql"), "utf8");
+const readMigration = (name: string) =>
+  readFileSync(join(MIGRATIONS_DIR, name, "migration.sql"), "utf8").replaceAll("\r\n", "\n");
+
+const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+
+export const checksumOf = (name: string) => sha256(readMigration(name));
+
+/** Release 0.1.0 summed the file as it was, which in some checkouts had CRLF line ends. */
+const isUnchanged = (name: string, checksum: string) =>
+  checksum === checksumOf(name) || checksum === sha256(readMigration(name).replaceAll("\n", "\r\n"));
 
 /** What the migrations create, so that backup and restore touch nothing else in a shared database. */
 export function ownObjects(): { kind: string; name: string }[] {
@@ -40,16 +50,18 @@ export function ownObjects(): { kind: string; name: string }[] {
     .map(([, kind = "", name = ""]) => ({ kind: kind.toUpperCase(), name }));
 }
 
-export async function appliedMigrations(client: pg.ClientBase): Promise<string[]> {
-  const { rows } = await client.query<{ name: string }>(
-    "SELECT migration_name AS name FROM _prisma_migrations WHERE finished_at IS NOT NULL ORDER BY 1",
+export async function appliedMigrations(
+  client: pg.ClientBase,
+): Promise<{ name: string; checksum: string }[]> {
+  const { rows } = await client.query(
+    "SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL ORDER BY 1",
   );
-  return rows.map((row) => row.name);
+  return rows;
 }
 
-/** Call inside a transaction: the lock ends with it, which also holds behind a transaction pooler. */
-export async function lockMigrations(client: pg.ClientBase): Promise<void> {
-  await client.query("SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0");
+/** Begins a transaction. The lock ends with it, which also holds behind a transaction pooler. */
+export async function beginMigrating(client: pg.ClientBase): Promise<void> {
+  await beginMaintenance(client);
   await client.query("SELECT pg_advisory_xact_lock($1)", [MIGRATION_LOCK]);
 }
 
@@ -60,44 +72,43 @@ export async function lockMigrations(client: pg.ClientBase): Promise<void> {
 export async function applyMigrations(client: pg.ClientBase, names: string[]): Promise<void> {
   await client.query(HISTORY_TABLE);
   const applied = await appliedMigrations(client);
-  const unknown = applied.find((name) => !names.includes(name));
+  const unknown = applied.find(({ name }) => !names.includes(name))?.name;
   if (unknown) {
     throw new Error(
       `The database has a migration that this Landfall does not know (${unknown}): upgrade Landfall, or give it a database of its own.`,
     );
   }
-  for (const name of names.filter((name) => !applied.includes(name))) {
-    const sql = readMigration(name);
-    await client.query(sql).catch((cause: Error) => {
+  const edited = applied.find(({ name, checksum }) => !isUnchanged(name, checksum))?.name;
+  if (edited) {
+    throw new Error(
+      `Migration ${edited} has changed since it was applied to this database: put the released file back, or reinstall Landfall.`,
+    );
+  }
+  for (const name of names.filter((name) => !applied.some((migration) => migration.name === name))) {
+    await client.query(readMigration(name)).catch((cause: Error) => {
       throw new Error(`Migration ${name} failed and was rolled back: ${cause.message}`, { cause });
     });
     await client.query(
       `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
        VALUES ($1, $2, $3, clock_timestamp(), 1)`,
-      [randomUUID(), createHash("sha256").update(sql).digest("hex"), name],
+      [randomUUID(), checksumOf(name), name],
     );
   }
 }
 
 export async function migrateWorkerSchema(databaseUrl: string): Promise<void> {
-  await runMigrations({
-    connectionString: databaseUrl,
-    noPreparedStatements: true,
-    logger: new Logger(() => () => {}),
-  });
+  const pgPool = openPool(databaseUrl, 1);
+  const options = { pgPool, noPreparedStatements: true, logger: new Logger(() => () => {}) };
+  await runMigrations(options).finally(() => pgPool.end());
 }
 
 /** Safe for any number of instances at once: one migrates while the others wait. */
 export async function migrate(databaseUrl: string): Promise<void> {
-  const client = new pg.Client(databaseUrl);
-  // A lost connection also fails the query in flight, which is where it is reported.
-  client.on("error", () => {});
-  await client.connect();
+  const client = await connectTo(databaseUrl);
   try {
     // Before our lock: it is safe to run concurrently, and needs a connection of its own.
     await migrateWorkerSchema(databaseUrl);
-    await client.query("BEGIN");
-    await lockMigrations(client);
+    await beginMigrating(client);
     await applyMigrations(client, knownMigrations());
     await client.query("COMMIT");
   } finally {

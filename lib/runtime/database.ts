@@ -1,61 +1,18 @@
-import pg from "pg";
 import { resetSettings, settings } from "@/lib/common/settings";
 import { closeDb, db } from "@/lib/db/client";
+import { connectTo } from "@/lib/db/connection";
 import { checkSecretKey } from "@/lib/sources/prepare";
 import { FolderInUseError } from "./data-folder";
+import { prepareOutsideDatabase } from "./outside-database";
 import { hasCluster, privateDatabaseUrl, startPrivatePostgres } from "./postgres/cluster";
-import { OLDEST_MAJOR } from "./postgres/programs";
 import { keyFileIn, readKeyFile, writeKeyFile } from "./secret-key";
 
-const CONNECT_TIMEOUT_MS = 5000;
-
 type OpenDatabase = { url: string; close(): Promise<void> };
-
-/** The caller ends the client. */
-export async function connectTo(url: string): Promise<pg.Client> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
-  // A lost connection also fails the query in flight, which is where it is reported.
-  client.on("error", () => {});
-  await client.connect().catch((cause: NodeJS.ErrnoException) => {
-    const where = `${client.host}:${client.port}/${client.database}`;
-    throw new Error(
-      `Cannot connect to the database at ${where} (DATABASE_URL): ${cause.message || cause.code}`,
-      {
-        cause,
-      },
-    );
-  });
-  return client;
-}
-
-async function checkSuitable(url: string): Promise<void> {
-  const client = await connectTo(url);
-  try {
-    const { rows } = await client.query(
-      `SELECT current_setting('server_version_num')::int / 10000 AS major, pg_is_in_recovery() AS standby,
-              current_setting('server_encoding') AS encoding,
-              to_regclass('installation') IS NULL AND NOT has_database_privilege(current_database(), 'CREATE') AS denied`,
-    );
-    const { major, encoding, standby, denied } = rows[0];
-    const problem =
-      (major < OLDEST_MAJOR && `runs PostgreSQL ${major}, and Landfall needs ${OLDEST_MAJOR} or newer`) ||
-      (standby && "is a read-only standby: use the primary") ||
-      (denied && "does not let this user set it up: run ALTER DATABASE its_name OWNER TO that_user") ||
-      (encoding !== "UTF8" &&
-        `has the encoding ${encoding}: make one with CREATE DATABASE landfall ENCODING 'UTF8' TEMPLATE template0`);
-    if (problem) throw new Error(`The database at DATABASE_URL ${problem}.`);
-  } finally {
-    await client.end();
-  }
-}
 
 /** Reaches the database at DATABASE_URL, or else starts the private one. */
 export async function openDatabase(report?: (message: string) => void): Promise<OpenDatabase> {
   const { databaseUrl, dataDir } = settings();
-  if (databaseUrl) {
-    await checkSuitable(databaseUrl);
-    return { url: databaseUrl, close: async () => {} };
-  }
+  if (databaseUrl) return { url: await prepareOutsideDatabase(databaseUrl), close: async () => {} };
   const { url, stop } = await startPrivatePostgres(dataDir, report);
   return { url, close: stop };
 }
@@ -74,7 +31,7 @@ async function borrowDatabase(): Promise<OpenDatabase> {
 }
 
 /** The key that the settings give, if any: an outside database is shared, so its key cannot come from a file here. */
-function configuredKey(): string | undefined {
+export function configuredKey(): string | undefined {
   const { secretKey, databaseUrl, dataDir } = settings();
   return secretKey ?? (databaseUrl ? undefined : readKeyFile(dataDir));
 }

@@ -2,15 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { prepareAccess } from "@/lib/auth/prepare";
 import { flushLog, log } from "@/lib/common/log";
-import { listenerUrl, resetSettings, settings, sourceEnvironment } from "@/lib/common/settings";
+import { listenerUrl, resetSettings, settings } from "@/lib/common/settings";
 import { closeDb } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
 import { drainIngest } from "@/lib/ingest/drain";
 import { readiness } from "@/lib/ingest/readiness";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
 import { heartbeat } from "@/lib/polling/missed/heartbeat";
-import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
-import { prepareSources } from "@/lib/sources/prepare";
+import { checkSourceEnvironment, prepareSources } from "@/lib/sources/prepare";
 import { startDashboard } from "./dashboard";
 import { adoptDatabase, openDatabase, requireKeyForOutsideDatabase } from "./database";
 import { listen } from "./listener";
@@ -35,7 +34,7 @@ const within = (limitMs: number, cleanup: Cleanup) => () =>
 /** Starts everything that the settings ask for, once per process. If it fails, nothing is left running. */
 export async function startLandfall({ dev = false } = {}): Promise<RunningLandfall> {
   const { host, port, webhookHost, webhookPort, role } = settings();
-  for (const { environmentPrefix } of BUILT_IN_SOURCES) sourceEnvironment(environmentPrefix);
+  checkSourceEnvironment();
   requireKeyForOutsideDatabase();
   // On a large machine V8 lets the heap grow fourfold between collections. Less than twofold slows Next down.
   setFlagsFromString("--heap-growing-percent=100");

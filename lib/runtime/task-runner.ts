@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Logger, makeWorkerUtils, run, type TaskList } from "graphile-worker";
 import type { Sweep } from "@/lib/background/work";
 import { log } from "@/lib/common/log";
+import { openPool } from "@/lib/db/connection";
 
 /** Tasks mostly wait on HTTP, and reach our tables through their own pool, so many share few connections. */
 const CONCURRENCY = 24;
@@ -30,15 +31,15 @@ function quietLogger(): Logger {
 /** Runs graphile-worker until `signal` aborts. It gives up on some database failures, and is then started anew. */
 export async function keepRunningTasks(taskList: TaskList, databaseUrl: string, signal: AbortSignal) {
   const logger = quietLogger();
+  const pgPool = openPool(databaseUrl, POOL_SIZE);
   const runners = new Set<Promise<void>>();
   while (!signal.aborted) {
     try {
       const runner = await run({
-        connectionString: databaseUrl,
+        pgPool,
         taskList,
         parsedCronItems: [],
         concurrency: CONCURRENCY,
-        maxPoolSize: POOL_SIZE,
         pollInterval: POLL_INTERVAL_MS,
         noPreparedStatements: true,
         noHandleSignals: true,
@@ -58,6 +59,7 @@ export async function keepRunningTasks(taskList: TaskList, databaseUrl: string, 
     await sleep(RESTART_DELAY_MS, undefined, { signal }).catch(() => {});
   }
   await Promise.all(runners);
+  await pgPool.end();
 }
 
 /** graphile-worker keeps a task that has used up its attempts for ever. Ours are only wake-up calls. */
@@ -66,9 +68,13 @@ export function spentTaskSweep(databaseUrl: string): Sweep {
     name: "spent-tasks",
     everyMs: 3_600_000,
     async run() {
-      const options = { connectionString: databaseUrl, noPreparedStatements: true, logger: quietLogger() };
-      const utils = await makeWorkerUtils(options);
-      await utils.cleanup({ tasks: ["DELETE_PERMAFAILED_JOBS"] }).finally(() => utils.release());
+      const pgPool = openPool(databaseUrl, 1);
+      try {
+        const utils = await makeWorkerUtils({ pgPool, noPreparedStatements: true, logger: quietLogger() });
+        await utils.cleanup({ tasks: ["DELETE_PERMAFAILED_JOBS"] }).finally(() => utils.release());
+      } finally {
+        await pgPool.end();
+      }
     },
   };
 }

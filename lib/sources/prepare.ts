@@ -1,20 +1,34 @@
 import { randomUUID } from "node:crypto";
+import { secretText } from "@/lib/common/secret-text";
+import { settings } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
-import { decrypt, encrypt, fingerprint } from "@/lib/db/encryption";
-import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
+import { canDecrypt, encrypt, fingerprint } from "@/lib/db/encryption";
+import { BUILT_IN_SOURCES, providers } from "@/lib/providers/registry";
 import { sourcesChanged } from "./cache";
+import { problemWithSecrets } from "./secrets";
 import { environmentOf } from "./source";
 
+/** A key that fits stored data is right, however it looks. Any other is judged like every secret. */
 export async function checkSecretKey(): Promise<void> {
+  const installation = await db().installation.findFirst();
+  if (installation && canDecrypt(installation.keyCheck)) return;
+  const issue = secretText.safeParse(settings().secretKey).error?.issues[0];
+  if (issue) throw new Error(`LANDFALL_SECRET_KEY ${issue.message}.`);
+  if (installation)
+    throw new Error("LANDFALL_SECRET_KEY does not fit this database. Use the key that it was set up with.");
   await db().installation.createMany({
     data: { uid: randomUUID(), keyCheck: encrypt("landfall") },
     skipDuplicates: true,
   });
-  const { keyCheck } = await db().installation.findFirstOrThrow();
-  try {
-    decrypt(keyCheck);
-  } catch {
-    throw new Error("LANDFALL_SECRET_KEY does not fit this database. Use the key that it was set up with.");
+  // Another instance may have got there first, with another key.
+  await checkSecretKey();
+}
+
+export function checkSourceEnvironment(): void {
+  for (const { slug, provider } of BUILT_IN_SOURCES) {
+    const { prefix, secrets } = environmentOf(slug);
+    const problem = problemWithSecrets(providers[provider], secrets);
+    if (problem) throw new Error(`${prefix}_WEBHOOK_SECRET: ${problem}`);
   }
 }
 

@@ -1,6 +1,8 @@
 import { AppError } from "@/lib/common/errors";
+import { secretText } from "@/lib/common/secret-text";
 import type { Queryable } from "@/lib/db/client";
 import { encrypt, fingerprint } from "@/lib/db/encryption";
+import type { Provider } from "@/lib/providers/types";
 import type { Source } from "./source";
 
 /** Each live secret costs a signature check on every wrongly signed request. */
@@ -14,20 +16,30 @@ export function refuseIfFromEnvironment(source: Source, field: keyof Source["env
     throw new AppError("conflict", `${field}: comes from the environment. Change ${variable} there.`);
 }
 
+/** The one judge of a signing secret, wherever it was entered. */
+export function problemWithSecret(provider: Provider, secret: string): string | null {
+  const issue = secretText.safeParse(secret).error?.issues[0];
+  return issue ? `The secret ${issue.message}.` : provider.checkSecret(secret);
+}
+
+/** Those that are live already pass, so that an old secret cannot stand in the way of its successor. */
+export function problemWithSecrets(
+  provider: Provider,
+  secrets: string[],
+  live: readonly string[] = [],
+): string | null {
+  if (secrets.length > MAX_LIVE_SECRETS)
+    return `A source may have ${MAX_LIVE_SECRETS} live secrets at most. Retire one first.`;
+  const added = secrets.filter((secret) => !live.includes(secret));
+  return added.map((secret) => problemWithSecret(provider, secret)).find(Boolean) ?? null;
+}
+
 /** Makes these trimmed secrets the live ones. The source's row must be locked. */
 export async function setLiveSecrets(client: Queryable, source: Source, entered: string[]): Promise<void> {
   refuseIfFromEnvironment(source, "secrets");
   const secrets = [...new Set(entered.filter(Boolean))];
-  if (secrets.length > MAX_LIVE_SECRETS) {
-    throw new AppError(
-      "invalid_request",
-      `A source may have ${MAX_LIVE_SECRETS} live secrets at most. Retire one first.`,
-    );
-  }
-  for (const secret of secrets) {
-    const problem = source.provider.checkSecret(secret);
-    if (problem) throw new AppError("invalid_request", problem);
-  }
+  const problem = problemWithSecrets(source.provider, secrets, source.secrets);
+  if (problem) throw new AppError("invalid_request", problem);
 
   const own = { sourceId: source.id, fromEnvironment: false };
   const fingerprints = secrets.map(fingerprint);

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { connectTo } from "@/lib/runtime/database";
+import { connectTo } from "@/lib/db/connection";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { query } from "../support/postgres";
 import { addMember, call, MEMBER_PASSWORD } from "../support/sign-in";

@@ -1,9 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { connectTo } from "@/lib/db/connection";
 import { applyMigrations, knownMigrations } from "@/lib/db/migrate";
-import { connectTo } from "@/lib/runtime/database";
 import { runCommand } from "../support/command";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { createDatabase, query, TEST_SECRET_KEY } from "../support/postgres";
@@ -51,8 +52,8 @@ test("a backup is private, and is not overwritten by accident", async () => {
   expect(again).toMatchObject({ code: 1, stderr: expect.stringContaining("--force") });
 });
 
-test("a round trip through a private Postgres keeps the rows, the schema and the key", async () => {
-  const env = { LANDFALL_DATA_DIR: join(folder, "data") };
+test("a round trip through a private Postgres keeps the rows and the schema", async () => {
+  const env = { LANDFALL_DATA_DIR: join(folder, "data"), LANDFALL_SECRET_KEY: TEST_SECRET_KEY };
   const second = join(folder, "second.backup");
   expect(await runCommand(["restore", file], { env })).toMatchObject({ code: 0 });
   expect(await runCommand(["backup", second], { env })).toMatchObject({ code: 0 });
@@ -120,6 +121,35 @@ test("a backup from an older Landfall is migrated as it loads", async () => {
   expect(await query(target, "SELECT FROM _prisma_migrations")).toHaveLength(knownMigrations().length);
 });
 
-test("the key can be read from a backup", async () => {
-  expect((await runCommand(["restore", "--print-key", file])).stdout).toBe(`${TEST_SECRET_KEY}\n`);
+test("a key that the user keeps stays out of the backup, and a restore asks for it", async () => {
+  expect(gunzipSync(readFileSync(file)).includes(TEST_SECRET_KEY)).toBe(false);
+  const env = { LANDFALL_DATA_DIR: join(folder, "keyless") };
+  for (const args of [[file], ["--print-key", file]]) {
+    expect(await runCommand(["restore", ...args], { env })).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/does not hold its key. Set LANDFALL_SECRET_KEY/),
+    });
+  }
+  expect(existsSync(env.LANDFALL_DATA_DIR)).toBe(false);
+});
+
+test("a key that Landfall made goes with the backup", async () => {
+  const [first, second] = [join(folder, "generated"), join(folder, "moved")];
+  await (await launchLandfall({ env: { LANDFALL_DATA_DIR: first } })).stop();
+  const keyIn = (dataDir: string) => readFileSync(join(dataDir, "secret-key"), "utf8");
+  const copy = join(folder, "generated.backup");
+  await runCommand(["backup", copy], { env: { LANDFALL_DATA_DIR: first } });
+  expect((await runCommand(["restore", "--print-key", copy])).stdout).toBe(keyIn(first));
+  await runCommand(["restore", copy], { env: { LANDFALL_DATA_DIR: second } });
+  expect(keyIn(second)).toBe(keyIn(first));
+});
+
+test("a path that ends in a slash is a folder, made if need be", async () => {
+  const missing = join(folder, "missing", "nightly");
+  const { stdout } = await runCommand(["backup", `${missing}/`], on(landfall.databaseUrl));
+  expect(readdirSync(missing).map((name) => `${join(missing, name)}\n`)).toEqual([stdout]);
+  expect(await runCommand(["backup", "--force", `${file}/`], on(landfall.databaseUrl))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Cannot make the folder"),
+  });
 });

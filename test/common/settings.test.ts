@@ -1,5 +1,8 @@
 import { homedir } from "node:os";
+import fc from "fast-check";
+import pg from "pg";
 import { afterEach, expect, test, vi } from "vitest";
+import { databaseUrlSchema } from "@/lib/common/database-url";
 import { dashboardLink, resetSettings, settings, sourceEnvironment, webhookUrl } from "@/lib/common/settings";
 
 function given(env: Record<string, string>) {
@@ -42,11 +45,40 @@ test.each([
   ["LANDFALL_TRUST_PROXY", "maybe", /true or false/],
   ["LANDFALL_PUBLIC_URL", "hooks.example.test", /must start with http/],
   ["LANDFALL_PUBLIC_URL", "https://example.test/api/webhooks", /without \/api\/webhooks/],
+  ["DATABASE_URL", "postgres://db.example.test/db?sslmode=required", /unknown sslmode/],
+  ["DATABASE_URL", '"postgres://db.example.test/db"', /wrapped in quotes/],
+  ["LANDFALL_DATA_DIR", "'/srv/landfall'", /wrapped in quotes/],
+  ["LANDFALL_ADMIN_PASSWORD", '"a long enough password"', /wrapped in quotes/],
+  ["LANDFALL_API_TOKEN", `"${"t".repeat(32)}"`, /wrapped in quotes/],
   ["LANDFALL_ROLE", "both", /all, web, worker/],
   ["DATABASE_URL", "mysql://localhost/db", /postgresql:\/\//],
 ])("refuses %s=%j by name", (name, value, cause) => {
   given({ [name]: value });
   expect(settings).toThrow(new RegExp(`^${name} .*${cause.source}`));
+});
+
+const passwordRead = (typed: string) =>
+  new pg.Client(databaseUrlSchema.parse(`postgresql://me:${typed}@db.example.test/db?host=%2Frun`)).password;
+
+test.each([
+  ["100%", "100%"],
+  ["50%off", "50%off"],
+  ["p%ab12", "p%ab12"],
+  ["a%80%", "a%80%"],
+  ["a%2Fb% c", "a/b% c"],
+])("the database password %s is read as %s", (typed, meant) => {
+  expect(passwordRead(typed)).toBe(meant);
+});
+
+test("an encoded database password is read exactly, and a URL can be read twice", () => {
+  fc.assert(
+    fc.property(fc.string({ unit: "grapheme", minLength: 1 }), (password) => {
+      expect(passwordRead(encodeURIComponent(password))).toBe(password);
+      const url = databaseUrlSchema.safeParse(`postgres://me:${password}@host/db?sslmode=require`).data;
+      if (url) expect(databaseUrlSchema.parse(url)).toBe(url);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
 });
 
 test("a refusal does not repeat a secret", () => {

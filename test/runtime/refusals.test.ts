@@ -3,7 +3,10 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { resetSettings } from "@/lib/common/settings";
+import { encrypt } from "@/lib/db/encryption";
+import { updateSource } from "@/lib/sources/update";
 import { build } from "@/scripts/build-steps.js";
 import { runCommand } from "../support/command";
 import { createDatabase, query, TEST_SECRET_KEY, useDatabase } from "../support/database";
@@ -80,4 +83,51 @@ test("a secret in .env that a # would cut short", async () => {
   const line = await refusal({}, folder);
   expect(line).toMatch(/SUME_WEBHOOK_SECRET .*single quotes/);
   expect(line).not.toContain("hunter2");
+});
+
+test.each([
+  ['"hunter2"', /wrapped in quotes/],
+  ["first,'hunter2'", /wrapped in quotes/],
+  ["hunter2 # from the dashboard", /comment/],
+  ["hunter2\u200B", /invisible character/],
+  ["sume_live_hunter2", /API key/],
+  [Array.from({ length: 11 }, (_, index) => `hunter2-${index}`).join(), /10 live secrets/],
+])("the secret %j, as the API refuses it", async (secrets, cause) => {
+  const line = await refusal({ SUME_WEBHOOK_SECRET: secrets });
+  expect(line).toMatch(new RegExp(`SUME_WEBHOOK_SECRET.*${cause.source}`));
+  expect(line).not.toContain("hunter2");
+  await expect(updateSource("sume", { secrets: secrets.split(",") })).rejects.toThrow(cause);
+});
+
+test("an API key with its quotes", async () => {
+  expect(await refusal({ OPENROUTER_API_KEY: '"sk-or-1"' })).toMatch(
+    /OPENROUTER_API_KEY is wrapped in quotes/,
+  );
+});
+
+test("a key with its quotes, unless the data was set up with it", async () => {
+  const LANDFALL_SECRET_KEY = `"${TEST_SECRET_KEY}"`;
+  const DATABASE_URL = await createDatabase();
+  for (const url of [DATABASE_URL, database.url]) {
+    expect(await refusal({ DATABASE_URL: url, LANDFALL_SECRET_KEY })).toContain("KEY is wrapped in quotes");
+  }
+  vi.stubEnv("LANDFALL_SECRET_KEY", LANDFALL_SECRET_KEY);
+  resetSettings();
+  await query(DATABASE_URL, "INSERT INTO installation (uid, key_check) VALUES (gen_random_uuid(), $1)", [
+    encrypt(""),
+  ]);
+  vi.unstubAllEnvs();
+  resetSettings();
+  const env = { DATABASE_URL, LANDFALL_SECRET_KEY };
+  expect(await runCommand(["backup", folder], { env })).toMatchObject({ code: 0 });
+});
+
+test.each([
+  [Buffer.from("\uFEFFPORT=4000\r\n", "utf16le"), "save it as UTF-8"],
+  ["LANDFALL_PUBLICURL=https://hooks.example.test", "rename it to LANDFALL_PUBLIC_URL"],
+  ["NODE_EXTRA_CA_CERTS=ca.pem", "NODE_EXTRA_CA_CERTS has no effect in .env"],
+  ["LANDFALL_ROLE=both\nLANDFALL_ROLE=\n", "LANDFALL_ROLE must be"],
+])("a .env that would be ignored: %#", async (content, fix) => {
+  writeFileSync(join(folder, ".env"), content);
+  expect(await refusal({}, folder)).toContain(fix);
 });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { connectTo } from "@/lib/db/connection";
 import { refuseWhileInUse } from "@/lib/runtime/backup/in-use";
-import { connectTo } from "@/lib/runtime/database";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { createDatabase, query } from "../support/postgres";

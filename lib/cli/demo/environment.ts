@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { resetSettings } from "@/lib/common/settings";
-import { BUILT_IN_SOURCES } from "@/lib/providers/registry";
+import { SETTING_NAMES } from "../setting-names";
 
 export interface DemoAccess {
   email: string;
@@ -8,7 +8,7 @@ export interface DemoAccess {
   token: string;
 }
 
-const KEPT = new Set(["LANDFALL_POSTGRES_BIN", "LANDFALL_LOG_LEVEL"]);
+const KEPT = new Set(["PORT", "HOST", "LANDFALL_POSTGRES_BIN", "LANDFALL_LOG_LEVEL"]);
 
 /** Shuts out the user's own database, secrets and keys, so that the demo can reach nothing real. */
 export function useDemoEnvironment(dataDir: string, port: string | undefined): DemoAccess {
@@ -17,15 +17,8 @@ export function useDemoEnvironment(dataDir: string, port: string | undefined): D
     password: randomBytes(12).toString("base64url"),
     token: randomBytes(24).toString("hex"),
   };
-  const shutOut = [
-    "DATABASE_URL",
-    ...Object.keys(process.env).filter((name) => name.startsWith("LANDFALL_") && !KEPT.has(name)),
-    ...BUILT_IN_SOURCES.flatMap(({ environmentPrefix }) =>
-      ["WEBHOOK_SECRET", "API_KEY", "API_URL"].map((field) => `${environmentPrefix}_${field}`),
-    ),
-  ];
   // Blank and not deleted: Next reads .env again, and fills in whatever is missing.
-  for (const name of shutOut) process.env[name] = "";
+  for (const name of SETTING_NAMES) if (!KEPT.has(name)) process.env[name] = "";
   Object.assign(process.env, {
     PORT: port ?? (process.env.PORT?.trim() || "0"),
     LANDFALL_DATA_DIR: dataDir,

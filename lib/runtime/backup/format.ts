@@ -13,7 +13,10 @@ const LENGTH_BYTES = 4;
 
 const manifestSchema = z.object({
   createdAt: z.iso.datetime(),
-  secretKey: z.string(),
+  /** Only a key that Landfall made itself. */
+  secretKey: z.string().optional(),
+  /** Tells whether a key is the right one. Backups of 0.1.0 lack it, and always hold the key. */
+  keyCheck: z.string().optional(),
   migrations: z.array(z.string()),
   tables: z.array(z.object({ name: z.string(), columns: z.array(z.string()) })),
   sequences: z.array(z.object({ name: z.string(), value: z.string() })),

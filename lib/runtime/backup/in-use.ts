@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
+import { announcedProcessId } from "@/lib/db/connection";
 
 /** Longer than the pause between a worker's sweeps. */
 const QUIET_MS = 2000;
 
 /**
- * A pooler, which shows by the process id that it makes up, keeps connections under their last user's name.
+ * A pooler keeps connections under their last user's name.
  * Behind one, only recent work counts.
  */
 async function hasInstances(client: pg.Client): Promise<boolean> {
@@ -13,7 +14,7 @@ async function hasInstances(client: pg.Client): Promise<boolean> {
     `SELECT FROM pg_stat_activity
      WHERE datname = current_database() AND application_name = 'landfall' AND pid <> pg_backend_pid()
        AND (pg_backend_pid() = $1 OR state_change > now() - $2 * interval '1 ms')`,
-    [(client as pg.Client & { processID: number }).processID, QUIET_MS],
+    [announcedProcessId(client), QUIET_MS],
   );
   return Boolean(rowCount);
 }

@@ -1,11 +1,11 @@
 import { pipeline } from "node:stream/promises";
 import pg from "pg";
 import copy from "pg-copy-streams";
-import { applyMigrations, knownMigrations, lockMigrations, ownObjects } from "@/lib/db/migrate";
+import { applyMigrations, beginMigrating, knownMigrations, ownObjects } from "@/lib/db/migrate";
 import { REBASE_OUTCOME_FEED } from "@/lib/forwarding/feed-restore";
 import type { BackupReader } from "./format";
 import { refuseWhileInUse } from "./in-use";
-import { copyTarget, ownTables, PORTABLE_SESSION } from "./tables";
+import { copyTarget, ownTables } from "./tables";
 
 /** Statistics of a nearly empty table lead to cached plans that scan all of it as it grows. */
 const FEWEST_ROWS_TO_ANALYZE = 100;
@@ -17,8 +17,10 @@ async function clearOut(client: pg.Client, force: boolean): Promise<void> {
   if (!force) throw new Error("The database already holds Landfall data. Add --force to replace all of it.");
   // Refuses a history that is not ours alone, since it is about to be dropped.
   await applyMigrations(client, knownMigrations());
+  // Named in full: the search path may go on to a schema that holds another app's tables.
+  const { rows } = await client.query("SELECT quote_ident(current_schema()) AS schema");
   for (const { kind, name } of [...ownObjects(), { kind: "TABLE", name: "_prisma_migrations" }]) {
-    await client.query(`DROP ${kind} IF EXISTS ${pg.escapeIdentifier(name)} CASCADE`);
+    await client.query(`DROP ${kind} IF EXISTS ${rows[0].schema}.${pg.escapeIdentifier(name)} CASCADE`);
   }
 }
 
@@ -52,8 +54,7 @@ export async function restoreBackup(client: pg.Client, backup: BackupReader, opt
   if (unknown) throw new Error(`The backup is from a newer Landfall (it has ${unknown}): upgrade first.`);
 
   await refuseWhileInUse(client);
-  await client.query(`BEGIN; ${PORTABLE_SESSION}`);
-  await lockMigrations(client);
+  await beginMigrating(client);
   await clearOut(client, options.force);
   await applyMigrations(client, migrations);
   const names = tables.map(({ name }) => pg.escapeIdentifier(name));

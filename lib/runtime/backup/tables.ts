@@ -9,7 +9,7 @@ export async function ownTables(client: pg.Client): Promise<Table[]> {
   const { rows } = await client.query<Table>(
     `SELECT relname AS name, array_agg(attname::text ORDER BY attnum) AS columns
      FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
-     WHERE relname = ANY($1) AND relkind = 'r' AND relnamespace = current_schema()::regnamespace
+     WHERE relname = ANY($1) AND relkind = 'r' AND relnamespace = quote_ident(current_schema())::regnamespace
        AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
      GROUP BY relname ORDER BY relname`,
     [ownObjects().map(({ name }) => name)],
@@ -20,8 +20,3 @@ export async function ownTables(client: pg.Client): Promise<Table[]> {
 export function copyTarget({ name, columns }: Table): string {
   return `${pg.escapeIdentifier(name)} (${columns.map(pg.escapeIdentifier).join(", ")})`;
 }
-
-/** Makes values read back the same on a server with other defaults, however long that takes. */
-export const PORTABLE_SESSION = `
-  SET LOCAL datestyle = 'ISO, YMD'; SET LOCAL intervalstyle = postgres; SET LOCAL extra_float_digits = 3;
-  SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`;

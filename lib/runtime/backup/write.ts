@@ -4,9 +4,10 @@ import { pipeline } from "node:stream/promises";
 import { constants, createGzip } from "node:zlib";
 import type pg from "pg";
 import copy from "pg-copy-streams";
+import { beginMaintenance } from "@/lib/db/connection";
 import { appliedMigrations, ownObjects } from "@/lib/db/migrate";
 import { frame, type Manifest, SIGNATURE } from "./format";
-import { copyTarget, ownTables, PORTABLE_SESSION } from "./tables";
+import { copyTarget, ownTables } from "./tables";
 
 /** Sequences ignore snapshots, so these values are at least as high as any in the copied rows. */
 async function sequenceValues(client: pg.Client): Promise<Manifest["sequences"]> {
@@ -15,7 +16,7 @@ async function sequenceValues(client: pg.Client): Promise<Manifest["sequences"]>
      FROM pg_class AS sequence
      LEFT JOIN pg_depend ON objid = sequence.oid AND refclassid = 'pg_class'::regclass AND deptype IN ('a', 'i')
      LEFT JOIN pg_class AS owner ON owner.oid = refobjid
-     WHERE sequence.relkind = 'S' AND sequence.relnamespace = current_schema()::regnamespace
+     WHERE sequence.relkind = 'S' AND sequence.relnamespace = quote_ident(current_schema())::regnamespace
        AND coalesce(owner.relname, sequence.relname) = ANY($1)`,
     [ownObjects().map(({ name }) => name)],
   );
@@ -27,11 +28,13 @@ export async function writeBackup(
   client: pg.Client,
   { file, secretKey, signal, onRows }: BackupOptions,
 ): Promise<void> {
-  await client.query(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${PORTABLE_SESSION}`);
+  await beginMaintenance(client, "REPEATABLE READ READ ONLY");
+  const { rows: installations } = await client.query("SELECT key_check FROM installation");
   const manifest: Manifest = {
     createdAt: new Date().toISOString(),
     secretKey,
-    migrations: await appliedMigrations(client),
+    keyCheck: installations[0].key_check,
+    migrations: (await appliedMigrations(client)).map(({ name }) => name),
     tables: await ownTables(client),
     sequences: await sequenceValues(client),
   };
@@ -60,7 +63,7 @@ export async function writeBackup(
 
 type BackupOptions = {
   file: string;
-  secretKey: string;
+  secretKey: string | undefined;
   signal: AbortSignal;
   onRows(table: string, bytes: number): void;
 };
