@@ -78,9 +78,10 @@ test("Landfall's own CSV is redelivered, and the run waits, then names the job f
   const [came, lost] = [sim.createJob(), sim.createJob()];
   for (const job of [came, lost]) await sim.finish(job, "failed");
   sim.dropsRedeliveries = true;
+  await landfall.api("POST", "/jobs", { source: "sume", jobId: "job_elsewhere" });
   const page = await openPage(landfall);
   const dialog = await paste(page, "silent", await (await page.request.get("/api/v1/jobs/export")).text());
-  await dialog.getByText("Rows of other sources are left out: refused").waitFor();
+  await dialog.getByText("Rows of other sources are left out: sume").waitFor();
   await button(page, "Redeliver 2 jobs").click();
   await dialog.getByText("Redeliver from the provider: waiting").waitFor();
   await sim.deliver(came);

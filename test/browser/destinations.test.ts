@@ -62,7 +62,7 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await until(() => app.accepted.some(({ json, verified }) => verified && json.data.jobId === "job_1"));
 
   await page.getByRole("link", { name: "job_1" }).click();
-  await page.getByRole("link", { name: "Shop" }).click();
+  await page.getByRole("link", { name: "Shop" }).last().click();
   await page.getByRole("heading", { name: "Shop" }).waitFor();
   await press("Delete");
   await press("Delete");
