@@ -12,7 +12,7 @@ const MARKS: Mark[] = [
   {
     label: "degraded",
     tone: "warn",
-    meaning: "It completed, but the provider says that part of the result is missing.",
+    meaning: "It completed, but the provider says that some or all of the result is missing.",
     applies: (job) => job.degraded,
   },
   {

@@ -122,7 +122,10 @@ function TimelineEntry({ entry: { at, badge, rawEvent, note, stated, details } }
           <span className="text-muted">{note}</span>
           {stated?.occurredAt && (
             <span className="basis-full text-muted text-xs">
-              Provider's time: <time dateTime={stated.occurredAt}>{stated.occurredAt}</time>
+              Provider's time:{" "}
+              <time dateTime={stated.occurredAt} className="whitespace-nowrap">
+                {stated.occurredAt}
+              </time>
             </span>
           )}
         </span>
@@ -147,7 +150,7 @@ export function JobTimeline({ job }: { job: JobDetail }) {
   return (
     <Section
       title="Timeline"
-      description="In order of arrival; repeats of one event, by the provider's time. Open a delivery for its headers and exact body."
+      description="In order of arrival. Repeats of one event follow the provider's time."
     >
       <Card flush>
         {entries.length === 0 ? (

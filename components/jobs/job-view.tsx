@@ -1,6 +1,7 @@
 "use client";
 
 import { JobForwards } from "@/components/forwards/job-forwards";
+import { DeleteJob } from "@/components/polling/delete-job";
 import { JobWatch } from "@/components/polling/job-watch";
 import { useSourceApi } from "@/components/polling/use-source-api";
 import { RedeliverButton } from "@/components/redelivery/redeliver-button";
@@ -95,8 +96,9 @@ function JobContent({ job }: { job: JobDetail }) {
       {job.events.length > 1 && <JobEvents events={job.events} />}
       <JobTimeline job={job} />
       <JobForwards source={job.source} jobId={job.jobId} outcome={job.outcome} test={job.test} />
-      <div>
+      <div className="flex flex-wrap items-center gap-2">
         <EraseButton source={job.source} jobId={job.jobId} />
+        {job.events.length === 0 && <DeleteJob source={job.source} jobId={job.jobId} />}
       </div>
     </>
   );

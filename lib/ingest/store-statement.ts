@@ -18,6 +18,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
   body: `
   DECLARE
     gone_jobs json;
+    reattached_events json;
     touched record;
   BEGIN
     WITH arrival AS (
@@ -46,6 +47,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         CASE WHEN dedupe_key IS NULL THEN 'unrecognized' WHEN is_new THEN 'accepted' ELSE 'duplicate' END AS verdict,
         -- A repeat belongs to the stored event's job, or to none if retention has removed that job.
         CASE WHEN stored.found AND NOT stored.is_expected_again THEN stored.job_id ELSE arrival.job_id END AS owner_id,
+        -- A removed job that someone expects again learns its outcome from a repeat. Nothing is forwarded.
         is_new OR stored.is_expected_again IS TRUE AS is_new_to_job
       FROM (
         SELECT *, is_first_for_job AND (source_id, dedupe_key) IN (SELECT * FROM new_event) AS is_new FROM arrival
@@ -57,17 +59,6 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         FROM events
         WHERE NOT is_new AND (source_id, dedupe_key) = (arrival.source_id, arrival.dedupe_key) LIMIT 1
       ) AS stored ON true
-
-    -- A removed job that someone expects again learns its outcome from a repeat. Nothing is forwarded.
-    ), reattached_event AS (
-      INSERT INTO events
-        (source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, delivery_id, poll_body)
-      SELECT source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, id,
-        CASE WHEN id IS NULL THEN substring(bytes FROM body_at FOR body_length) END
-      FROM classified WHERE is_first_for_job AND is_new_to_job AND NOT is_new ORDER BY source_id, dedupe_key
-      ON CONFLICT (source_id, dedupe_key) DO UPDATE
-      SET job_id = EXCLUDED.job_id, delivery_id = EXCLUDED.delivery_id, poll_body = EXCLUDED.poll_body,
-        outcome = EXCLUDED.outcome, received_at = EXCLUDED.received_at
 
     -- Each rule takes a maximum over what has arrived, so the order makes no difference. A repeat has rank -1.
     ), merged_job AS (
@@ -187,12 +178,26 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
       WHERE destination.deleted_at IS NULL
       RETURNING 1
     )
-    SELECT array_agg(verdict ORDER BY "position"), EXISTS (SELECT FROM new_forward), (
-      SELECT json_agg(gone_job) FROM gone_job
-      WHERE is_pruned OR (source_id, job_id) IN (SELECT source_id, owner_id FROM classified WHERE is_new_to_job))
-    INTO verdicts, forwarded, gone_jobs FROM classified;
+    SELECT array_agg(verdict ORDER BY "position"), EXISTS (SELECT FROM new_forward),
+      json_agg(classified) FILTER (WHERE is_first_for_job AND is_new_to_job AND NOT is_new),
+      (SELECT json_agg(gone_job) FROM gone_job
+        WHERE is_pruned OR (source_id, job_id) IN (SELECT source_id, owner_id FROM classified WHERE is_new_to_job))
+    INTO verdicts, forwarded, reattached_events, gone_jobs FROM classified;
 
     -- The jobs are locked by now. What follows sees rows that were committed while it waited for those locks.
+
+    -- A bare dedupe key gets its job back, if that is expected again.
+    IF reattached_events IS NOT NULL THEN
+      FOR touched IN
+        SELECT * FROM json_to_recordset(reattached_events) AS (source_id int, dedupe_key text COLLATE "C",
+          job_id text, id uuid, outcome text, received_at timestamptz, body_at int, body_length int)
+      LOOP
+        UPDATE events
+        SET job_id = touched.job_id, delivery_id = touched.id, outcome = touched.outcome, received_at = touched.received_at,
+          poll_body = CASE WHEN touched.id IS NULL THEN substring(bytes FROM touched.body_at FOR touched.body_length) END
+        WHERE (source_id, dedupe_key) = (touched.source_id, touched.dedupe_key);
+      END LOOP;
+    END IF;
 
     -- A pruned job stays gone. An erased one has its new event erased once that has been forwarded.
     IF gone_jobs IS NOT NULL THEN

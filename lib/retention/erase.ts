@@ -2,7 +2,7 @@ import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma, type Queryable } from "@/lib/db/client";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
-import { requireSource, requireSourceById } from "@/lib/sources/cache";
+import { allSources, requireSource } from "@/lib/sources/cache";
 import { BATCH_ROWS, type JobKey } from "./batch";
 import { findCopies } from "./copies";
 import { awaitedEvents } from "./holds";
@@ -16,7 +16,9 @@ const RECHECK_MS = 24 * 3_600_000;
 
 /** A rejected delivery is nothing without its body, so it goes whole. Deleting one takes the budget's lock. */
 async function eraseUnread(key: JobKey, since?: Date): Promise<number> {
-  const copies = await findCopies(await requireSourceById(key.sourceId), key.jobId, since);
+  // A source can be deleted, with its test jobs, while the erasure of one waits.
+  const source = (await allSources()).find(({ id }) => id === key.sourceId);
+  const copies = source ? await findCopies(source, key.jobId, since) : [];
   let erased = 0;
   for (let start = 0; start < copies.length; start += BATCH_ROWS) {
     const id = { in: copies.slice(start, start + BATCH_ROWS) };
@@ -30,13 +32,14 @@ async function eraseUnread(key: JobKey, since?: Date): Promise<number> {
 /** What the provider and the user's app have said of the job, which can quote it. */
 async function eraseWords(client: Queryable, key: JobKey): Promise<void> {
   const { sourceId, jobId } = key;
+  // The source's latest failure does not say which job it was about, so any from this job's time may be its own.
   await client.$executeRaw`
-    UPDATE api_budgets SET problem_message = 'Its message was erased with a job.'
-    WHERE source_id = ${sourceId} AND problem_message IN (
-      SELECT last_error FROM polls WHERE source_id = ${sourceId} AND job_id = ${jobId}
-      UNION ALL SELECT message FROM redeliveries WHERE source_id = ${sourceId} AND job_id = ${jobId})`;
+    UPDATE api_budgets SET problem_message = 'Its words were removed when a job was erased.'
+    WHERE source_id = ${sourceId} AND problem NOT IN ('unauthorized', 'rate_limited')
+      AND problem_at >= (SELECT created_at FROM jobs WHERE source_id = ${sourceId} AND job_id = ${jobId})`;
   await client.forwardAttempt.updateMany({ where: { forward: key }, data: { reply: null } });
   await client.redelivery.updateMany({ where: key, data: { message: null } });
+  await client.bulkItem.updateMany({ where: key, data: { message: null } });
   await client.poll.updateMany({ where: key, data: { lastError: null } });
 }
 
@@ -99,7 +102,9 @@ export async function readErasure(slug: string, jobId: string): Promise<Erasure>
 
 export async function eraseJob(slug: string, jobId: string): Promise<Erasure> {
   const key = { sourceId: (await requireSource(slug)).id, jobId };
-  if ((await readErasure(slug, jobId)).erasedAt) noteNoChange();
+  const { state } = await readErasure(slug, jobId);
+  const hasBodies = () => db().delivery.count({ where: { ...key, body: { not: null } }, take: 1 });
+  if (state === "waiting" || (state === "erased" && !(await hasBodies()))) noteNoChange();
   // The long search comes first, so that no lock waits for it and no job is called erased without it.
   if ((await eraseUnread(key)) > 0) noteChange("Erased rejected or unrecognized deliveries");
   const due = { erase: true, checkAt: new Date() };

@@ -5,6 +5,7 @@ import { packEvents, unpackEvents } from "@/lib/forwarding/stored-event";
 import { receive } from "@/lib/ingest/receive";
 import { providers } from "@/lib/providers/registry";
 import { requireSource } from "@/lib/sources/cache";
+import { query } from "../support/database";
 import { SUME_SECRET } from "../support/signed-webhook";
 
 export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
@@ -27,19 +28,18 @@ export async function arrive(
   return (await receive(slug, headers, body, at)).body as { verdict: string; deliveryId: string };
 }
 
-export async function tablesHolding(text: string): Promise<string[]> {
-  const tables = await db().$queryRaw<{ name: string }[]>`
-    SELECT tablename::text AS name FROM pg_tables WHERE schemaname = 'public' ORDER BY 1`;
-  const holding: string[] = [];
-  for (const { name } of tables) {
-    const rows = await db().$queryRawUnsafe<unknown[]>(
-      `SELECT 1 FROM ${name} AS row WHERE strpos(row::text, $1) > 0 OR strpos(row::text, $2) > 0`,
-      text,
-      Buffer.from(text).toString("hex"),
-    );
-    if (rows.length > 0) holding.push(name);
-  }
-  return holding;
+/** Searches every table in the catalogue, as text and as bytes. */
+export async function tablesHolding(text: string, url = process.env.DATABASE_URL!): Promise<string[]> {
+  const tables = await query(
+    url,
+    "SELECT oid::regclass::text AS name FROM pg_class WHERE relkind IN ('r', 'm') AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')",
+  );
+  const searches = tables.map(
+    ({ name }) =>
+      `SELECT '${name}' AS name FROM ${name} AS row WHERE strpos(row::text, $1) > 0 OR strpos(row::text, $2) > 0`,
+  );
+  const holding = await query(url, searches.join(" UNION "), [text, Buffer.from(text).toString("hex")]);
+  return holding.map(({ name }) => name).sort();
 }
 
 /** The body that the job's forward would be sent with now. */

@@ -1,4 +1,5 @@
 import { operation } from "@/lib/api/operation";
+import { noteNoChange } from "@/lib/auth/audit-notes";
 import { requireJob } from "@/lib/jobs/detail";
 import { pollNow } from "@/lib/polling/poll-now";
 import { giveUp } from "@/lib/polling/schedule";
@@ -39,7 +40,9 @@ export const DELETE = operation(
   },
   async ({ params, actor }) => {
     const { source } = await requireJob(params.source, params.jobId);
-    await giveUp(source.id, params.jobId, `${actor.name} chose to stop waiting.`);
+    const { state } = await watchOf(source, params.jobId);
+    if (state === null || state === "given_up") noteNoChange();
+    else await giveUp(source.id, params.jobId, `${actor.name} chose to stop waiting.`);
     return watchOf(source, params.jobId);
   },
 );
