@@ -3,6 +3,7 @@ import { Webhook } from "standardwebhooks";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { PROVIDER_NAMES, providers } from "@/lib/providers/registry";
 import { Simulator } from "@/lib/simulators/simulator";
+import { problemWithSecret } from "@/lib/sources/secrets";
 import { configOf, read, useSimulators } from "./support";
 import { FAL_VECTOR_KEY, VECTORS } from "./vectors";
 
@@ -130,8 +131,8 @@ test.each([
   ["openrouter", "abc\u200bdef", /invisible/],
   ["fal", "abcdef", /user id/],
 ] as const)("%s refuses the secret %s", (name, secret, cause) => {
-  expect(providers[name].checkSecret(secret)).toMatch(cause);
-  expect(providers[name].checkSecret(secret)).not.toContain(secret);
+  expect(problemWithSecret(providers[name], secret)).toMatch(cause);
+  expect(problemWithSecret(providers[name], secret)).not.toContain(secret);
 });
 
 describe("fal's keys", () => {

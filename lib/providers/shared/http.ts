@@ -1,3 +1,4 @@
+import { isUntrustedCertificate, UNTRUSTED_CERTIFICATE } from "@/lib/common/certificates";
 import { cleanText } from "@/lib/common/text";
 import { ProviderApiError, type ProviderFailure } from "../api-error";
 import { isValidJobId } from "../ids";
@@ -122,6 +123,8 @@ export async function request(
       throw new ProviderApiError("timeout", `${label} did not answer within ${timeoutMs / 1000} s.`);
     // Only the code is quoted: fetch's own messages can hold a header's value.
     const code = readName(fieldsOf(fieldsOf(error).cause).code);
+    if (isUntrustedCertificate(code))
+      throw new ProviderApiError("unavailable", `${label} could not be reached. ${UNTRUSTED_CERTIFICATE}.`);
     throw new ProviderApiError("unavailable", `${label} could not be reached${code ? ` (${code})` : ""}.`);
   }
 }

@@ -120,8 +120,5 @@ export function hmacScheme(dialect: HmacDialect): Pick<Provider, "signing" | "is
 
 /** The format check for a secret that is used as it stands, where the vendor states no format. */
 export function checkPlainSecret(secret: string, apiKeyPrefix: RegExp): string | null {
-  if (apiKeyPrefix.test(secret)) return "This is an API key, not a webhook signing secret.";
-  if (/[\p{Cc}\p{Cf}]/u.test(secret))
-    return "The secret has a line break or an invisible character in it. Copy it again.";
-  return /^(["'`]).*\1$/.test(secret) ? "The secret is wrapped in quotes. Enter it without them." : null;
+  return apiKeyPrefix.test(secret) ? "This is an API key, not a webhook signing secret." : null;
 }
