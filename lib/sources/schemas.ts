@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { originSchema } from "@/lib/common/origin";
 import { isoTime, word } from "@/lib/common/schemas";
+import { keyText, secretText } from "@/lib/common/secret-text";
 import { PROVIDER_NAMES } from "@/lib/providers/registry";
 
 const slug = z
@@ -12,8 +13,6 @@ const slug = z
     "must be 1 to 63 letters, digits, - or _, starting with a letter or digit",
   );
 
-const secret = z.string().trim().max(1024, "may have 1024 characters at most");
-
 const blankAsNull = z
   .string()
   .trim()
@@ -23,15 +22,9 @@ const OVERDUE_RULE = "must be a whole number of seconds from 1 to 604800 (a week
 
 const editable = z.strictObject({
   secrets: z
-    .array(secret, "must be a list of texts")
+    .array(secretText, "must be a list of texts")
     .describe("Replaces the live signing secrets. Those left out are retired."),
-  apiKey: z
-    .string()
-    .trim()
-    .max(1024, "may have 1024 characters at most")
-    .regex(/^[!-~]*$/, "must be ASCII with no spaces; enter the key alone, without Bearer")
-    .nullable()
-    .describe("Null or blank removes the key."),
+  apiKey: keyText.nullable().describe("Null or blank removes the key."),
   apiUrl: blankAsNull
     .pipe(originSchema.nullable())
     .nullable()
@@ -54,7 +47,7 @@ export const sourceChangeSchema = newSourceSchema.partial();
 export type SourceChange = z.output<typeof sourceChangeSchema>;
 
 export const sourceParams = z.object({ slug: z.string() });
-export const newSecretSchema = z.strictObject({ secret: secret.min(1, "must not be blank") });
+export const newSecretSchema = z.strictObject({ secret: secretText.min(1, "must not be blank") });
 
 const secretSchema = z.object({
   id: z.int(),
