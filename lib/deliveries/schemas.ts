@@ -7,10 +7,7 @@ const MAX_LISTED = 50;
 
 /** A list, or text with commas between. */
 function several<Item extends z.ZodType<unknown, string>>(item: Item) {
-  return z
-    .union([z.string(), z.array(z.string())], "must be text or a list of texts")
-    .transform(String)
-    .pipe(commaList(item))
+  return commaList(item)
     .refine(({ length }) => length > 0 && length <= MAX_LISTED, `must list 1 to ${MAX_LISTED} values`)
     .optional();
 }
