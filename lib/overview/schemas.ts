@@ -43,7 +43,9 @@ export const concernSchema = z.object({
 });
 export type Concern = z.infer<typeof concernSchema>;
 
-export const concernParams = z.object({ id: z.string() });
+export const concernParams = z.object({
+  id: z.string().regex(/^[a-z_]+:\d+$/, "must be the id of an item, such as rejected:1"),
+});
 export const dismissalSchema = z.object({
   dismissed: z.boolean().describe("False if it was not listed, as when it has been mended or dismissed."),
 });
