@@ -1,6 +1,7 @@
 import { lookup } from "node:dns";
 import type { LookupFunction } from "node:net";
 import { Agent, type Dispatcher } from "undici";
+import { isUntrustedCertificate, UNTRUSTED_CERTIFICATE } from "@/lib/common/certificates";
 import { errorMessage } from "@/lib/common/errors";
 import { cleanText } from "@/lib/common/text";
 import { type Endpoint, MASK } from "./endpoint";
@@ -115,6 +116,7 @@ export function post(
         },
         onResponseEnd: () => end(null),
         onResponseError(_, error: NodeJS.ErrnoException) {
+          if (isUntrustedCertificate(error.code)) return end(UNTRUSTED_CERTIFICATE);
           end(CAUSES[error.code ?? ""] ?? cleanText(errorMessage(error) || (error.code ?? "Failed"), 200));
         },
       },

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { resetSettings } from "@/lib/common/settings";
 import { encrypt } from "@/lib/db/encryption";
+import { sourceChangeSchema } from "@/lib/sources/schemas";
 import { updateSource } from "@/lib/sources/update";
 import { build } from "@/scripts/build-steps.js";
 import { runCommand } from "../support/command";
@@ -99,7 +100,8 @@ test.each([
   await expect(updateSource("sume", { secrets: secrets.split(",") })).rejects.toThrow(cause);
 });
 
-test("an API key with its quotes", async () => {
+test("an API key with its quotes, as the API refuses it", async () => {
+  expect(() => sourceChangeSchema.parse({ apiKey: '"sk-or-1"' })).toThrow("wrapped in quotes");
   expect(await refusal({ OPENROUTER_API_KEY: '"sk-or-1"' })).toMatch(
     /OPENROUTER_API_KEY is wrapped in quotes/,
   );

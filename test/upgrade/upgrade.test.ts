@@ -22,8 +22,15 @@ const NOT_DATA = new Set([
   "diagnosis",
   "errors",
 ]);
+
+/** What an upgrade changes on purpose. Each needs its line in the changelog. */
+function upgraded(key: string, value: any) {
+  // A filter's values are taken out of the audit trail.
+  return key === "targetName" ? (value?.replace(/^(Recover deliveries) to .*/, "$1") ?? null) : value;
+}
+
 const dataIn = (reply: unknown) =>
-  JSON.parse(JSON.stringify(reply, (key, value) => (NOT_DATA.has(key) ? undefined : value)));
+  JSON.parse(JSON.stringify(reply, (key, value) => (NOT_DATA.has(key) ? undefined : upgraded(key, value))));
 
 test("the fixtures have rows in every table, and work of every kind left waiting", async () => {
   const url = await createDatabase("TEMPLATE template0");
