@@ -16,9 +16,10 @@ const LAYERS = [
   ["lib/ingest"],
   ["lib/forwarding"],
   ["lib/bulk"],
-  ["lib/sources", "lib/background", "lib/simulators"],
-  ["lib/auth"],
+  ["lib/sources", "lib/simulators"],
+  ["lib/auth", "lib/work"],
   ["lib/providers", "lib/db"],
+  ["lib/http"],
   ["lib/common"],
 ];
 

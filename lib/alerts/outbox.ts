@@ -1,43 +1,58 @@
+import { differenceInSeconds } from "date-fns";
 import { log } from "@/lib/common/log";
 import { db } from "@/lib/db/client";
-import { backoffSeconds } from "@/lib/forwarding/policy";
-import { DAY_MS } from "./finding";
+import { GIVE_UP_AFTER_SECONDS, RETRIES } from "@/lib/forwarding/policy";
+import { backoffSeconds } from "@/lib/work/backoff";
+import { drain } from "@/lib/work/drain";
 import { type Phase, sendMessage } from "./message";
 
-const GIVE_UP_AFTER_MS = 3 * DAY_MS;
+const CONCURRENCY = 10;
 
-async function send(id: number): Promise<void> {
-  const message = await db().alertMessage.findUnique({
-    where: { id },
+/** An alert's start goes before its end. */
+const dueMessages = () => db().$queryRaw<{ id: number; channelId: number }[]>`
+  SELECT id, channel_id AS "channelId" FROM alert_messages AS message
+  WHERE due_at <= now()::timestamptz(3) AND NOT EXISTS (
+    SELECT FROM alert_messages AS earlier
+    WHERE (earlier.alert_id, earlier.channel_id) = (message.alert_id, message.channel_id) AND earlier.id < message.id)`;
+
+const readMessages = (channelId: number, ids: number[], take: number) =>
+  db().alertMessage.findMany({
+    where: { channelId, id: { in: ids } },
     include: { alert: true, channel: true },
+    orderBy: { id: "asc" },
+    take,
   });
-  if (!message) return;
-  const { alert, channel, phase, attempts, createdAt } = message;
-  // Its condition may have come back since it first cleared; the message is queued when that has stopped.
-  const subject = { ...alert, clearedAt: createdAt };
-  const { error, retryAfterSeconds } = await sendMessage(channel, phase as Phase, subject);
-  if (error && Date.now() - createdAt.getTime() < GIVE_UP_AFTER_MS) {
-    const wait = Math.max(backoffSeconds(attempts), retryAfterSeconds);
-    await db()
-      .$executeRaw`UPDATE alert_messages SET due_at = now() + ${wait}::float8 * interval '1 second' WHERE id = ${id}`;
-  } else {
-    if (error)
-      log().warn({ channel: channel.id, alert: alert.id, cause: error }, "Gave up on an alert message");
-    await db().alertMessage.deleteMany({ where: { id } });
-  }
-  await db().alertChannel.updateMany({ where: { id: channel.id }, data: { lastError: error } });
-}
 
-/** Moving the due time past the request's time limit is the lease. An alert's start goes before its end. */
-export async function sendDueMessages(): Promise<void> {
-  const claimed = await db().$queryRaw<{ id: number }[]>`
-    UPDATE alert_messages SET due_at = now() + interval '30 seconds', attempts = attempts + 1
-    WHERE id = ANY (ARRAY(
-      SELECT id FROM alert_messages AS message
-      WHERE due_at <= now() AND NOT EXISTS (
-        SELECT FROM alert_messages AS earlier
-        WHERE (earlier.alert_id, earlier.channel_id) = (message.alert_id, message.channel_id) AND earlier.id < message.id)
-      ORDER BY due_at LIMIT 50 FOR UPDATE SKIP LOCKED))
-    RETURNING id`;
-  await Promise.all(claimed.map(({ id }) => send(id)));
-}
+export const sendingAlerts = drain({
+  name: "alert messages",
+  everyMs: 2_000,
+  dueKeys: async () => [...new Set((await dueMessages()).map(({ channelId }) => channelId))],
+
+  async due(channelId, taken: Awaited<ReturnType<typeof readMessages>>, limit) {
+    const ids = (await dueMessages())
+      .map(({ id }) => id)
+      .filter((id) => !taken.some((each) => each.id === id));
+    return { items: await readMessages(channelId, ids, limit), concurrency: CONCURRENCY };
+  },
+
+  // Its condition may have come back since it first cleared; the message is queued when that has stopped.
+  handle: ({ channel, phase, alert, createdAt }, lost) =>
+    sendMessage(channel, phase as Phase, { ...alert, clearedAt: createdAt }, lost),
+
+  async settle(client, channelId, handled) {
+    for (const { item, result } of handled) {
+      const { id, alertId, createdAt } = item;
+      const { error, retryAfterSeconds } = result;
+      await client.alertChannel.updateMany({ where: { id: channelId }, data: { lastError: error } });
+      if (error && differenceInSeconds(Date.now(), createdAt) < GIVE_UP_AFTER_SECONDS) {
+        const attempts = item.attempts + 1;
+        const dueAt = new Date(Date.now() + backoffSeconds(RETRIES, attempts, retryAfterSeconds) * 1000);
+        await client.alertMessage.updateMany({ where: { id }, data: { attempts, dueAt } });
+      } else {
+        if (error)
+          log().warn({ channel: channelId, alert: alertId, cause: error }, "Gave up on an alert message");
+        await client.alertMessage.deleteMany({ where: { id } });
+      }
+    }
+  },
+});

@@ -2,16 +2,17 @@ import { hash } from "node:crypto";
 import { validate as isUuid, v7 } from "uuid";
 import { z } from "zod";
 import { noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
-import { enqueue } from "@/lib/background/enqueue";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 import { db, type Prisma } from "@/lib/db/client";
 import type { BulkRun } from "@/lib/db/generated/client";
 import { decodeCursor, toPage } from "@/lib/db/paging";
-import type { BulkKind } from "./kind";
+import { endRun, RUNS, type RunKind } from "@/lib/work/runs";
+import { wake } from "@/lib/work/wake";
+import type { Work } from "@/lib/work/work";
 import type { BulkRunView, bulkQuery } from "./schemas";
 
-export const BULK_TASK = "bulk";
+const KEEP_ENDED_MS = 30 * 24 * 3_600_000;
 
 /** Lists leave these out: a filter may hold thousands of ids. */
 const INTERNALS = { filter: true, cursor: true } as const;
@@ -38,13 +39,9 @@ function toView(run: Omit<BulkRun, keyof typeof INTERNALS>): BulkRunView {
 /** By its kind, since a label may hold a filter's values. */
 const noteRun = ({ kind }: { kind: string }) => noteTargetName(kind.replaceAll("_", " "));
 
-export function wakeBulkRun(id: string, runAt?: Date): Promise<void> {
-  return enqueue(BULK_TASK, { id }, { key: `bulk:${id}`, runAt });
-}
-
 /** Starts a run, or returns the one that is already doing the same work. */
 export async function startBulkRun<Filter, Cursor>(
-  { name: kind }: BulkKind<Filter, Cursor>,
+  { name: kind }: RunKind<Filter, Cursor>,
   request: { filter: Filter; total: number; label: string; requestedBy: string },
 ): Promise<BulkRunView> {
   const runningKey = hash("sha256", JSON.stringify([kind, request.filter]));
@@ -57,7 +54,7 @@ export async function startBulkRun<Filter, Cursor>(
   });
   noteRun(run);
   if (run.id !== id) noteNoChange();
-  await wakeBulkRun(run.id);
+  wake(RUNS);
   return toView(run);
 }
 
@@ -81,22 +78,17 @@ export async function listBulkRuns({
   return toPage(runs.map(toView), limit, ({ id }) => id);
 }
 
-export async function endBulkRun(
-  id: string,
-  state: "canceled" | "failed",
-  error: string | null,
-): Promise<void> {
-  await db().bulkRun.updateMany({
-    where: { id, state: "running" },
-    data: { state, error, runningKey: null, finishedAt: new Date() },
-  });
-}
-
 /** The step under way is finished and counted; what has been done stays done. */
 export async function cancelBulkRun(id: string): Promise<BulkRunView> {
   const run = await getBulkRun(id);
   noteRun(run);
   if (run.state !== "running") noteNoChange();
-  await endBulkRun(id, "canceled", null);
+  await endRun(id, "canceled", null);
   return getBulkRun(id);
 }
+
+export const forgettingRuns: Work = {
+  name: "old runs",
+  everyMs: 3_600_000,
+  run: () => db().bulkRun.deleteMany({ where: { finishedAt: { lt: new Date(Date.now() - KEEP_ENDED_MS) } } }),
+};

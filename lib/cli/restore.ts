@@ -1,7 +1,6 @@
 import { settings } from "@/lib/common/settings";
 import { connectTo } from "@/lib/db/connection";
 import { canDecrypt } from "@/lib/db/encryption";
-import { migrateWorkerSchema } from "@/lib/db/migrate";
 import { openBackup } from "@/lib/runtime/backup/format";
 import { restoreBackup } from "@/lib/runtime/backup/restore";
 import { configuredKey, openDatabase } from "@/lib/runtime/database";
@@ -28,7 +27,6 @@ export async function restore(file: string, { force = false, printKey = false })
 
   const database = await openDatabase();
   try {
-    await migrateWorkerSchema(database.url);
     const client = await connectTo(database.url);
     const { onRows, describe } = copyProgress();
     const load = () => restoreBackup(client, backup, { force, onRows });

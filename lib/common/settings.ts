@@ -12,6 +12,13 @@ import { isQuoted, keyText, QUOTES_RULE } from "./secret-text";
 const PORT_RULE = "must be a whole number from 0 to 65535";
 const port = z.string().regex(/^\d+$/, PORT_RULE).transform(Number).pipe(z.number().max(65535, PORT_RULE));
 
+const CONNECTIONS_RULE = "must be a whole number from 6 to 200";
+const connections = z
+  .string()
+  .regex(/^\d+$/, CONNECTIONS_RULE)
+  .transform(Number)
+  .pipe(z.number().min(6, CONNECTIONS_RULE).max(200, CONNECTIONS_RULE));
+
 const host = z
   .string()
   .transform((text) => text.replace(/^\[(.*)\]$/, "$1").toLowerCase())
@@ -30,6 +37,7 @@ const environmentSchema = z.object({
   LANDFALL_WEBHOOK_PORT: port.optional(),
   LANDFALL_WEBHOOK_HOST: host.optional(),
   DATABASE_URL: databaseUrlSchema.optional(),
+  LANDFALL_DB_CONNECTIONS: connections.default(12),
   LANDFALL_DATA_DIR: folder.optional(),
   LANDFALL_POSTGRES_BIN: folder.optional(),
   LANDFALL_SECRET_KEY: z.string().min(32, LENGTH_RULE).optional(),
@@ -77,6 +85,7 @@ function readSettings() {
     webhookPort: env.LANDFALL_WEBHOOK_PORT,
     webhookHost: env.LANDFALL_WEBHOOK_HOST ?? env.HOST,
     databaseUrl: env.DATABASE_URL,
+    dbConnections: env.LANDFALL_DB_CONNECTIONS,
     dataDir: env.LANDFALL_DATA_DIR ?? defaultDataDir(),
     postgresBinDir: env.LANDFALL_POSTGRES_BIN,
     secretKey: env.LANDFALL_SECRET_KEY,

@@ -1,9 +1,10 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { PrismaPg } from "@prisma/adapter-pg";
-import type { PoolConfig } from "pg";
+import type { Pool, PoolConfig } from "pg";
 import { processWide } from "@/lib/common/process-wide";
 import { settings } from "@/lib/common/settings";
 import { TicketRedeemingClient } from "./by-reference";
-import { poolConfig, schemaIn } from "./connection";
+import { openPool, poolConfig, schemaIn } from "./connection";
 import { Prisma, PrismaClient } from "./generated/client";
 
 export { Prisma };
@@ -19,7 +20,19 @@ Object.defineProperty(Prisma.Sql, Symbol.hasInstance, {
 /** The client, or a transaction on it. */
 export type Queryable = Prisma.TransactionClient;
 
-const clients = processWide("database", (): { general?: PrismaClient; ingest?: PrismaClient } => ({}));
+const background = processWide("in-background", () => new AsyncLocalStorage<true>());
+const clients = processWide(
+  "database",
+  (): Partial<Record<"pages" | "work" | "ingest", PrismaClient>> => ({}),
+);
+const engine = processWide("engine-pool", (): { pool?: Pool } => ({}));
+
+/** Of LANDFALL_DB_CONNECTIONS, one is the engine's. */
+function shares() {
+  const rest = settings().dbConnections - 1;
+  const work = Math.round((rest - 3) / 2);
+  return { ingest: 3, work, pages: rest - 3 - work };
+}
 
 function connect(pool: PoolConfig): PrismaClient {
   const { databaseUrl = "" } = settings();
@@ -30,20 +43,26 @@ function connect(pool: PoolConfig): PrismaClient {
   return new PrismaClient({ adapter, transactionOptions: { maxWait: 5_000, timeout: 30_000 } });
 }
 
+/** Whatever this starts, however indirectly, gets background work's share of the connections from `db()`. */
+export function inBackground<Result>(start: () => Result): Result {
+  return background.run(true, start);
+}
+
 export function db(): PrismaClient {
-  clients.general ??= connect({
-    max: 10,
+  const share = background.getStore() ? "work" : "pages";
+  clients[share] ??= connect({
+    max: shares()[share],
     connectionTimeoutMillis: 10_000,
     query_timeout: 60_000,
     idleTimeoutMillis: 60_000,
   });
-  return clients.general;
+  return clients[share];
 }
 
 /** Ingest has connections of its own, so that slow pages cannot starve it, and gives up sooner. */
 export function ingestDb(): PrismaClient {
   clients.ingest ??= connect({
-    max: 4,
+    max: shares().ingest,
     connectionTimeoutMillis: 3_000,
     query_timeout: 5_000,
     idleTimeoutMillis: 0,
@@ -51,8 +70,21 @@ export function ingestDb(): PrismaClient {
   return clients.ingest;
 }
 
+/** Heartbeats must not wait behind the work that they vouch for. */
+export function enginePool(): Pool {
+  engine.pool ??= openPool(settings().databaseUrl ?? "", {
+    application_name: "landfall",
+    max: 1,
+    connectionTimeoutMillis: 10_000,
+    query_timeout: 10_000,
+    idleTimeoutMillis: 0,
+  });
+  return engine.pool;
+}
+
 export async function closeDb(): Promise<void> {
-  const open = [clients.general, clients.ingest];
-  clients.general = clients.ingest = undefined;
-  await Promise.all(open.map((client) => client?.$disconnect()));
+  const open = [clients.pages, clients.work, clients.ingest];
+  const { pool } = engine;
+  clients.pages = clients.work = clients.ingest = engine.pool = undefined;
+  await Promise.all([pool?.end(), ...open.map((client) => client?.$disconnect())]);
 }

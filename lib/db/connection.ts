@@ -69,8 +69,8 @@ export function poolConfig(url: string): pg.PoolConfig {
 const ignore = () => {};
 
 /** The caller ends the pool. */
-export function openPool(url: string, max: number): pg.Pool {
-  return new pg.Pool({ ...poolConfig(url), max })
+export function openPool(url: string, config: pg.PoolConfig): pg.Pool {
+  return new pg.Pool({ ...poolConfig(url), ...config })
     .on("error", ignore)
     .on("connect", (client) => client.on("error", ignore));
 }

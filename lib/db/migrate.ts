@@ -1,10 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Logger, runMigrations } from "graphile-worker";
 import type pg from "pg";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
-import { beginMaintenance, connectTo, openPool } from "./connection";
+import { beginMaintenance, connectTo } from "./connection";
 
 const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma", "migrations");
 
@@ -96,18 +95,10 @@ export async function applyMigrations(client: pg.ClientBase, names: string[]): P
   }
 }
 
-export async function migrateWorkerSchema(databaseUrl: string): Promise<void> {
-  const pgPool = openPool(databaseUrl, 1);
-  const options = { pgPool, noPreparedStatements: true, logger: new Logger(() => () => {}) };
-  await runMigrations(options).finally(() => pgPool.end());
-}
-
 /** Safe for any number of instances at once: one migrates while the others wait. */
 export async function migrate(databaseUrl: string): Promise<void> {
   const client = await connectTo(databaseUrl);
   try {
-    // Before our lock: it is safe to run concurrently, and needs a connection of its own.
-    await migrateWorkerSchema(databaseUrl);
     await beginMigrating(client);
     await applyMigrations(client, knownMigrations());
     await client.query("COMMIT");

@@ -80,7 +80,7 @@ async function startOver(id: number, hasAnswered: boolean, change: Prisma.Destin
       data: { firstFailedAt, failingSince: firstFailedAt && new Date() },
     });
     await client.$executeRaw`
-        UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), early_retries = 0, failing_since = NULL
+        UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), failing_since = NULL
         WHERE destination_id = ${id} AND state = 'retrying'`;
   });
   wakeSenders();

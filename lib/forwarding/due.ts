@@ -1,69 +1,108 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { db } from "@/lib/db/client";
 import { defineRoutine } from "@/lib/db/routine";
 import { requireSourceById } from "@/lib/sources/cache";
 import type { Source } from "@/lib/sources/source";
 import { awaitsReceipt, holdForReceipt } from "./overflow-hold";
+import type { Failing } from "./policy";
 import { PACKED_EVENTS, type PackedEvents, packEvents, type StoredEvent, unpackEvents } from "./stored-event";
+import { type Target, targetOf } from "./target";
+import { isUnderPressure } from "./wake";
 
-interface Progress {
+/** The pace that is kept while ingest needs the processor. */
+const BACKPRESSURE = { forwards: 50, everyMs: 100 };
+
+export interface DueForward extends Failing {
   id: number;
   resends: number;
-  failures: number;
-  earlyRetries: number;
+  event: StoredEvent;
+  source: Source;
+  target: Target;
+}
+
+interface Progress extends Pick<DueForward, "id" | "resends" | "failures"> {
+  failingSince?: string;
   /** For an untried forward, how long it has waited for an overflowed receipt. */
   heldMs: number;
 }
 
-export interface DueForward extends Progress {
-  event: StoredEvent;
-  source: Source;
+export async function dueDestinations(): Promise<number[]> {
+  // Ordered, so that the planner takes the index however few rows it believes there are.
+  const due = await db().$queryRaw<{ id: number }[]>`
+    SELECT id FROM destinations WHERE NOT paused AND deleted_at IS NULL AND (
+      coalesce(probe_at <= now(), true) AND (
+        SELECT true FROM forwards WHERE destination_id = destinations.id AND state = 'pending' AND due_at <= now()
+        ORDER BY due_at, id LIMIT 1)
+      OR (
+        SELECT true FROM forwards WHERE destination_id = destinations.id AND state = 'retrying' AND due_at <= now()
+        ORDER BY due_at, id LIMIT 1))`;
+  return due.map(({ id }) => id);
 }
 
-const due = (state: string, order = "due_at, id") => `(
-  SELECT id, due_at, source_id, job_id, event_key, resends, failures, early_retries, not_before
-  FROM forwards
-  WHERE destination_id = destination AND state = '${state}' AND due_at <= now() AND id <> ALL (taken)
-  ORDER BY ${order} LIMIT wanted)`;
-
-const readDue = (name: string, candidates: string) =>
-  defineRoutine<PackedEvents>({
-    name,
-    parameters: "destination int, taken bigint[], wanted int",
-    returns: PACKED_EVENTS,
-    body: `
+/**
+ * The oldest forwards go first, but the newest take turns with them, so that a fresh one does not wait behind
+ * a backlog. The newest also makes the best probe, since those before it may be what the app chokes on.
+ */
+const readDue = defineRoutine<PackedEvents>({
+  name: "due_forwards",
+  parameters: "destination int, taken bigint[], wanted int, may_probe boolean",
+  returns: PACKED_EVENTS,
+  body: `
+    DECLARE next_probe timestamptz := (SELECT probe_at FROM destinations WHERE id = destination);
+    BEGIN
       RETURN QUERY
-      WITH chosen AS (
-        SELECT *, json_build_object('id', id, 'resends', resends, 'failures', failures,
-          'earlyRetries', early_retries, 'heldMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
-        FROM (${candidates}) AS due ORDER BY due_at, id LIMIT wanted
-      ) ${packEvents("chosen.due_at, chosen.id")};`,
-  });
+      WITH oldest AS (
+        (SELECT * FROM forwards
+         WHERE destination_id = destination AND state = 'pending' AND due_at <= now() AND id <> ALL (taken)
+         ORDER BY due_at, id LIMIT CASE WHEN next_probe IS NULL THEN wanted ELSE 0 END)
+        UNION ALL
+        (SELECT * FROM forwards
+         WHERE destination_id = destination AND state = 'retrying' AND due_at <= now() AND id <> ALL (taken)
+         ORDER BY due_at, id LIMIT wanted)
+        ORDER BY due_at, id LIMIT wanted
+      ), newest AS (
+        SELECT * FROM forwards
+        WHERE destination_id = destination AND state = 'pending' AND due_at <= now()
+          AND id <> ALL (taken || ARRAY(SELECT id FROM oldest))
+        ORDER BY due_at DESC, id DESC
+        LIMIT CASE WHEN next_probe IS NULL THEN wanted / 4 ELSE (may_probe AND next_probe <= now())::int END
+      ), chosen AS (
+        SELECT source_id, job_id, event_key, turn, json_build_object(
+          'id', id, 'resends', resends, 'failures', failures, 'failingSince', failing_since,
+          'heldMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
+        FROM (
+          SELECT *, 2 * row_number() OVER (ORDER BY due_at, id) AS turn FROM oldest
+          UNION ALL
+          SELECT *, 2 * row_number() OVER (ORDER BY due_at DESC, id DESC) - 1 FROM newest
+        ) AS due ORDER BY turn LIMIT wanted
+      ) ${packEvents("chosen.turn")};
+    END;`,
+});
 
-const READERS = {
-  all: readDue("due_forwards", `${due("pending")} UNION ALL ${due("retrying")}`),
-  retries: readDue("due_retries", due("retrying")),
-  /** The newest untried forward makes the best probe: those before it may be what the app chokes on. */
-  probe: readDue("probe_forward", due("pending", "due_at DESC, id DESC")),
-};
+/** Takes no lock and marks no row: the caller has the destination to itself, and knows what it has taken. */
+export async function dueForwards(id: number, taken: DueForward[], limit: number) {
+  const givesWay = isUnderPressure();
+  if (givesWay) await sleep(BACKPRESSURE.everyMs);
+  const wanted = givesWay ? BACKPRESSURE.forwards : limit;
+  const mayProbe = taken.every(({ failures }) => failures > 0);
+  const takenIds = `{${taken.map((forward) => forward.id)}}`;
+  const events = unpackEvents<Progress>(await readDue(db(), id, takenIds, wanted, mayProbe));
 
-/** Takes no lock and writes no claim: the caller holds the destination's lease, and knows what it has taken. */
-export async function dueForwards(
-  destinationId: number,
-  which: keyof typeof READERS,
-  taken: Iterable<number>,
-  wanted: number,
-): Promise<{ ready: DueForward[]; hasMore: boolean }> {
-  const packed = await READERS[which](db(), destinationId, `{${[...taken]}}`, wanted);
+  // Read after the forwards, so that none goes out under settings that are older than it is.
+  const destination = await db().destination.findFirst({ where: { id, paused: false, deletedAt: null } });
+  if (!destination) return { items: [], concurrency: 0 };
+  const target = targetOf(destination);
 
-  const ready: DueForward[] = [];
+  const items: DueForward[] = [];
   const held: number[] = [];
   let source: Source | undefined;
-  for (const event of unpackEvents<Progress>(packed)) {
+  for (const event of events) {
     if (source?.id !== event.sourceId) source = await requireSourceById(event.sourceId);
     const { id, resends, failures, heldMs } = event.extra;
+    const failingSince = event.extra.failingSince ? new Date(event.extra.failingSince) : null;
     if (resends + failures === 0 && awaitsReceipt(event, source, heldMs)) held.push(id);
-    else ready.push(Object.assign(event.extra, { event, source }));
+    else items.push({ id, resends, failures, failingSince, event, source, target });
   }
-  if (held.length > 0) await holdForReceipt(destinationId, held);
-  return { ready, hasMore: ready.length + held.length === wanted };
+  if (held.length > 0) await holdForReceipt(id, held);
+  return { items, concurrency: destination.concurrency };
 }

@@ -1,5 +1,6 @@
 import { db, Prisma } from "@/lib/db/client";
 import type { Source } from "@/lib/sources/source";
+import type { Work } from "@/lib/work/work";
 import { restartForwards } from "./resend";
 import type { StoredEvent } from "./stored-event";
 import { wakeSenders } from "./wake";
@@ -22,15 +23,24 @@ export async function holdForReceipt(destinationId: number, forwardIds: number[]
     WHERE destination_id = ${destinationId} AND id = ANY (${forwardIds}::bigint[]) AND resends = 0 AND state = 'pending'`;
 }
 
-export async function releaseHeld(): Promise<void> {
-  const released = await db().$executeRaw`
-    UPDATE forwards SET not_before = NULL, due_at = least(due_at, now()) WHERE ctid = ANY (ARRAY(
-      SELECT ctid FROM forwards AS held
-      WHERE state = 'pending' AND not_before IS NOT NULL
-        AND NOT (SELECT overflow FROM jobs WHERE (source_id, job_id) = (held.source_id, held.job_id))
-      ORDER BY not_before FOR UPDATE SKIP LOCKED))`;
-  if (released > 0) wakeSenders();
-}
+export const releasingHeld: Work = {
+  name: "held forwards",
+  everyMs: 1000,
+  async dueKeys() {
+    const held = await db().$queryRaw<unknown[]>`
+      SELECT id FROM forwards WHERE state = 'pending' AND not_before IS NOT NULL ORDER BY not_before LIMIT 1`;
+    return held.map(() => "all");
+  },
+  async run() {
+    const released = await db().$executeRaw`
+      UPDATE forwards SET not_before = NULL, due_at = least(due_at, now()) WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM forwards AS held
+        WHERE state = 'pending' AND not_before IS NOT NULL
+          AND NOT (SELECT overflow FROM jobs WHERE (source_id, job_id) = (held.source_id, held.job_id))
+        ORDER BY not_before FOR UPDATE SKIP LOCKED))`;
+    if (released > 0) wakeSenders();
+  },
+};
 
 interface ForwardKey {
   destinationId: number;

@@ -1,29 +1,68 @@
-export const REQUEST_TIMEOUT_MS = 15_000;
-export const GIVE_UP_AFTER = "interval '3 days'";
+import { addSeconds, differenceInSeconds } from "date-fns";
+import { LONGEST_WAIT_SECONDS } from "@/lib/http/retry-after";
+import { backoffSeconds } from "@/lib/work/backoff";
+import type { Posted } from "./post";
 
-const FIRST_RETRY_SECONDS = 5;
-const JITTER = 0.15;
-/** A little under an hour, which leaves time to notice that a retry is due. */
-const LONGEST_WAIT_SECONDS = 3590;
+export const RETRIES = { firstSeconds: 5, longestSeconds: LONGEST_WAIT_SECONDS };
+export const GIVE_UP_AFTER_SECONDS = 3 * 86_400;
 
-/** After this many failures in a row, a destination's untried forwards go one at a time. Retries keep their times. */
-export const FAILURES_BEFORE_PROBING = 20;
+/** After this many failures in a row the circuit breaker opens: untried forwards go one at a time, as probes. */
+const FAILURES_TO_OPEN = 20;
 
-/**
- * How often a retry is brought forward because the destination answered something else. A forward that
- * still fails is itself the trouble: it keeps to its own backoff, and says nothing about the destination.
- */
-export const MAX_EARLY_RETRIES = 2;
+type Attempt = Pick<Posted, "error" | "connected" | "retryAfterSeconds">;
 
-/** The wait after the `failures`th failure in a row. */
-export function backoffSeconds(failures: number, random = Math.random()): number {
-  const base = Math.min(FIRST_RETRY_SECONDS * 2 ** (failures - 1), LONGEST_WAIT_SECONDS / (1 + JITTER));
-  return base * (1 - JITTER + 2 * JITTER * random);
+/** A forward's failures since it was queued or resent. */
+export interface Failing {
+  failures: number;
+  failingSince: Date | null;
 }
 
-/** Reads Retry-After, as seconds or as a date. Zero if it is absent or unreadable. */
-export function retryAfterSeconds(header: string | undefined, now = Date.now()): number {
-  const text = header?.trim() ?? "";
-  const seconds = /^\d+(\.\d+)?$/.test(text) ? Number(text) : (Date.parse(text) - now) / 1000;
-  return seconds > 0 ? Math.min(seconds, LONGEST_WAIT_SECONDS) : 0;
+export interface Breaker extends Failing {
+  lastError: string | null;
+  lastDeliveredAt: Date | null;
+  /** Set while the breaker is open: the next probe goes no sooner. */
+  probeAt: Date | null;
+}
+
+export function forwardAfter(forward: Failing, attempt: Attempt, now: Date, random?: number) {
+  if (attempt.error === null) return { state: "delivered", failures: forward.failures } as const;
+  const failures = forward.failures + 1;
+  const failingSince = forward.failingSince ?? now;
+  const asked = attempt.retryAfterSeconds;
+  return {
+    state: differenceInSeconds(now, failingSince) > GIVE_UP_AFTER_SECONDS ? "dead" : "retrying",
+    failures,
+    failingSince,
+    dueAt: addSeconds(now, backoffSeconds(RETRIES, failures, asked, random)),
+    notBefore: asked ? addSeconds(now, asked) : null,
+  } as const;
+}
+
+export function breakerAfter(breaker: Breaker, forward: Failing, attempt: Attempt, now: Date): Breaker {
+  if (attempt.error === null) {
+    return { ...breaker, failures: 0, failingSince: null, probeAt: null, lastDeliveredAt: now };
+  }
+  // The app has taken others since this one began to fail, so the trouble is the forward's own.
+  const { lastDeliveredAt } = breaker;
+  if (attempt.connected && lastDeliveredAt && (forward.failingSince ?? now) < lastDeliveredAt) return breaker;
+
+  const failures = breaker.failures + 1;
+  const failingSince = breaker.failingSince ?? now;
+  const gap = Math.min(Math.max(1, differenceInSeconds(now, failingSince) / 20), 10);
+  // Retries keep their own times, and must not keep putting off the next probe.
+  const keepsProbe = breaker.probeAt && forward.failures > 0 && !attempt.retryAfterSeconds;
+  const nextProbe = keepsProbe
+    ? breaker.probeAt
+    : addSeconds(now, Math.max(gap, attempt.retryAfterSeconds ?? 0));
+  const probeAt = failures < FAILURES_TO_OPEN ? null : nextProbe;
+  return { ...breaker, failures, failingSince, lastError: attempt.error, probeAt };
+}
+
+/**
+ * When a destination in this state answers again, the forwards that began to fail at or after the returned time
+ * are due at once. After a failure shorter than a first retry's wait, there are none.
+ */
+export function retryFrom({ probeAt, failingSince }: Breaker, now: Date): Date | null {
+  if (probeAt) return new Date(0);
+  return failingSince && differenceInSeconds(now, failingSince) >= RETRIES.firstSeconds ? failingSince : null;
 }

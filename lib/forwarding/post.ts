@@ -4,11 +4,12 @@ import { Agent, type Dispatcher } from "undici";
 import { isUntrustedCertificate, UNTRUSTED_CERTIFICATE } from "@/lib/common/certificates";
 import { errorMessage } from "@/lib/common/errors";
 import { cleanText } from "@/lib/common/text";
+import { retryAfterSeconds } from "@/lib/http/retry-after";
 import { type Endpoint, MASK } from "./endpoint";
 import { LINK_LOCAL_REFUSAL, withoutLinkLocal } from "./link-local";
-import { REQUEST_TIMEOUT_MS, retryAfterSeconds } from "./policy";
 import type { Answer } from "./schemas";
 
+const REQUEST_TIMEOUT_MS = 15_000;
 const KEPT_REPLY_LENGTH = 1024;
 /** Read past what is kept, so that a secret at the edge is masked whole. Beyond this, hang up. */
 const READ_REPLY_BYTES = 8 * 1024;
@@ -35,7 +36,7 @@ const guardedLookup: LookupFunction = (hostname, options, callback) => {
 const agent = new Agent({ autoSelectFamily: true, connect: { lookup: guardedLookup } });
 
 export interface Posted extends Answer {
-  retryAfterSeconds: number;
+  retryAfterSeconds: number | null;
   /** False if no connection was made, which cannot be the fault of what was sent. */
   connected: boolean;
 }
@@ -63,7 +64,7 @@ export function post(
   const chunks: Buffer[] = [];
   let replyBytes = 0;
   let status: number | null = null;
-  let retryAfter = 0;
+  let retryAfter: number | null = null;
   let request: Dispatcher.DispatchController | undefined;
   let ended = false;
 

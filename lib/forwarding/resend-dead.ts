@@ -1,16 +1,16 @@
 import { noteTargetName } from "@/lib/auth/audit-notes";
 import { keepItems } from "@/lib/bulk/items";
-import type { BulkKind } from "@/lib/bulk/kind";
 import { startBulkRun } from "@/lib/bulk/runs";
 import type { BulkRunView } from "@/lib/bulk/schemas";
 import { db, Prisma } from "@/lib/db/client";
+import type { RunKind } from "@/lib/work/runs";
 import { requireDestination } from "./destinations";
 import { restartForwards } from "./resend";
 import { BATCH_ROWS } from "./tidy";
 import { wakeSenders } from "./wake";
 
 /** The cursor is the id of the last forward that was resent. */
-export const resendDeadKind: BulkKind<{ destinationId: number }, number> = {
+export const resendDeadKind: RunKind<{ destinationId: number }, number> = {
   name: "resend_dead",
   async step({ id, filter: { destinationId }, cursor, save }) {
     const dead = Prisma.sql`state = 'dead' AND id > ${cursor ?? 0}::bigint`;

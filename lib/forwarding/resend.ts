@@ -9,7 +9,7 @@ import { wakeSenders } from "./wake";
 import { DOUBLE_CLICK, type UndeliveredState } from "./words";
 
 const START_AFRESH = Prisma.raw(`state = 'pending', queued_at = now(), due_at = now(), not_before = NULL,
-  resends = forward.resends + 1, failures = 0, failing_since = NULL, early_retries = 0`);
+  resends = forward.resends + 1, failures = 0, failing_since = NULL`);
 
 const WAS_JUST_RESENT = Prisma.raw(
   `(forward.resends > 0 AND forward.state <> 'dead' AND forward.queued_at > now() - ${DOUBLE_CLICK})`,

@@ -1,28 +1,31 @@
-import { stopSignal } from "@/lib/background/stop";
-import { db, Prisma } from "@/lib/db/client";
-import { GIVE_UP_AFTER } from "./policy";
+import { db } from "@/lib/db/client";
+import type { Work } from "@/lib/work/work";
+import { GIVE_UP_AFTER_SECONDS } from "./policy";
 
 export const BATCH_ROWS = 2000;
 
-async function inBatches(step: () => Promise<number>): Promise<void> {
-  while (!stopSignal().aborted && (await step()) === BATCH_ROWS);
-}
-
-/** Behind a destination that is only being probed, most forwards never get the attempt that would end them. */
-export async function giveUpOnUntried(): Promise<void> {
-  const longAgo = Prisma.raw(`now() - ${GIVE_UP_AFTER}`);
-  const hopeless = await db().$queryRaw<{ id: number }[]>`
-    SELECT id FROM destinations WHERE NOT paused AND probe_at IS NOT NULL AND failing_since < ${longAgo}`;
-  for (const { id } of hopeless) {
-    await inBatches(
-      () => db().$executeRaw`
-        UPDATE forwards SET state = 'dead' WHERE destination_id = ${id} AND id = ANY (ARRAY(
-          SELECT id FROM forwards
-          WHERE destination_id = ${id} AND state = 'pending' AND queued_at < ${longAgo}
-          LIMIT ${BATCH_ROWS} FOR UPDATE SKIP LOCKED))`,
-    );
-  }
-}
+/** Behind an open circuit breaker, most forwards never get the attempt that would end them. */
+export const givingUpOnUntried: Work = {
+  name: "untried forwards",
+  everyMs: 60_000,
+  async dueKeys() {
+    const hopeless = await db().$queryRaw<{ id: number }[]>`
+      SELECT id FROM destinations WHERE NOT paused AND probe_at IS NOT NULL
+        AND failing_since < now() - ${GIVE_UP_AFTER_SECONDS}::int * interval '1 s'`;
+    return hopeless.map(({ id }) => id);
+  },
+  async run(claim) {
+    const id = Number(claim.key);
+    const giveUpOnSome = () => db().$executeRaw`
+      UPDATE forwards SET state = 'dead' WHERE destination_id = ${id} AND id = ANY (ARRAY(
+        SELECT id FROM forwards
+        WHERE destination_id = ${id} AND state = 'pending'
+          AND queued_at < now() - ${GIVE_UP_AFTER_SECONDS}::int * interval '1 s'
+          AND (SELECT probe_at IS NOT NULL FROM destinations WHERE id = ${id})
+        LIMIT ${BATCH_ROWS} FOR UPDATE SKIP LOCKED))`;
+    while (claim.carryOn && (await giveUpOnSome()) === BATCH_ROWS);
+  },
+};
 
 export function removeSomeForwards(destinationId: number): Promise<number> {
   return db().$executeRaw`
@@ -31,16 +34,21 @@ export function removeSomeForwards(destinationId: number): Promise<number> {
       ORDER BY id DESC LIMIT ${BATCH_ROWS} FOR UPDATE SKIP LOCKED))`;
 }
 
-export async function removeDeletedDestinations(): Promise<void> {
-  const deleted = await db().destination.findMany({
-    where: { deletedAt: { not: null } },
-    select: { id: true },
-  });
-  for (const { id } of deleted) {
-    await inBatches(() => removeSomeForwards(id));
+export const removingDestinations: Work = {
+  name: "deleted destinations",
+  everyMs: 5_000,
+  async dueKeys() {
+    const deleted = await db().$queryRaw<
+      { id: number }[]
+    >`SELECT id FROM destinations WHERE deleted_at IS NOT NULL`;
+    return deleted.map(({ id }) => id);
+  },
+  async run(claim) {
+    const id = Number(claim.key);
+    while (claim.carryOn && (await removeSomeForwards(id)) === BATCH_ROWS);
     // A commit that began before the deletion may still add a forward, so the row waits for it.
     await db().$executeRaw`
       DELETE FROM destinations WHERE id = ${id} AND deleted_at < now() - interval '5 minutes'
         AND NOT EXISTS (SELECT FROM forwards WHERE destination_id = ${id})`;
-  }
-}
+  },
+};

@@ -1,39 +1,50 @@
-import { stopSignal } from "@/lib/background/stop";
-import type { BackgroundWork } from "@/lib/background/work";
 import { errorMessage } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
-import { Drain } from "./drain";
-import { releaseHeld } from "./overflow-hold";
-import { giveUpOnUntried, removeDeletedDestinations } from "./tidy";
-import { DRAIN_TASK, drains, wakeDueDestinations, wakeSenders } from "./wake";
+import { drain } from "@/lib/work/drain";
+import { forwardBody } from "./body";
+import { type DueForward, dueDestinations, dueForwards } from "./due";
+import { type Attempt, recordAttempts } from "./record";
+import { providerBody, unreadBytes } from "./stored-event";
+import { sendTo } from "./target";
+import { FORWARDS } from "./wake";
 
-/**
- * The task returns as soon as its drain has started. Were it to wait, a few slow destinations would fill
- * the worker's pool and hold up all other work.
- */
-function startDrain(payload: unknown): void {
-  const { id } = payload as { id: number };
-  if (drains.has(id) || stopSignal().aborted) return;
-  const drain = new Drain(id, stopSignal());
-  const ended = drain
-    .run()
-    .finally(() => drains.delete(id))
-    // A forward that was queued while the lease was being given up has woken nobody.
-    .then(wakeSenders, (error) =>
-      log().warn({ destination: id, cause: errorMessage(error) }, "Forwarding broke off"),
-    );
-  drains.set(id, { nudge: () => drain.nudge(), ended });
+/** Of large bodies in flight to one destination. */
+const MAX_LARGE_BYTES = 16 * 1024 * 1024;
+
+const UNREAD = {
+  status: null,
+  durationMs: 0,
+  error: "Not sent: Landfall could not read the event from its database",
+  reply: null,
+  retryAfterSeconds: null,
+  connected: false,
+};
+
+async function attempt({ event, source, target, resends }: DueForward, lost: AbortSignal): Promise<Attempt> {
+  const at = new Date();
+  try {
+    const text = forwardBody(event, source, await providerBody(event));
+    const posted = await sendTo(target, { webhookId: event.webhookId, text, resend: resends > 0 }, lost);
+    return Object.assign(posted, { at });
+  } catch (error) {
+    // Counted as a failure, so that it backs off and the others go on.
+    log().error({ jobId: event.jobId, cause: errorMessage(error) }, "Could not prepare a forward");
+    return { ...UNREAD, at };
+  }
 }
 
-export const forwardingWork: BackgroundWork = {
-  tasks: { [DRAIN_TASK]: startDrain },
-  sweeps: [
-    { name: "held forwards", everyMs: 500, run: releaseHeld },
-    { name: "due forwards", everyMs: 500, run: wakeDueDestinations },
-    { name: "untried forwards", everyMs: 60_000, run: giveUpOnUntried },
-    { name: "deleted destinations", everyMs: 5_000, run: removeDeletedDestinations },
-  ],
-  async onStop() {
-    await Promise.all([...drains.values()].map((drain) => drain.ended));
-  },
-};
+function fits({ event }: DueForward, underWay: DueForward[]): boolean {
+  if (unreadBytes(event) === 0) return true;
+  const inFlight = underWay.reduce((sum, other) => sum + unreadBytes(other.event), 0);
+  return inFlight === 0 || inFlight + unreadBytes(event) <= MAX_LARGE_BYTES;
+}
+
+export const forwarding = drain({
+  name: FORWARDS,
+  everyMs: 250,
+  dueKeys: dueDestinations,
+  due: dueForwards,
+  fits,
+  handle: attempt,
+  settle: recordAttempts,
+});

@@ -1,5 +1,5 @@
-import type { Sweep } from "@/lib/background/work";
 import { db } from "@/lib/db/client";
+import type { Work } from "@/lib/work/work";
 
 /** A lookup rather than a join: a plan made while a table was small would go on scanning all of it. */
 const rowOf = (table: string, key: string) => `
@@ -29,8 +29,8 @@ export function foldRetryClaims(candidates: string): string {
 }
 
 /** Catches claims that raced with their job's arrival; those are always among the newest. */
-export const retryClaimSweep: Sweep = {
-  name: "retry-claims",
+export const lateRetryClaims: Work = {
+  name: "retry claims",
   everyMs: 10_000,
   async run() {
     await db().$executeRawUnsafe(

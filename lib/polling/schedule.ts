@@ -4,32 +4,6 @@ import type { PollResult } from "@/lib/providers/types";
 import { isSourcesTrouble, nextDelay } from "./backoff";
 import type { PollReason } from "./schemas";
 
-/** Longer than a poll's two requests and its commit can take, and short of a minute. */
-const LEASE_SECONDS = 30;
-/** An app waits on an overflow's forward, and nobody on details. */
-const URGENCY: PollReason[] = ["overflow", "expected", "in_progress", "details"];
-
-/** Takes the source's most urgent due poll, unless another process has it. */
-export async function claimPoll(
-  sourceId: number,
-): Promise<{ jobId: string; reason: PollReason } | undefined> {
-  const [poll] = await db().$queryRaw<{ jobId: string; reason: PollReason }[]>`
-    UPDATE polls SET leased_until = now() + ${LEASE_SECONDS}::int * interval '1 s'
-    WHERE source_id = ${sourceId} AND job_id = (
-      SELECT due.job_id FROM unnest(${URGENCY}::text[]) AS urgency (reason), LATERAL (
-        SELECT job_id FROM polls
-        WHERE source_id = ${sourceId} AND reason = urgency.reason AND due_at <= now()
-          AND (leased_until IS NULL OR leased_until < now())
-        ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED
-      ) AS due LIMIT 1)
-    RETURNING job_id AS "jobId", reason`;
-  return poll;
-}
-
-export async function releasePoll(sourceId: number, jobId: string): Promise<void> {
-  await db().poll.updateMany({ where: { sourceId, jobId }, data: { leasedUntil: null } });
-}
-
 /** For a finished job. One that is still awaited keeps its row. */
 export async function stopPolling(sourceId: number, jobId: string): Promise<void> {
   await db().poll.deleteMany({ where: { sourceId, jobId, overdueAt: null } });
@@ -39,7 +13,7 @@ export async function stopPolling(sourceId: number, jobId: string): Promise<void
 export async function giveUp(sourceId: number, jobId: string, why: string): Promise<void> {
   await db().poll.updateMany({
     where: { sourceId, jobId, overdueAt: { not: null } },
-    data: { givenUpAt: new Date(), dueAt: null, leasedUntil: null, lastError: why },
+    data: { givenUpAt: new Date(), dueAt: null, lastError: why },
   });
   await stopPolling(sourceId, jobId);
 }
@@ -82,7 +56,6 @@ export async function notePoll(
   await db().$executeRaw`
     UPDATE polls SET attempts = ${polls}, last_poll_at = now(), last_error = ${error?.message ?? null},
       last_status = coalesce(${lastStatus}, last_status),
-      leased_until = CASE WHEN NOT ${scheduled} THEN leased_until END,
       due_at = CASE WHEN ${counts} AND given_up_at IS NULL
         THEN now() + ${delay ?? 0}::float * interval '1 s' ELSE due_at END
     WHERE source_id = ${sourceId} AND job_id = ${jobId} AND reason = ${reason}`;

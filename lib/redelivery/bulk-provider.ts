@@ -1,5 +1,4 @@
 import { type BulkItem, keepItems } from "@/lib/bulk/items";
-import type { BulkKind } from "@/lib/bulk/kind";
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
 import type { JobKey } from "@/lib/forwarding/resend-choice";
@@ -12,6 +11,7 @@ import { pollJob } from "@/lib/polling/poll-job";
 import { sourceApiOf } from "@/lib/polling/views";
 import { ProviderApiError } from "@/lib/providers/api-error";
 import { requireSourceById } from "@/lib/sources/cache";
+import type { RunKind } from "@/lib/work/runs";
 import { budgetFor, requestRedelivery } from "./redeliver";
 import { nextTargets, type Targets } from "./targets";
 
@@ -74,7 +74,7 @@ async function attempt(action: Action, { sourceId, jobId }: JobKey, requestedBy:
   return { item: { result: "failed", message: error.message }, refusal: await keyRefusal(access, budget) };
 }
 
-export const providerKind: BulkKind<{ action: Action; targets: Targets }, Cursor> = {
+export const providerKind: RunKind<{ action: Action; targets: Targets }, Cursor> = {
   name: "ask_provider",
   async step({ id, filter: { action, targets }, cursor, createdAt, requestedBy, save }) {
     let { waiting = [], nextPage = null } = cursor ?? {};

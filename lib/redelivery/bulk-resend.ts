@@ -1,5 +1,4 @@
 import { keepItems } from "@/lib/bulk/items";
-import type { BulkKind } from "@/lib/bulk/kind";
 import { db } from "@/lib/db/client";
 import { queueResends } from "@/lib/forwarding/resend";
 import type { JobKey } from "@/lib/forwarding/resend-choice";
@@ -7,6 +6,7 @@ import { previewResend } from "@/lib/forwarding/resend-preview";
 import type { ResendPreview } from "@/lib/forwarding/schemas";
 import { type UndeliveredState, undeliveredState } from "@/lib/forwarding/words";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
+import type { RunKind } from "@/lib/work/runs";
 import type { BulkTargets } from "./schemas";
 import { nextTargets, type Targets, targetsOf } from "./targets";
 
@@ -21,7 +21,7 @@ export async function resendTargetsOf(request: BulkTargets): Promise<ResendTarge
   return { ...(await targetsOf(request)), forwarding: request.forwarding ?? undeliveredState(filtered) };
 }
 
-export const resendKind: BulkKind<ResendTargets, string> = {
+export const resendKind: RunKind<ResendTargets, string> = {
   name: "resend_jobs",
   async step({ id, filter, cursor, createdAt, save }) {
     const { forwarding } = filter;

@@ -8,13 +8,12 @@ import { migrate } from "@/lib/db/migrate";
 import { drainIngest } from "@/lib/ingest/drain";
 import { readiness } from "@/lib/ingest/readiness";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
-import { heartbeat } from "@/lib/polling/missed/heartbeat";
 import { checkSourceEnvironment, prepareSources } from "@/lib/sources/prepare";
+import { startEngine } from "@/lib/work/engine";
 import { startDashboard } from "./dashboard";
 import { adoptDatabase, openDatabase, requireKeyForOutsideDatabase } from "./database";
 import { listen } from "./listener";
-import { startSweep } from "./sweeps";
-import { startWorker } from "./worker";
+import { WORK } from "./worker";
 import { workerListener } from "./worker-listener";
 
 export type RunningLandfall = {
@@ -77,10 +76,9 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     if (dashboard) foundations.push(within(2000, dashboard.close));
     // Next does the same where it runs: a stray failure should not end the work in flight.
     else process.on("unhandledRejection", (err) => log().error({ err }, "Unexpected error"));
-    if (role !== "web") intake.push(within(20_000, await startWorker(database.url)));
+    if (role !== "web") intake.push(within(20_000, await startEngine(WORK)));
     main.serve(dashboard?.handler ?? workerListener);
     webhooks?.serve(webhookListener);
-    if (role !== "worker") intake.push(within(2000, startSweep(heartbeat)));
 
     const webhookPortUrl = webhooks ? listenerUrl(webhookHost, webhooks.port) : null;
     return { url: settings().localUrl, webhookPortUrl, setupUrl, stop };

@@ -1,47 +1,37 @@
-import { setMaxListeners } from "node:events";
-import { alertWork } from "@/lib/alerts/work";
-import { signalStop } from "@/lib/background/stop";
-import type { BackgroundWork } from "@/lib/background/work";
-import { bulkWork } from "@/lib/bulk/work";
+import { sendingAlerts } from "@/lib/alerts/outbox";
+import { reviewAlerts } from "@/lib/alerts/review";
+import { forgettingRuns } from "@/lib/bulk/runs";
 import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
+import { releasingHeld } from "@/lib/forwarding/overflow-hold";
 import { resendDeadKind } from "@/lib/forwarding/resend-dead";
-import { forwardingWork } from "@/lib/forwarding/work";
-import { retryClaimSweep } from "@/lib/ingest/retry-claims";
-import { historyWork } from "@/lib/jobs/work";
-import { pollingWork } from "@/lib/polling/work";
+import { givingUpOnUntried, removingDestinations } from "@/lib/forwarding/tidy";
+import { forwarding } from "@/lib/forwarding/work";
+import { lateRetryClaims } from "@/lib/ingest/retry-claims";
+import { summarizing } from "@/lib/jobs/work";
+import { forgetArrivedFinds } from "@/lib/polling/missed/finds";
+import { searching } from "@/lib/polling/missed/walk";
+import { polling } from "@/lib/polling/poller";
 import { providerKind } from "@/lib/redelivery/bulk-provider";
 import { resendKind } from "@/lib/redelivery/bulk-resend";
-import { retentionWork } from "@/lib/retention/work";
-import { keepSweeping } from "./sweeps";
-import { keepRunningTasks, spentTaskSweep } from "./task-runner";
+import { erasing, pruning } from "@/lib/retention/work";
+import { runs } from "@/lib/work/runs";
+import type { Work } from "@/lib/work/work";
 
-const BACKGROUND_WORK: BackgroundWork[] = [
-  forwardingWork,
-  pollingWork,
-  bulkWork([providerKind, resendKind, resendDeadKind, recoveryKind]),
-  alertWork,
-  { tasks: {}, sweeps: [retryClaimSweep] },
-  historyWork,
-  retentionWork,
+/** Everything that runs in the background. */
+export const WORK: Work[] = [
+  forwarding,
+  releasingHeld,
+  givingUpOnUntried,
+  removingDestinations,
+  polling,
+  searching,
+  { name: "arrived finds", everyMs: 10_000, run: forgetArrivedFinds },
+  runs([providerKind, resendKind, resendDeadKind, recoveryKind]),
+  forgettingRuns,
+  { name: "alerts", everyMs: 10_000, run: () => reviewAlerts() },
+  sendingAlerts,
+  lateRetryClaims,
+  summarizing,
+  pruning,
+  erasing,
 ];
-
-/** Starts every feature's tasks and sweeps, and returns the way to stop them. */
-export async function startWorker(databaseUrl: string): Promise<() => Promise<void>> {
-  const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
-  for (const work of BACKGROUND_WORK) await work.onStart?.();
-
-  const tasks = Object.assign({}, ...BACKGROUND_WORK.map((work) => work.tasks));
-  const sweeps = [spentTaskSweep(databaseUrl), ...BACKGROUND_WORK.flatMap((work) => work.sweeps)];
-  const running = [
-    keepRunningTasks(tasks, databaseUrl, stopping.signal),
-    ...sweeps.map((sweep) => keepSweeping(sweep, stopping.signal)),
-  ];
-
-  return async () => {
-    signalStop();
-    stopping.abort();
-    await Promise.all(running);
-    await Promise.all(BACKGROUND_WORK.map((work) => work.onStop?.()));
-  };
-}

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { createChannel, listChannels, testChannel } from "@/lib/alerts/channels";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/alerts/finding";
 import { listAlerts } from "@/lib/alerts/list";
-import { sendDueMessages } from "@/lib/alerts/outbox";
+import { sendingAlerts } from "@/lib/alerts/outbox";
 import { reviewAlerts } from "@/lib/alerts/review";
 import { db } from "@/lib/db/client";
 import { createDestination, updateDestination } from "@/lib/forwarding/destinations";
@@ -15,6 +15,7 @@ import { addSecret } from "@/lib/sources/update";
 import { completed, recoverAll, send, sumeSource } from "../deliveries/support";
 import { deliver, SECRETS, sumeJob } from "../ingest/support";
 import { useDatabase } from "../support/database";
+import { doDue } from "../support/work";
 
 useDatabase({ ...SECRETS, LANDFALL_DASHBOARD_URL: "https://landfall.example.test" });
 
@@ -35,8 +36,8 @@ afterEach(async () => {
 /** Three instances look at once, so far from now. Returns every message that has arrived. */
 async function reviewAfter(ms: number) {
   const now = Date.now() + ms;
-  await Promise.all([1, 2, 3].map(() => reviewAlerts(now).then(sendDueMessages)));
-  await sendDueMessages();
+  await Promise.all([1, 2, 3].map(() => reviewAlerts(now)));
+  await doDue(sendingAlerts);
   return channel.accepted.map(({ json }) => `${json.type} ${json.data?.kind}`);
 }
 
@@ -220,7 +221,7 @@ test("a new Slack channel hears of an open alert, with outside text escaped and 
   const destination = await failingDestination("<!channel> & @here");
   await reviewAfter(2 * MINUTE_MS);
   const slack = await createChannel({ name: "Slack", url: `${channel.url}/T0KENinPATH`, format: "slack" });
-  await sendDueMessages();
+  await doDue(sendingAlerts);
   const { text } = channel.accepted[1].json as any;
   expect(text).toContain("Destination &lt;!channel&gt; &amp; @\u200bhere keeps failing");
   expect(text).toContain(`<https://landfall.example.test/destinations/${destination.id}|`);

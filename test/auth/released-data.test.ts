@@ -2,12 +2,11 @@ import { randomUUID } from "node:crypto";
 import pg from "pg";
 import { v7 } from "uuid";
 import { expect, test } from "vitest";
-import { applyMigrations, knownMigrations, migrate, migrateWorkerSchema } from "@/lib/db/migrate";
+import { applyMigrations, knownMigrations, migrate } from "@/lib/db/migrate";
 import { createDatabase, query } from "../support/postgres";
 
 test("an upgrade keeps every audit entry, without a filter's values, and finds each token's owner", async () => {
   const url = await createDatabase("TEMPLATE template0");
-  await migrateWorkerSchema(url);
   const client = new pg.Client(url);
   await client.connect();
   const released = knownMigrations().filter((name) => name.startsWith("20270102"));

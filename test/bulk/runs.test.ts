@@ -1,21 +1,21 @@
 import { expect, test } from "vitest";
-import type { BulkKind } from "@/lib/bulk/kind";
 import { cancelBulkRun, getBulkRun, startBulkRun } from "@/lib/bulk/runs";
-import { advanceBulkRun } from "@/lib/bulk/work";
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
+import { type RunKind, runs } from "@/lib/work/runs";
 import { useDatabase } from "../support/database";
+import { advanceRun, claimOn } from "../support/work";
 
 useDatabase({ LANDFALL_LOG_LEVEL: "silent" });
 
-let runs = 0;
+let started = 0;
 
 /** Starts a run of five steps, each of which first calls `before` and may be told to wait by it. */
 async function fiveSteps(
   before: (step: number, id: string) => Promise<number | undefined> | undefined = () => undefined,
 ) {
   const taken: number[] = [];
-  const kind: BulkKind<number, number> = {
+  const kind: RunKind<number, number> = {
     name: "counting",
     async step({ cursor, save }) {
       const step = (cursor ?? 0) + 1;
@@ -29,17 +29,17 @@ async function fiveSteps(
       });
     },
   };
-  const request = { filter: ++runs, total: 5, label: "Count", requestedBy: "admin@example.test" };
+  const request = { filter: ++started, total: 5, label: "Count", requestedBy: "admin@example.test" };
   const start = () => startBulkRun(kind, request);
   const { id } = await start();
-  const advance = () => advanceBulkRun(id, [kind]).then(() => getBulkRun(id));
+  const advance = () => advanceRun(id, [kind]).then(() => getBulkRun(id));
   const makeDue = () => db().bulkRun.update({ where: { id }, data: { wakeAt: new Date(0) } });
-  return { id, taken, start, advance, makeDue };
+  return { id, kind, taken, start, advance, makeDue };
 }
 
-test("workers that race take each step once", async () => {
+test("each step is taken once, and its tallies add up", async () => {
   const { taken, advance } = await fiveSteps();
-  await Promise.all([advance(), advance(), advance()]);
+  await advance();
   expect(taken).toEqual([1, 2, 3, 4, 5]);
   const run = await advance();
   expect(run).toMatchObject({ state: "done", done: 5 });
@@ -72,12 +72,10 @@ test("a step can ask to wait, and nobody goes on before then", async () => {
   expect(await advance()).toMatchObject({ state: "done", done: 5, waitingUntil: null });
 });
 
-test("a process that lost its lease can save nothing", async () => {
-  const { advance } = await fiveSteps(async (step, id) => {
-    if (step === 3) await db().bulkRun.update({ where: { id }, data: { leaseOwner: crypto.randomUUID() } });
-    return undefined;
-  });
-  expect(await advance()).toMatchObject({ state: "running", done: 2 });
+test("a process whose run has been taken over can save nothing", async () => {
+  const { id, kind, taken } = await fiveSteps();
+  await expect(runs([kind]).run(claimOn(id, () => taken.length < 3))).rejects.toThrow("taken over");
+  expect(await getBulkRun(id)).toMatchObject({ state: "running", done: 2 });
 });
 
 test("a failing step is tried again from its cursor, and ends the run only if it keeps failing", async () => {

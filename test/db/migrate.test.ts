@@ -14,7 +14,6 @@ test("instances that start together on an empty database apply each migration on
   await Promise.all(Array.from({ length: 4 }, () => migrate(url)));
   const history = await query(url, "SELECT migration_name FROM _prisma_migrations ORDER BY 1");
   expect(history.map((row) => row.migration_name)).toEqual(knownMigrations());
-  expect(await query(url, "SELECT FROM graphile_worker.jobs")).toEqual([]);
 });
 
 test("a database from a newer Landfall is refused", async () => {

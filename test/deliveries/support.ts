@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { getBulkRun } from "@/lib/bulk/runs";
-import { advanceBulkRun } from "@/lib/bulk/work";
 import { db } from "@/lib/db/client";
 import { recoveryKind, startRecovery } from "@/lib/deliveries/recovery/bulk";
 import { recoverySchema } from "@/lib/deliveries/schemas";
 import { receive } from "@/lib/ingest/receive";
 import { providers } from "@/lib/providers/registry";
 import { createSource } from "@/lib/sources/create";
+import { advanceRun } from "../support/work";
 
 export const newSlug = () => `s-${randomUUID().slice(0, 8)}`;
 
@@ -35,6 +35,6 @@ export const jobNamed = (jobId: string) => db().job.findFirst({ where: { jobId }
 /** Runs a bulk recovery to its end, in this process. */
 export async function recoverAll(filter: object) {
   const { id } = await startRecovery(recoverySchema.parse(filter), "admin@example.test");
-  await advanceBulkRun(id, [recoveryKind]);
+  await advanceRun(id, [recoveryKind]);
   return getBulkRun(id);
 }

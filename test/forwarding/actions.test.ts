@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { reportOn } from "@/lib/bulk/report";
-import { advanceBulkRun } from "@/lib/bulk/work";
 import { db } from "@/lib/db/client";
 import { destinationView } from "@/lib/forwarding/destination-view";
 import {
@@ -14,11 +13,12 @@ import { jobForwards } from "@/lib/forwarding/forward-list";
 import { resendForward, resendJob } from "@/lib/forwarding/resend";
 import { resendDeadKind, startResendDead } from "@/lib/forwarding/resend-dead";
 import { previewJobResend } from "@/lib/forwarding/resend-preview";
-import { giveUpOnUntried } from "@/lib/forwarding/tidy";
+import { givingUpOnUntried } from "@/lib/forwarding/tidy";
 import { startJobsBulk } from "@/lib/redelivery/bulk";
 import { previewBulkResend, resendKind } from "@/lib/redelivery/bulk-resend";
 import { eraseJob } from "@/lib/retention/erase";
 import { deliver, sumeJob } from "../ingest/support";
+import { advanceRun, doDue } from "../support/work";
 import { afterAttempts, atRest, forwardsIn, useForwarding } from "./support";
 
 const { addApp } = useForwarding();
@@ -69,7 +69,7 @@ test("resuming a destination that has failed for days gives its untried forwards
   await db().destination.update({ where: { id: app.id }, data: { failingSince: daysAgo(5) } });
   await updateDestination(app.id, { paused: false });
   await db().destination.update({ where: { id: app.id }, data: { probeAt: daysAgo(-1) } });
-  await giveUpOnUntried();
+  await doDue(givingUpOnUntried);
   expect(await forwardsIn(app.id, "pending")).toBe(1);
 });
 
@@ -91,7 +91,7 @@ test.each([
     });
 
     const { id } = await startJobsBulk({ action: "resend", ...targets }, "admin@example.test");
-    await advanceBulkRun(id, [resendKind]);
+    await advanceRun(id, [resendKind]);
     expect(await resultsOf(id)).toMatchObject([
       { result: "paused", jobs: [{ jobId, message: "Shop is paused." }] },
     ]);
@@ -108,7 +108,7 @@ test("resending dead forwards to an app that is still broken reports the app's a
   app.answer = { status: 500 };
   await finishWithDeadForward("still-broken", app);
   const { id } = await startResendDead(app.id, "admin@example.test");
-  await advanceBulkRun(id, [resendDeadKind]);
+  await advanceRun(id, [resendDeadKind]);
   await afterAttempts(app.id, "still-broken", 2);
   expect(await resultsOf(id)).toEqual([
     {
@@ -129,7 +129,7 @@ test("a resend that waits behind a probed destination is not reported as on its 
   });
   const jobs = [{ source: "sume", jobId: "behind" }];
   const { id } = await startJobsBulk({ action: "resend", jobs }, "admin@example.test");
-  await advanceBulkRun(id, [resendKind]);
+  await advanceRun(id, [resendKind]);
   expect(await resultsOf(id)).toMatchObject([
     { result: "behind_failures", jobs: [{ message: "Shop: Answered 500" }] },
   ]);

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { getBulkRun } from "@/lib/bulk/runs";
-import { advanceBulkRun } from "@/lib/bulk/work";
 import { db } from "@/lib/db/client";
 import {
   createDestination,
@@ -10,9 +9,10 @@ import {
 } from "@/lib/forwarding/destinations";
 import { resendForward } from "@/lib/forwarding/resend";
 import { resendDeadKind, startResendDead } from "@/lib/forwarding/resend-dead";
-import { giveUpOnUntried } from "@/lib/forwarding/tidy";
+import { givingUpOnUntried } from "@/lib/forwarding/tidy";
 import { deliver, sumeJob } from "../ingest/support";
 import { until } from "../support/waiting";
+import { advanceRun, doDue } from "../support/work";
 import { afterAttempts, atRest, finishJobs, forwardsIn, makeDue, useForwarding } from "./support";
 
 const { addApp } = useForwarding();
@@ -128,10 +128,10 @@ test("forwards that never got a turn die too, and all dead ones can be resent", 
     where: { id: app.id },
     data: { paused: false, failures: 99, failingSince: daysAgo(4), probeAt: daysAgo(-1) },
   });
-  await giveUpOnUntried();
+  await doDue(givingUpOnUntried);
   expect(await forwardsIn(app.id, "dead")).toBe(4);
   const { id } = await startResendDead(app.id, "admin@example.test");
-  await advanceBulkRun(id, [resendDeadKind]);
+  await advanceRun(id, [resendDeadKind]);
   expect(await getBulkRun(id)).toMatchObject({ state: "done", total: 4, tallies: { queued: 4 } });
   await until(() => app.accepted.length === 5);
 });
@@ -168,4 +168,16 @@ test("hanging destinations, more than the worker has slots, hold up no other; no
     0,
   );
   expect(app.peakConcurrency).toBe(3);
+});
+
+test("a fresh forward goes beside a backlog, not behind it", async () => {
+  const app = await addApp({ paused: true, concurrency: 2 });
+  await finishJobs("old", 600);
+  app.answer = { delayMs: 100 };
+  await updateDestination(app.id, { paused: false });
+  await until(() => app.received.length > 4);
+  await deliver("sume", sumeJob("fresh"));
+  await afterAttempts(app.id, "fresh", 1);
+  expect(await forwardsIn(app.id, "pending")).toBeGreaterThan(400);
+  expect(app.received.map(({ json }) => json.data.jobId)).toContain("old-0");
 });

@@ -1,8 +1,7 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkUrl } from "@/lib/forwarding/endpoint";
 import { withoutLinkLocal } from "@/lib/forwarding/link-local";
-import { backoffSeconds, retryAfterSeconds } from "@/lib/forwarding/policy";
+import { retryAfterSeconds } from "@/lib/http/retry-after";
 
 // These are pure functions: nothing here opens a connection or looks up a name.
 
@@ -58,30 +57,14 @@ test.each([
   expect(() => checkUrl(url)).toThrow(cause);
 });
 
-test("waits start at about five seconds, grow, are jittered, and stay under an hour", () => {
-  expect([0, 0.5, 1].map((random) => backoffSeconds(1, random))).toEqual([4.25, 5, 5.75]);
-  fc.assert(
-    fc.property(
-      fc.integer({ min: 1, max: 5000 }),
-      fc.double({ min: 0, max: 1, noNaN: true }),
-      (failures, random) => {
-        expect(backoffSeconds(failures + 1, random)).toBeGreaterThanOrEqual(backoffSeconds(failures, random));
-        expect(backoffSeconds(failures, random)).toBeLessThan(3600);
-        expect(backoffSeconds(failures, 0)).toBeLessThan(backoffSeconds(failures, 1));
-      },
-    ),
-    { seed: 1 },
-  );
-});
-
 test.each([
   [" 120 ", 120],
   ["Sat, 02 Jan 2027 08:01:00 GMT", 60],
-  ["Sat, 02 Jan 2027 07:00:00 GMT", 0],
+  ["Sat, 02 Jan 2027 07:00:00 GMT", null],
   ["99999999999999999999", 3590],
-  ["soon", 0],
-  ["-5", 0],
-  [undefined, 0],
-])("Retry-After %j is %d seconds", (header, seconds) => {
+  ["soon", null],
+  ["-5", null],
+  [undefined, null],
+])("Retry-After %j is %j seconds", (header, seconds) => {
   expect(retryAfterSeconds(header, Date.parse("2027-01-02T08:00:00Z"))).toBe(seconds);
 });

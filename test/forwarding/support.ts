@@ -1,12 +1,11 @@
 import { afterAll, afterEach, beforeAll } from "vitest";
-import { signalStop } from "@/lib/background/stop";
 import { db } from "@/lib/db/client";
 import { createDestination } from "@/lib/forwarding/destinations";
+import { releasingHeld } from "@/lib/forwarding/overflow-hold";
 import { wakeSenders } from "@/lib/forwarding/wake";
-import { forwardingWork } from "@/lib/forwarding/work";
-import { keepSweeping } from "@/lib/runtime/sweeps";
-import { keepRunningTasks } from "@/lib/runtime/task-runner";
+import { forwarding } from "@/lib/forwarding/work";
 import { SimulatedApp } from "@/lib/simulators/app";
+import { startEngine } from "@/lib/work/engine";
 import { deliver, SECRETS, sumeJob } from "../ingest/support";
 import { useDatabase } from "../support/database";
 import { until } from "../support/waiting";
@@ -14,25 +13,17 @@ import { until } from "../support/waiting";
 /** A database with forwarding, and no other background work, running in this process. */
 export function useForwarding() {
   const database = useDatabase(SECRETS);
-  const stopping = new AbortController();
   const apps: SimulatedApp[] = [];
-  let running: Promise<unknown>[] = [];
+  let stop: () => Promise<void>;
 
-  beforeAll(() => {
-    running = [
-      keepRunningTasks(forwardingWork.tasks, database.url, stopping.signal),
-      ...forwardingWork.sweeps.map((sweep) => keepSweeping(sweep, stopping.signal)),
-    ];
+  beforeAll(async () => {
+    stop = await startEngine([forwarding, releasingHeld]);
   });
   afterEach(async () => {
     await db().destination.updateMany({ data: { deletedAt: new Date() } });
     await Promise.all(apps.splice(0).map((app) => app.close()));
   });
-  afterAll(async () => {
-    signalStop();
-    stopping.abort();
-    await Promise.all([...running, forwardingWork.onStop!()]);
-  });
+  afterAll(() => stop());
 
   async function addApp(settings = {}, urlOf = (url: string) => url) {
     const app = await SimulatedApp.start();
@@ -66,4 +57,8 @@ export async function makeDue(destinationId: number, data = {}) {
 
 /** Resolves once the destination's sender has found nothing more to do. */
 export const atRest = (id: number) =>
-  until(() => db().destination.count({ where: { id, leaseHolder: null } }));
+  until(async () => {
+    const active = await db().$queryRaw<unknown[]>`
+      SELECT 1 FROM landfall_work.job WHERE singleton_key = ${`forwards:${id}`} AND state = 'active'`;
+    return active.length === 0;
+  });

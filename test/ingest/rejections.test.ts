@@ -2,7 +2,7 @@ import { beforeEach, expect, test } from "vitest";
 import { db } from "@/lib/db/client";
 import { newDeliveryId } from "@/lib/ingest/delivery-id";
 import { receive } from "@/lib/ingest/receive";
-import { retryClaimSweep } from "@/lib/ingest/retry-claims";
+import { lateRetryClaims } from "@/lib/ingest/retry-claims";
 import { type Rejection, storeRejections } from "@/lib/ingest/store-rejections";
 import { useDatabase } from "../support/database";
 import { deliver, jobNamed, SECRETS, sumeJob } from "./support";
@@ -58,7 +58,7 @@ test("a claim that raced with its job is added by the sweep", async () => {
   await db().retryClaim.create({
     data: { sourceId: (await jobNamed("raced"))!.sourceId, jobId: "raced", count: 2 },
   });
-  await retryClaimSweep.run();
+  await lateRetryClaims.run();
   expect((await jobNamed("raced"))?.retries).toBe(2);
   expect(await db().retryClaim.count({ where: { jobId: "raced" } })).toBe(0);
 });

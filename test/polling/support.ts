@@ -1,13 +1,14 @@
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { db } from "@/lib/db/client";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
-import { pollLanes, startDuePolls } from "@/lib/polling/poller";
+import { polling } from "@/lib/polling/poller";
 import type { ProviderName } from "@/lib/providers/registry";
 import { type Loopback, listenOnLoopback } from "@/lib/simulators/loopback";
 import { Simulator } from "@/lib/simulators/simulator";
 import { createSource } from "@/lib/sources/create";
 import type { Source } from "@/lib/sources/source";
 import { useDatabase } from "@/test/support/database";
+import { doDue } from "@/test/support/work";
 
 /** Gives a test file a database and a webhook door, and returns a maker of sources, each with its simulator. */
 export function useSimulatedSources() {
@@ -21,7 +22,6 @@ export function useSimulatedSources() {
   afterEach(async () => {
     await db().poll.deleteMany();
     await Promise.all(simulators.splice(0).map((simulator) => simulator.close()));
-    await pollLanes.idle();
   });
   afterAll(() => door.close());
 
@@ -33,10 +33,7 @@ export function useSimulatedSources() {
   };
 }
 
-export async function pollWhatIsDue() {
-  await startDuePolls();
-  await pollLanes.idle();
-}
+export const pollWhatIsDue = () => doDue(polling);
 
 /** Stands in for the passing of time: the source's deadlines, waits and pauses are all over. */
 export async function makeDue({ id }: Source) {

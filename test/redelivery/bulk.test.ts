@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { parseInput } from "@/lib/api/input";
 import { reportOn } from "@/lib/bulk/report";
 import { getBulkRun } from "@/lib/bulk/runs";
-import { advanceBulkRun } from "@/lib/bulk/work";
 import { db } from "@/lib/db/client";
 import { createDestination } from "@/lib/forwarding/destinations";
 import { expectJobs } from "@/lib/polling/expect";
@@ -16,13 +15,14 @@ import { type JobsBulk, jobsBulkSchema } from "@/lib/redelivery/schemas";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { makeDue, outcomeChanges, useSimulatedSources } from "@/test/polling/support";
 import { until } from "@/test/support/waiting";
+import { advanceRun } from "../support/work";
 
 const simulatedSource = useSimulatedSources();
 
 /** Runs it until it ends or has to wait. */
 async function advance(id: string) {
   await db().bulkRun.update({ where: { id }, data: { wakeAt: new Date(0) } });
-  await advanceBulkRun(id, [providerKind, resendKind]);
+  await advanceRun(id, [providerKind, resendKind]);
   return getBulkRun(id);
 }
 

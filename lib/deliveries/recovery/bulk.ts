@@ -1,8 +1,8 @@
-import type { BulkKind } from "@/lib/bulk/kind";
 import { startBulkRun } from "@/lib/bulk/runs";
 import type { BulkRunView } from "@/lib/bulk/schemas";
 import { batchGate } from "@/lib/ingest/arrival";
 import { requireSource } from "@/lib/sources/cache";
+import type { RunKind } from "@/lib/work/runs";
 import { type Recovery, recoverySchema } from "../schemas";
 import { countCandidates, nextCandidates } from "./candidates";
 import { isReplacement, type Replacement, rejudgeAll } from "./rejudge";
@@ -26,7 +26,7 @@ function* gatedBatches(replacements: Replacement[]): Generator<Replacement[]> {
 }
 
 /** The filter is a `Recovery` as JSON; the cursor is the id of the last delivery that was judged. */
-export const recoveryKind: BulkKind<unknown, string> = {
+export const recoveryKind: RunKind<unknown, string> = {
   name: "recover",
   async step({ filter: saved, cursor, createdAt, save }) {
     const { takeInAt, ...filter } = recoverySchema.parse(saved);

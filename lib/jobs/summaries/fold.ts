@@ -1,4 +1,3 @@
-import { stopSignal } from "@/lib/background/stop";
 import { db } from "@/lib/db/client";
 import { FACETS, GRAINS } from "./facets";
 
@@ -26,9 +25,7 @@ export const FOLD_CHANGES = `
 
 function foldOnce(): Promise<number> {
   return db().$transaction(async (transaction) => {
-    const [lock] = await transaction.$queryRaw<{ held: boolean }[]>`
-      SELECT pg_try_advisory_xact_lock(hashtext('job_summaries')) AS held`;
-    if (!lock?.held) return 0;
+    await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('job_summaries'))`;
     const [result] = await transaction.$queryRawUnsafe<{ taken: number; emptied: string[] }[]>(FOLD_CHANGES);
     // An emptied row would keep the text of an error that has been erased.
     if (result?.emptied.length) {
@@ -39,7 +36,6 @@ function foldOnce(): Promise<number> {
 }
 
 /** Moves the recorded changes into the summaries. Readers add both, so the numbers are the same before and after. */
-export async function foldChanges(): Promise<void> {
-  if (!(await db().jobChange.findFirst({ select: { id: true } }))) return;
-  while ((await foldOnce()) === CHANGES_AT_A_TIME && !stopSignal().aborted);
+export async function foldChanges(claim = { carryOn: true }): Promise<void> {
+  while ((await foldOnce()) === CHANGES_AT_A_TIME && claim.carryOn);
 }

@@ -1,34 +1,20 @@
-import { stopSignal } from "@/lib/background/stop";
 import { db } from "@/lib/db/client";
 import type { MissedSearch } from "@/lib/db/generated/client";
 import { ProviderApiError } from "@/lib/providers/api-error";
 import type { ListedJob } from "@/lib/providers/types";
 import { requireSourceById } from "@/lib/sources/cache";
+import type { Work } from "@/lib/work/work";
 import { apiAccess } from "../api-access";
 import { reserve } from "../budget";
 import { callProvider } from "../call-provider";
-import { Lanes } from "../lanes";
 
-const LEASE_SECONDS = 30;
 /** The list is ordered by creation, and a job may have been made this long before it finished in the range. */
 const LONGEST_JOB_MS = 24 * 3_600_000;
 /** With the waits between them, about an hour. */
 const MAX_FAILURES = 20;
 const PASSING_FAILURES = ["rate_limited", "unavailable", "timeout", "malformed"];
 
-export const searchLanes = new Lanes("The search for missed jobs", 1);
-
 const later = (milliseconds: number) => new Date(Date.now() + milliseconds);
-
-async function claim(sourceId: number): Promise<MissedSearch | null> {
-  const [claimed] = await db().$queryRaw<{ id: number }[]>`
-    UPDATE missed_searches SET due_at = now() + ${LEASE_SECONDS}::int * interval '1 s'
-    WHERE id = (
-      SELECT id FROM missed_searches WHERE source_id = ${sourceId} AND state = 'running' AND due_at <= now()
-      ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
-    RETURNING id`;
-  return claimed ? db().missedSearch.findUnique({ where: claimed }) : null;
-}
 
 /** Matches nothing once the search has been canceled, or another process has moved it on. */
 const unchanged = ({ id, cursor }: MissedSearch) => ({ id, cursor, state: "running" });
@@ -101,16 +87,18 @@ async function readNextPage(search: MissedSearch): Promise<void> {
   await savePage(search, page.jobs, page.nextCursor);
 }
 
-export async function continueSearches(): Promise<void> {
-  const due = await db().$queryRaw<{ sourceId: number }[]>`
-    SELECT DISTINCT source_id AS "sourceId" FROM missed_searches WHERE state = 'running' AND due_at <= now()`;
-  for (const { sourceId } of due) {
-    searchLanes.start(sourceId, async () => {
-      while (!stopSignal().aborted) {
-        const search = await claim(sourceId);
-        if (!search) return;
-        await readNextPage(search);
-      }
-    });
-  }
-}
+const dueSearches = () =>
+  db().missedSearch.findMany({ where: { state: "running", dueAt: { lte: new Date() } } });
+
+export const searching: Work = {
+  name: "missed searches",
+  everyMs: 2_000,
+  dueKeys: async () => (await dueSearches()).map(({ id }) => id),
+  async run(claim) {
+    while (claim.carryOn) {
+      const search = (await dueSearches()).find(({ id }) => id === Number(claim.key));
+      if (!search) return;
+      await readNextPage(search);
+    }
+  },
+};
