@@ -32,3 +32,10 @@ export function timeFigure(work: string, ms: number, baselineMs: number): Figure
     met: ms <= baselineMs,
   };
 }
+
+export const under = (work: string, value: number, limit: number, unit: string): Figure => ({
+  work,
+  result: `${value < 10 ? value.toFixed(1) : whole(value)} ${unit}`,
+  goal: `under ${limit} ${unit}`,
+  met: value < limit,
+});

@@ -1,11 +1,11 @@
 import { request } from "node:http";
-import { Logger, run } from "graphile-worker";
+import { PgBoss } from "pg-boss";
 import { Webhook } from "standardwebhooks";
 
 /**
- * The usual way to forward: one graphile-worker task for each event, which posts it and records the attempt.
- * All settings are the defaults except concurrency, which matches a destination's. It runs as a process of
- * its own, as Landfall does.
+ * The usual way to forward: one pg-boss job for each event, which posts it and records the attempt. There are as
+ * many workers as a destination's concurrency, and each fetches in batches with no pause, as pg-boss advises for a
+ * backlog. It runs as a process of its own, as Landfall does.
  */
 const [connectionString, url, secret, concurrency] = process.argv.slice(2);
 const webhook = new Webhook(secret);
@@ -27,17 +27,23 @@ function post(id: string, body: string): Promise<number | undefined> {
   });
 }
 
-await run({
-  connectionString,
-  concurrency: Number(concurrency),
-  logger: new Logger(() => () => {}),
-  taskList: {
-    async forward(payload, { query }) {
-      const { id, body } = payload as { id: string; body: string };
-      const startedAt = Date.now();
-      const status = await post(id, body);
-      await query("INSERT INTO attempts VALUES ($1, now(), $2, $3)", [id, status, Date.now() - startedAt]);
-    },
+const boss = await new PgBoss(connectionString).start();
+await boss.createQueue("forward");
+await boss.work<{ id: string; body: string }>(
+  "forward",
+  {
+    localConcurrency: Number(concurrency),
+    batchSize: 20,
+    burstWhenBatchFull: true,
+    pollingIntervalSeconds: 0.5,
   },
-});
+  async (jobs) => {
+    for (const { data } of jobs) {
+      const startedAt = Date.now();
+      const status = await post(data.id, data.body);
+      const attempt = [data.id, status, Date.now() - startedAt];
+      await boss.getDb().executeSql("INSERT INTO attempts VALUES ($1, now(), $2, $3)", attempt);
+    }
+  },
+);
 console.log("Running");

@@ -1,38 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
-import { listenOnLoopback } from "@/lib/simulators/loopback";
+import { PgBoss } from "pg-boss";
 import { Simulator } from "@/lib/simulators/simulator";
 import type { Landfall } from "../support/landfall";
 import { createDatabase, query } from "../support/postgres";
 import { until } from "../support/waiting";
-import { type Figure, milliseconds, rateFigure } from "./figure";
+import { type App, addDestination, latencyFigure, startApp } from "./app";
+import { type Figure, rateFigure } from "./figure";
 import { launchInUse, portTarget } from "./ingest";
 import { median } from "./load";
 import { compare, loadRound } from "./target";
-import { newWebhook } from "./traffic";
 
 const BACKLOG = 8_000;
 const ROUNDS = 3;
 const CONCURRENCY = 10;
-const IDLE_SAMPLES = 21;
-/** Long enough for the sender to have given up the destination, so that each event has to wake it. */
-const IDLE_MS = 600;
-
-/** An app that does as little as it can, since it shares the processor with what is measured. */
-async function startApp() {
-  const app = { arrivals: new Map<string, number>(), sample: "" };
-  const server = await listenOnLoopback(async (request, response) => {
-    app.arrivals.set(String(request.headers["webhook-id"]), performance.now());
-    if (app.sample) request.resume();
-    else app.sample = await text(request);
-    response.writeHead(204).end();
-  });
-  return Object.assign(app, { url: `http://127.0.0.1:${server.port}/`, close: () => server.close() });
-}
-type App = Awaited<ReturnType<typeof startApp>>;
+const LARGE_BACKLOG = 100_000;
 
 /** From the first arrival until every attempt is recorded. */
 async function drainRate(app: App, release: () => Promise<unknown>, databaseUrl: string, unfinished: string) {
@@ -56,29 +39,35 @@ async function landfallRound(landfall: Landfall, simulator: Simulator, app: App,
   );
 }
 
-function baselineRound(databaseUrl: string, app: App, round: number) {
-  const addJobs = () =>
-    query(
-      databaseUrl,
-      `SELECT count(graphile_worker.add_job('forward', json_build_object('id', $1::text || n, 'body', $2::text)))
-       FROM generate_series(1, ${BACKLOG}) AS n`,
-      [`msg_${round}_`, app.sample],
-    );
-  return drainRate(app, addJobs, databaseUrl, "SELECT FROM graphile_worker.jobs");
+async function baselineRound(databaseUrl: string, app: App, round: number) {
+  const boss = await new PgBoss({ connectionString: databaseUrl, supervise: false, schedule: false }).start();
+  const jobs = Array.from({ length: BACKLOG }, (_, n) => ({
+    data: { id: `msg_${round}_${n}`, body: app.sample },
+  }));
+  const unfinished = "SELECT FROM pgboss.job WHERE name = 'forward' AND state < 'completed'";
+  return drainRate(app, () => boss.insert("forward", jobs), databaseUrl, unfinished).finally(() =>
+    boss.stop(),
+  );
 }
 
-async function idleLatency(landfall: Landfall, simulator: Simulator, app: App): Promise<number> {
-  const samples: number[] = [];
-  while (samples.length < IDLE_SAMPLES) {
-    await sleep(IDLE_MS + Math.random() * 100);
-    app.arrivals.clear();
-    await simulator.send(newWebhook(simulator), `${landfall.url}/api/webhooks/sume`);
-    const acknowledgedAt = performance.now();
-    await until(() => app.arrivals.size);
-    const [arrivedAt] = app.arrivals.values();
-    samples.push(arrivedAt - acknowledgedAt);
+/** The other destination's app takes 2 ms, so that its backlog is being sent at full speed throughout. */
+async function latencyBesideBacklog(simulator: Simulator): Promise<Figure> {
+  const [landfall, other] = [await launchInUse(simulator), await startApp(2)];
+  const { id } = await addDestination(landfall, other, { paused: true });
+  for (let queued = 0; queued < LARGE_BACKLOG; queued += LARGE_BACKLOG / 2) {
+    await loadRound(portTarget(landfall, simulator), LARGE_BACKLOG / 2, { seconds: 120 });
   }
-  return median(samples);
+  await landfall.api("PATCH", `/destinations/${id}`, { paused: false });
+  const figure = await latencyFigure(
+    "beside another destination's 100,000 waiting",
+    100,
+    landfall,
+    simulator,
+  );
+  if (other.arrivals.size >= LARGE_BACKLOG) throw new Error("The backlog ended before the measuring did.");
+  await landfall.stop();
+  await other.close();
+  return { ...figure, met: figure.met && other.repeats === 0 };
 }
 
 async function ingestWithDestination(landfall: Landfall, simulator: Simulator) {
@@ -100,11 +89,7 @@ export async function benchForwarding(): Promise<Figure[]> {
     createDatabase(),
   ]);
   const landfall = await launchInUse(simulator);
-  const { body: destination } = await landfall.api("POST", "/destinations", {
-    name: "App",
-    url: app.url,
-    concurrency: CONCURRENCY,
-  });
+  const destination = await addDestination(landfall, app, { concurrency: CONCURRENCY });
   await query(baselineUrl, "CREATE TABLE attempts (id text PRIMARY KEY, at timestamptz, status int, ms int)");
   const script = join(import.meta.dirname, "forwarding-baseline.ts");
   const baseline = spawn(
@@ -122,21 +107,18 @@ export async function benchForwarding(): Promise<Figure[]> {
       rates.theirs.push(await baselineRound(baselineUrl, app, round));
     }
     const afterWarmUp = (rounds: number[]) => ({ perSecond: median(rounds.slice(1)) });
-    const latency = await idleLatency(landfall, simulator, app);
+    const ingest = await ingestWithDestination(landfall, simulator);
+    await landfall.api("PATCH", `/destinations/${destination.id}`, { paused: true });
     return [
       rateFigure(
-        "Draining a backlog, against a default graphile-worker task",
+        "Draining a backlog, against a pg-boss job for each forward",
         afterWarmUp(rates.ours),
         afterWarmUp(rates.theirs),
-        1.5,
+        2,
       ),
-      {
-        work: "From acknowledgement to the app, when idle (median)",
-        result: milliseconds(latency),
-        goal: "25 ms or less",
-        met: latency <= 25,
-      },
-      await ingestWithDestination(landfall, simulator),
+      await latencyFigure("when idle", 25, landfall, simulator),
+      await latencyBesideBacklog(simulator),
+      ingest,
     ];
   } finally {
     baseline.kill();

@@ -1,6 +1,7 @@
 import { Simulator } from "@/lib/simulators/simulator";
 import type { Landfall } from "../support/landfall";
 import { query } from "../support/postgres";
+import { latencyFigure } from "./app";
 import { type Figure, milliseconds, rateFigure } from "./figure";
 import { historyRequests } from "./history-requests";
 import { launchInUse, portTarget } from "./ingest";
@@ -10,6 +11,7 @@ import { compare, loadRound } from "./target";
 
 const SAMPLES = 7;
 const QUICK_MS = 50;
+const TABS = 30;
 const BESIDE_PER_SECOND = 500;
 
 type Timings = Record<string, Record<string, number>>;
@@ -55,6 +57,20 @@ async function timeBesideIngest(landfall: Landfall, sume: Simulator): Promise<Ti
   return timings;
 }
 
+/** Each tab asks again as soon as it has its answer, which is harder than a page that refreshes every few seconds. */
+async function latencyBesideTabs(landfall: Landfall, sume: Simulator): Promise<Figure> {
+  const endsAt = Date.now() + 120_000;
+  let isOpen = true;
+  const tabs = Array.from({ length: TABS }, async (_, tab) => {
+    while (isOpen && Date.now() < endsAt)
+      await landfall.api("GET", `/jobs${tab % 2 ? "" : "/histogram"}?q=order-1`);
+  });
+  const work = `beside ${TABS} tabs of the slowest search on a million jobs`;
+  const figure = await latencyFigure(work, 100, landfall, sume).finally(() => (isOpen = false));
+  await Promise.all(tabs);
+  return figure;
+}
+
 /** One line for each group: its median, its slowest request, and every request that misses the goal. */
 export function figuresOf(size: string, small: Timings, large: Timings): Figure[] {
   return Object.entries(large).map(([group, timings]) => {
@@ -86,10 +102,12 @@ export async function benchHistory(): Promise<Figure[]> {
     await timeBesideIngest(large, sume),
   );
   const rates = await compare({ empty: portTarget(empty, sume), large: portTarget(large, sume) });
+  const latency = await latencyBesideTabs(large, sume);
   await Promise.all([empty.stop(), small.stop(), large.stop(), sume.close()]);
   return [
     rateFigure("Ingest on a million jobs, against a new database", rates.large, rates.empty, 0.7),
     ...atRest,
     ...busy,
+    latency,
   ];
 }

@@ -6,11 +6,13 @@ import { benchFootprint } from "./footprint";
 import { benchForwarding } from "./forwarding";
 import { benchHistory } from "./history";
 import { benchIngest, benchTraffic } from "./ingest";
+import { benchTakeover } from "./takeover";
 
 const PARTS: Record<string, () => Promise<Figure[]>> = {
   ingest: benchIngest,
   traffic: benchTraffic,
   forwarding: benchForwarding,
+  takeover: benchTakeover,
   history: benchHistory,
   bulk: benchBulk,
   footprint: benchFootprint,
