@@ -123,6 +123,8 @@ export interface ProviderApi {
   rateLimit: { reads: number; writes: number };
   /** The most requests that one poll makes, where that is more than one. */
   requestsPerPoll?: number;
+  /** Where results are soon deleted: an awaited job is polled at least this often, even before it is overdue. */
+  maxPollGapSeconds?: number;
   /** Why this job cannot be polled, as a sentence; null when it can. */
   whyNotPollable(job: JobRef): string | null;
   poll(connection: ApiConnection, job: JobRef): Promise<PollResult>;

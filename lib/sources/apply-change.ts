@@ -49,8 +49,10 @@ function apiColumns(source: Source, { apiKey, apiUrl }: SourceChange): Prisma.So
 async function moveDeadlines(client: Queryable, source: Source, overdueAfterSeconds: number): Promise<void> {
   const shift = overdueAfterSeconds - source.overdueAfterSeconds;
   if (shift === 0) return;
+  const isPolledEarly = source.provider.api?.maxPollGapSeconds !== undefined;
   await client.$executeRaw`
-    UPDATE polls SET overdue_at = overdue_at + ${shift}::int * interval '1 s', due_at = due_at + ${shift}::int * interval '1 s'
+    UPDATE polls SET overdue_at = overdue_at + ${shift}::int * interval '1 s',
+      due_at = least(overdue_at + ${shift}::int * interval '1 s', CASE WHEN ${isPolledEarly} THEN due_at END)
     WHERE source_id = ${source.id} AND job_id IN (
       SELECT job_id FROM polls WHERE source_id = ${source.id} AND overdue_at > now() AND given_up_at IS NULL
       FOR UPDATE SKIP LOCKED)`;

@@ -26,6 +26,8 @@ export function useDemoEnvironment(dataDir: string, port: string | undefined): D
     LANDFALL_ADMIN_PASSWORD: access.password,
     LANDFALL_API_TOKEN: access.token,
     LANDFALL_LOG_LEVEL: process.env.LANDFALL_LOG_LEVEL?.trim() || "error",
+    // With NODE_USE_ENV_PROXY, Node has read the proxy variables already, but it rereads this one.
+    no_proxy: "*",
   });
   resetSettings();
   return access;

@@ -57,6 +57,8 @@ export const api: ProviderApi = {
   defaultUrl: "https://queue.fal.run",
   rateLimit: { reads: 600, writes: 60 },
   requestsPerPoll: 3,
+  // fal keeps a result of 10 KB or more for only six minutes.
+  maxPollGapSeconds: 300,
   whyNotPollable: (job) => (appPath(job.model) ? null : NEEDS_MODEL),
   hasMoreDetails: () => false,
 

@@ -44,7 +44,7 @@ export function publicOutput(url: URL, file: unknown): Output {
 /** The links in a result of any shape, in order. The search is bounded in depth and in work. */
 export function findOutputs(result: unknown): Output[] {
   const found = new Map<string, Output>();
-  let budget = MAX_VALUES_SEARCHED;
+  let valuesLeft = MAX_VALUES_SEARCHED;
 
   function search(value: unknown, parent: unknown, depth: number): void {
     if (typeof value === "string") {
@@ -53,7 +53,7 @@ export function findOutputs(result: unknown): Output[] {
       if (url && !found.has(url.href)) found.set(url.href, publicOutput(url, parent));
     } else if (typeof value === "object" && value !== null && depth < MAX_DEPTH) {
       for (const child of Array.isArray(value) ? value : Object.values(value)) {
-        if (budget-- <= 0 || found.size >= MAX_OUTPUTS) return;
+        if (valuesLeft-- <= 0 || found.size >= MAX_OUTPUTS) return;
         search(child, value, depth + 1);
       }
     }
