@@ -23,6 +23,9 @@ const LAYERS = [
   ["lib/common"],
 ];
 
+/** The only imports that may point up, and only as `import type`, which leaves nothing at run time. */
+const TYPES_FROM_ABOVE = [{ from: "lib/forwarding/body.ts", to: "lib/jobs/fields", isType: true }];
+
 const KNOWS_PROVIDERS = /^lib\/(providers|simulators|cli\/demo)\//;
 
 const files = ["app", "components", "lib"]
@@ -36,10 +39,10 @@ const layerOf = (path: string) => LAYERS.findIndex((layer) => layer.includes(fol
 const imports = files.flatMap(({ path, text }) =>
   ts
     .preProcessFile(text)
-    .importedFiles.map(({ fileName }) => fileName)
-    .filter((name) => /^(@\/|\.)/.test(name) && !name.endsWith(".json"))
-    .map((name) => ({
+    .importedFiles.filter(({ fileName }) => /^(@\/|\.)/.test(fileName) && !fileName.endsWith(".json"))
+    .map(({ fileName: name, pos }) => ({
       from: path,
+      isType: text.startsWith("import type ", text.lastIndexOf("import ", pos)),
       to: name.startsWith("@/") ? name.slice(2) : relative(".", join(path, "..", name)),
     })),
 );
@@ -47,8 +50,8 @@ const imports = files.flatMap(({ path, text }) =>
 test("every folder has its layer, and imports point down", () => {
   expect(files.map(({ path }) => path).filter((path) => layerOf(path) < 0)).toEqual([]);
   const between = imports.filter(({ from, to }) => folderOf(from) !== folderOf(to));
-  expect(between).toContainEqual({ from: "lib/db/client.ts", to: "lib/common/settings" });
-  expect(between.filter(({ from, to }) => layerOf(to) <= layerOf(from))).toEqual([]);
+  expect(between).toContainEqual({ from: "lib/db/client.ts", to: "lib/common/settings", isType: false });
+  expect(between.filter(({ from, to }) => layerOf(to) <= layerOf(from))).toEqual(TYPES_FROM_ABOVE);
 });
 
 test("only the demo uses the simulators", () => {

@@ -1,40 +1,18 @@
 import { X } from "lucide-react";
 import { RangeStart } from "@/components/ui/range-start";
 import { useFilterTime } from "@/components/ui/relative-time";
-import type { FilterName, JobFilterState } from "./use-job-filter";
-
-/** Each flag's words when it is true, and when it is false. */
-export const FLAG_LABELS = {
-  degraded: ["Degraded", "Not degraded"],
-  hasDuplicates: ["Has duplicates", "No duplicates"],
-  hasRetries: ["Has retries", "No retries"],
-  conflicting: ["Conflicting", "Not conflicting"],
-  overflow: ["Overflowed", "Not overflowed"],
-  test: ["Test jobs", "Without test jobs"],
-  hasModel: ["Model known", "Model unknown"],
-  hasCost: ["Cost known", "Cost unknown"],
-} as const;
-
-/** The spellings of false that the API takes. */
-const NO = /^\s*(false|0|no|off|n|disabled)\s*$/i;
+import type { FilterName } from "@/lib/jobs/fields";
+import { FILTER_LABELS, FILTER_NAMES } from "./filter-labels";
+import type { JobFilterState } from "./use-job-filter";
 
 /** The filters that have no control of their own in the bar, and where a range starts. */
 export function FilterChips({ filter: { values, start, set } }: { filter: JobFilterState }) {
   const timeText = useFilterTime();
-  const labels: Partial<Record<FilterName, (value: string, place: number) => string>> = {
-    ...(!values.range && { from: (time) => `From ${timeText(time)}` }),
-    to: (time) => `Before ${timeText(time)}`,
-    error: (error) => `Error: ${error}`,
-    watch: (watch) => (watch.toLowerCase() === "given_up" ? "Given up" : "Overdue"),
-    forwarding: (state) => (state === "none" ? "Not forwarded" : `Forward ${state}`),
-    minAttempts: (attempts) => `${attempts} or more attempts`,
-    metadataKey: (key, place) => `${key} = ${values.metadataValue[place] ?? ""}`,
-  };
-  for (const name of Object.keys(FLAG_LABELS) as (keyof typeof FLAG_LABELS)[]) {
-    labels[name] = (flag) => FLAG_LABELS[name][NO.test(flag) ? 1 : 0];
-  }
-  const chips = (Object.keys(labels) as FilterName[]).flatMap((name) =>
-    values[name].map((value, place) => ({ name, place, label: labels[name]?.(value, place) })),
+  const chips = FILTER_NAMES.flatMap((name) =>
+    values[name].flatMap((value, place) => {
+      const label = FILTER_LABELS[name](value, { values, place, timeText });
+      return label === null ? [] : { name, place, label };
+    }),
   );
 
   function remove(name: FilterName, place: number) {

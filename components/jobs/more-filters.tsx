@@ -7,8 +7,9 @@ import { Checkbox, Field, Input, Select } from "@/components/ui/form";
 import { formatTimeInput } from "@/components/ui/format";
 import { fullIsoTime } from "@/lib/common/time-text";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
-import { FLAG_LABELS } from "./filter-chips";
-import { type FilterName, given, type JobFilterState } from "./use-job-filter";
+import type { FilterName } from "@/lib/jobs/fields";
+import { FILTER_LABELS } from "./filter-labels";
+import { given, type JobFilterState } from "./use-job-filter";
 
 const FLAGS = ["degraded", "hasDuplicates", "hasRetries", "conflicting", "overflow", "test"] as const;
 
@@ -49,7 +50,7 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
           {FLAGS.map((name) => (
             <Checkbox
               key={name}
-              label={FLAG_LABELS[name][0]}
+              label={FILTER_LABELS[name]("true")}
               checked={draft[name][0] === "true"}
               onChange={(event) => setDraft({ ...draft, [name]: event.target.checked ? ["true"] : [] })}
             />

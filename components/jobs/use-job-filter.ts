@@ -1,15 +1,8 @@
 import { createMultiParser, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useRangeStart } from "@/components/ui/range-start";
 import { RANGE_NAMES } from "@/components/ui/time-range";
-import type { JobFilter } from "@/lib/jobs/filter-schema";
-
-export type FilterName = keyof JobFilter;
-
-const FILTER_NAMES = [
-  ...["q", "source", "outcome", "rawEvent", "model", "error", "from", "to", "degraded", "overflow"],
-  ...["conflicting", "test", "hasDuplicates", "hasRetries", "hasModel", "hasCost", "watch"],
-  ...["metadataKey", "metadataValue", "forwarding", "minAttempts"],
-] as FilterName[];
+import type { FilterName } from "@/lib/jobs/fields";
+import { FILTER_NAMES } from "./filter-labels";
 
 /** Every value of a name goes to the API, which alone decides what a repeat means. */
 const everyValue = createMultiParser<string[]>({

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { eventRank } from "@/lib/common/event-rank";
+import type { FieldIn } from "@/lib/jobs/fields";
 import { readBody } from "@/lib/providers/read-body";
 import type { Source } from "@/lib/sources/source";
 import type { StoredEvent } from "./stored-event";
@@ -28,26 +29,30 @@ function writeBody(
   source: Pick<Source, "slug" | "providerName">,
   providerBody: Buffer | undefined,
 ): string {
-  const head = JSON.stringify({
-    type: `job.${event.outcome}`,
-    timestamp: new Date(event.occurredAt ?? event.receivedAt),
-    data: {
-      source: source.slug,
-      provider: source.providerName,
-      jobId: event.jobId,
-      outcome: event.outcome,
-      rawEvent: event.rawEvent,
-      via: event.polled ? "poll" : "webhook",
-      rank: eventRank(event.outcome, event.occurredAt === undefined ? null : new Date(event.occurredAt)),
-      degraded: details.degraded ?? false,
-      overflow: details.overflow ?? false,
-      test: event.test ?? false,
-      model: event.model ?? null,
-      costUsd: event.costUsd ?? null,
-    },
-  }).slice(0, -"}}".length);
-  const raw = providerBody?.length ? decoder.decode(providerBody) : null;
-  return `${head},"outputs":${details.outputs ?? "[]"},"error":${details.error ?? null},"metadata":${event.metadata ?? null},"raw":${raw}}}`;
+  const unparsed = {
+    outputs: details.outputs ?? "[]",
+    error: details.error ?? null,
+    metadata: event.metadata ?? null,
+    raw: providerBody?.length ? decoder.decode(providerBody) : null,
+  };
+  const data = {
+    source: source.slug,
+    provider: source.providerName,
+    jobId: event.jobId,
+    outcome: event.outcome,
+    rawEvent: event.rawEvent,
+    via: event.polled ? "poll" : "webhook",
+    rank: eventRank(event.outcome, event.occurredAt === undefined ? null : new Date(event.occurredAt)),
+    degraded: details.degraded ?? false,
+    overflow: details.overflow ?? false,
+    test: event.test ?? false,
+    model: event.model ?? null,
+    costUsd: event.costUsd ?? null,
+  } satisfies Record<Exclude<FieldIn<"forward">, keyof typeof unparsed> | "rank", unknown>;
+  const timestamp = new Date(event.occurredAt ?? event.receivedAt);
+  let body = JSON.stringify({ type: `job.${event.outcome}`, timestamp, data }).slice(0, -"}}".length);
+  for (const [name, json] of Object.entries(unparsed)) body += `,"${name}":${json}`;
+  return `${body}}}`;
 }
 
 export function forwardBody(event: StoredEvent, source: Source, providerBody: Buffer | undefined): string {

@@ -1,20 +1,15 @@
 import { Prisma } from "@/lib/db/client";
 import { FORWARD_STATES, type ForwardState } from "./words";
 
-const STATES = `ARRAY['${FORWARD_STATES.join("', '")}']`;
+const STATES = Prisma.sql`${FORWARD_STATES}::text[]`;
 
-/**
- * An expression for the `jobForwardingSchema` of the row of `jobs` named `alias`: the worst state and the
- * most attempts among its forwards, or NULL if it has none.
- */
-export function jobForwarding(alias: string): Prisma.Sql {
-  return Prisma.raw(`(
-    SELECT json_build_object(
-      'state', (${STATES})[min(array_position(${STATES}, forward.state))], 'attempts', max(forward.attempts))
-    FROM forwards AS forward
-    WHERE (forward.source_id, forward.job_id) = (${alias}.source_id, ${alias}.job_id)
-    HAVING count(*) > 0)`);
-}
+/** Of the row `job`: the worst state and the most attempts among its forwards, or NULL if it has none. */
+export const JOB_FORWARDING = Prisma.sql`(
+  SELECT json_build_object(
+    'state', (${STATES})[min(array_position(${STATES}, forward.state))], 'attempts', max(forward.attempts))
+  FROM forwards AS forward
+  WHERE (forward.source_id, forward.job_id) = (job.source_id, job.job_id)
+  HAVING count(*) > 0)`;
 
 interface ForwardingFilter {
   forwarding?: ForwardState | "none";
@@ -31,8 +26,8 @@ export function wantedForward({ forwarding, minAttempts }: ForwardingFilter): Pr
 }
 
 /** Of the row `job`. Not an anti-join, for which the planner might read every forward. */
-export const NOT_FORWARDED = Prisma.raw(`job.outcome <> 'pending' AND NOT job.test AND (
-  SELECT true FROM forwards WHERE (source_id, job_id) = (job.source_id, job.job_id) LIMIT 1) IS NULL`);
+export const NOT_FORWARDED = Prisma.sql`job.outcome <> 'pending' AND NOT job.test AND (
+  SELECT true FROM forwards WHERE (source_id, job_id) = (job.source_id, job.job_id) LIMIT 1) IS NULL`;
 
 /**
  * A subquery of `(created_at, seq, source_id, job_id)` for the jobs that have a matching forward, or null

@@ -36,6 +36,29 @@ export interface StoredEvent {
   body?: Buffer;
 }
 
+/** Each field's SQL, from the rows that `packEvents` joins. */
+const FIELDS = {
+  sourceId: "chosen.source_id",
+  jobId: "chosen.job_id",
+  eventKey: "chosen.event_key",
+  outcome: "event.outcome",
+  rawEvent: "event.raw_event",
+  occurredAt: "round(date_part('epoch', event.occurred_at) * 1000)",
+  receivedAt: "round(date_part('epoch', event.received_at) * 1000)",
+  polled: "nullif(event.delivery_id IS NULL, false)",
+  superseded: "nullif(job.outcome IS DISTINCT FROM event.outcome, false)",
+  headers: "CASE WHEN job.outcome IS DISTINCT FROM event.outcome THEN delivery.headers END",
+  degraded: "nullif(job.degraded, false)",
+  overflow: "nullif(job.overflow, false)",
+  test: "nullif(job.test, false)",
+  model: "job.model",
+  costUsd: "job.cost_usd",
+  outputs: "job.outputs::text",
+  error: "job.error::text",
+  metadata: "job.metadata::text",
+  bodyBytes: "coalesce(octet_length(event.poll_body), octet_length(delivery.body))",
+} satisfies Record<Exclude<keyof StoredEvent, "webhookId" | "body">, string>;
+
 export interface PackedEvents {
   uid: string;
   events: string | null;
@@ -60,18 +83,7 @@ export const packEvents = (order: string) => `
   LEFT JOIN LATERAL (
     SELECT * FROM jobs WHERE (source_id, job_id) = (chosen.source_id, chosen.job_id) LIMIT 1) AS job ON true
   LEFT JOIN LATERAL (SELECT * FROM deliveries WHERE id = event.delivery_id LIMIT 1) AS delivery ON true,
-  LATERAL (SELECT chosen.extra, chosen.source_id AS "sourceId", chosen.job_id AS "jobId",
-    chosen.event_key AS "eventKey", event.outcome, event.raw_event AS "rawEvent",
-    round(date_part('epoch', event.occurred_at) * 1000) AS "occurredAt",
-    round(date_part('epoch', event.received_at) * 1000) AS "receivedAt",
-    nullif(event.delivery_id IS NULL, false) AS polled,
-    nullif(job.outcome IS DISTINCT FROM event.outcome, false) AS superseded,
-    CASE WHEN job.outcome IS DISTINCT FROM event.outcome THEN delivery.headers END AS headers,
-    nullif(job.degraded, false) AS degraded, nullif(job.overflow, false) AS overflow,
-    nullif(job.test, false) AS test, job.model, job.cost_usd AS "costUsd", job.outputs::text AS outputs,
-    job.error::text AS error, job.metadata::text AS metadata,
-    coalesce(octet_length(event.poll_body), octet_length(delivery.body)) AS "bodyBytes"
-  ) AS fields`;
+  LATERAL (SELECT chosen.extra, ${Object.entries(FIELDS).map(([name, sql]) => `${sql} AS "${name}"`)}) AS fields`;
 
 export function unpackEvents<Extra>([packed]: PackedEvents[]): (StoredEvent & { extra: Extra })[] {
   if (!packed?.events) return [];

@@ -2,39 +2,71 @@ import { OUTCOMES, type Outcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import { NOT_FORWARDED, wantedForward } from "@/lib/forwarding/job-list";
 import { allSources } from "@/lib/sources/cache";
+import type { FilterName } from "./fields";
 import type { JobFilter } from "./filter-schema";
+import { hasWatchState } from "./watch";
 
 /** A filter as SQL about the row `job`. Each expression is spelled exactly as its index is. */
 
 const { sql, raw, join } = Prisma;
 
-export const MODEL = raw("coalesce(job.model, '')");
-
-const FLAGS = {
-  degraded: ["job.degraded", "NOT job.degraded"],
-  overflow: ["job.overflow", "NOT job.overflow"],
-  conflicting: ["job.conflicting", "NOT job.conflicting"],
-  test: ["job.test", "NOT job.test"],
-  hasDuplicates: ["job.duplicates > 0", "job.duplicates = 0"],
-  hasRetries: ["job.retries > 0", "job.retries = 0"],
-  hasModel: [`${MODEL.sql} > ''`, `${MODEL.sql} = ''`],
-  hasCost: ["num_nulls(job.cost_usd) = 0", "num_nulls(job.cost_usd) = 1"],
-} as const;
-
-const WATCH = {
-  overdue: "poll.overdue_at <= now() AND poll.given_up_at IS NULL",
-  given_up: "poll.given_up_at IS NOT NULL",
-};
-
-export const WATCH_STATE = raw(`(
-  SELECT CASE WHEN ${WATCH.given_up} THEN 'given_up' WHEN ${WATCH.overdue} THEN 'overdue' END
-  FROM polls AS poll WHERE (poll.source_id, poll.job_id) = (job.source_id, job.job_id))`);
+export const MODEL = sql`coalesce(job.model, '')`;
 
 type Condition = Prisma.Sql | false | "" | null | undefined;
 
+const anyOf = (name: "model" | "rawEvent", filter: JobFilter) => sql`ANY(${filter[name]}::text[])`;
+
+/** A `lane` condition needs an index in the list's order. A `text` one is tested row by row, or by a text index. */
+interface Rule {
+  lane?: (filter: JobFilter, wanted: typeof anyOf) => Condition;
+  text?: (filter: JobFilter) => Condition | Condition[];
+}
+
+/** For a filter that chooses which rows are read: through `lanesOf`, `hasForward` or the range in matching.ts. */
+const PLANNED: Rule = {};
+
+const flag = (name: FilterName, yes: Prisma.Sql, no: Prisma.Sql): Rule => ({
+  lane: (filter) => filter[name] !== undefined && (filter[name] ? yes : no),
+});
+
+const RULES: Rule[] = Object.values({
+  source: PLANNED,
+  outcome: PLANNED,
+  from: PLANNED,
+  to: PLANNED,
+  minAttempts: PLANNED,
+  rawEvent: {
+    lane: (filter, wanted) => filter.rawEvent && sql`job.raw_event = ${wanted("rawEvent", filter)}`,
+  },
+  model: { lane: (filter, wanted) => filter.model && sql`${MODEL} = ${wanted("model", filter)}` },
+  error: {
+    lane: ({ error }) => error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${error}`,
+  },
+  watch: { lane: ({ watch }) => watch && hasWatchState(watch) },
+  degraded: flag("degraded", sql`job.degraded`, sql`NOT job.degraded`),
+  overflow: flag("overflow", sql`job.overflow`, sql`NOT job.overflow`),
+  conflicting: flag("conflicting", sql`job.conflicting`, sql`NOT job.conflicting`),
+  test: flag("test", sql`job.test`, sql`NOT job.test`),
+  hasDuplicates: flag("hasDuplicates", sql`job.duplicates > 0`, sql`job.duplicates = 0`),
+  hasRetries: flag("hasRetries", sql`job.retries > 0`, sql`job.retries = 0`),
+  hasModel: flag("hasModel", sql`${MODEL} > ''`, sql`${MODEL} = ''`),
+  hasCost: flag("hasCost", sql`num_nulls(job.cost_usd) = 0`, sql`num_nulls(job.cost_usd) = 1`),
+  q: {
+    text: ({ q }) =>
+      q && sql`job.search_text LIKE fold_case(${`%${q.replace(/[\\%_]/g, "\\$&")}%`}) COLLATE "default"`,
+  },
+  metadataKey: {
+    text: ({ metadataKey, metadataValue }) =>
+      metadataKey?.map((key, place) => hasMetadata(key, metadataValue?.[place] ?? "")),
+  },
+  // Read with its key.
+  metadataValue: {},
+  forwarding: { text: ({ forwarding }) => forwarding === "none" && NOT_FORWARDED },
+} satisfies Record<FilterName, Rule>);
+
 const given = (conditions: Condition[]) => conditions.filter((condition) => !!condition);
 
-export const allOf = (...conditions: Condition[]) => join([raw("true"), ...given(conditions)], " AND ");
+export const allOf = (...conditions: Condition[]) => join([sql`true`, ...given(conditions)], " AND ");
 
 /** The sources and outcomes that a filter leaves. Each pair is one ordered lane of an index. */
 export interface Lanes {
@@ -54,26 +86,12 @@ export function inLanes({ sourceIds, outcomes }: Lanes, alias = "job"): Prisma.S
   return sql`${raw(alias)}.source_id = ANY(${sourceIds}::int[]) AND ${raw(alias)}.outcome = ANY(${outcomes}::text[])`;
 }
 
-const anyOf = (name: "model" | "rawEvent", filter: JobFilter) => sql`ANY(${filter[name]}::text[])`;
-
 /**
  * The conditions that an index can serve within a lane. It gives the list's order for only one model and
  * raw event at a time, which `wanted` can name.
  */
 export function laneConditions(filter: JobFilter, wanted = anyOf): Prisma.Sql[] {
-  const flags = Object.entries(FLAGS).map(([name, [yes, no]]) => {
-    const flag = filter[name as keyof typeof FLAGS];
-    return flag !== undefined && raw(flag ? yes : no);
-  });
-  return given([
-    filter.rawEvent && sql`job.raw_event = ${wanted("rawEvent", filter)}`,
-    filter.model && sql`${MODEL} = ${wanted("model", filter)}`,
-    filter.error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${filter.error}`,
-    filter.watch &&
-      raw(`EXISTS (SELECT FROM polls AS poll
-        WHERE (poll.source_id, poll.job_id) = (job.source_id, job.job_id) AND ${WATCH[filter.watch]})`),
-    ...flags,
-  ]);
+  return given(RULES.map(({ lane }) => lane?.(filter, wanted)));
 }
 
 /** Someone who types 42 means the number as much as the text. */
@@ -85,12 +103,8 @@ function hasMetadata(key: string, value: string): Prisma.Sql {
 }
 
 /** The conditions that no index serves in the list's order. */
-export function textConditions({ q, metadataKey, metadataValue, forwarding }: JobFilter): Prisma.Sql[] {
-  return given([
-    q && sql`job.search_text LIKE fold_case(${`%${q.replace(/[\\%_]/g, "\\$&")}%`}) COLLATE "default"`,
-    ...(metadataKey ?? []).map((key, place) => hasMetadata(key, metadataValue?.[place] ?? "")),
-    forwarding === "none" && NOT_FORWARDED,
-  ]);
+export function textConditions(filter: JobFilter): Prisma.Sql[] {
+  return given(RULES.flatMap(({ text }) => text?.(filter)));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import type { FieldIn } from "./fields";
 import type { JobFilter } from "./filter-schema";
 import { listJobs } from "./list";
 import type { Job } from "./schemas";
@@ -6,22 +7,38 @@ import type { Job } from "./schemas";
 /** Small, since a page is held in several forms at once and one job can have a hundred long links. */
 const PAGE = { limit: 250, enough: 50 };
 
-const CSV_COLUMNS = [
-  ...["source", "provider", "jobId", "outcome", "rawEvent", "model", "costUsd", "error", "errorCode"],
-  ...["duplicates", "retries", "degraded", "overflow", "conflicting", "test", "via", "forwarding"],
-  ...["forwardAttempts", "createdAt", "occurredAt", "outputs", "metadata"],
-];
+/** Each part of an error has a column, such as `errorCode`. */
+type ErrorColumn = `error${Capitalize<Exclude<keyof NonNullable<Job["error"]>, "message">>}`;
 
-function csvRecord(job: Job) {
-  return {
-    ...job,
-    error: job.error?.message,
-    errorCode: job.error?.code,
-    forwarding: job.forwarding?.state,
-    forwardAttempts: job.forwarding?.attempts,
-    outputs: job.outputs.map((output) => output.url).join(" "),
-  };
-}
+type Cell = (job: Job) => unknown;
+
+/** Add a column at the end, since scripts may read them by position. */
+const CSV_COLUMNS = {
+  source: (job) => job.source,
+  provider: (job) => job.provider,
+  jobId: (job) => job.jobId,
+  outcome: (job) => job.outcome,
+  rawEvent: (job) => job.rawEvent,
+  model: (job) => job.model,
+  costUsd: (job) => job.costUsd,
+  error: (job) => job.error?.message,
+  errorCode: (job) => job.error?.code,
+  duplicates: (job) => job.duplicates,
+  retries: (job) => job.retries,
+  degraded: (job) => job.degraded,
+  overflow: (job) => job.overflow,
+  conflicting: (job) => job.conflicting,
+  test: (job) => job.test,
+  via: (job) => job.via,
+  forwarding: (job) => job.forwarding?.state,
+  forwardAttempts: (job) => job.forwarding?.attempts,
+  createdAt: (job) => job.createdAt,
+  occurredAt: (job) => job.occurredAt,
+  outputs: (job) => job.outputs.map((output) => output.url).join(" "),
+  metadata: (job) => job.metadata,
+} satisfies Record<FieldIn<"csv"> | ErrorColumn | "forwardAttempts", Cell>;
+
+const csvRecord = (job: Job) => Object.values(CSV_COLUMNS).map((cell) => cell(job));
 
 /** Spreadsheets run a cell that starts like a formula, some of them even after spaces. */
 const asText = (cell: string) => (/^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(cell) ? `'${cell}` : cell);
@@ -31,7 +48,7 @@ const FORMATS = {
     mediaType: "text/csv; charset=utf-8",
     write: (jobs: Job[], isFirst: boolean, bom: boolean) =>
       stringify(jobs.map(csvRecord), {
-        columns: CSV_COLUMNS,
+        columns: Object.keys(CSV_COLUMNS),
         header: isFirst,
         bom: isFirst && bom,
         // Where the separator is a semicolon or a tab, a formula could otherwise start inside a cell.

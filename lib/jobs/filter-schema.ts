@@ -2,6 +2,7 @@ import { z } from "zod";
 import { commaList, flag, pageQuery, repeatable, timeInput, word } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
 import { forwardingFilterFields } from "@/lib/forwarding/schemas";
+import type { FilterName } from "./fields";
 
 export const LATEST_TIME = Date.UTC(9000, 0);
 
@@ -47,7 +48,7 @@ export const jobFilterSchema = z
     ),
     metadataValue: texts("The text, number or boolean under the metadataKey in the same position."),
     ...forwardingFilterFields,
-  })
+  } satisfies Record<FilterName, z.ZodType>)
   .refine(
     ({ metadataKey, metadataValue }) => metadataKey?.length === metadataValue?.length,
     "Give metadataKey and metadataValue together, one value for each key.",

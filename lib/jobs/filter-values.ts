@@ -7,20 +7,20 @@ const MAX_VALUES = 1000;
 /** Hops through the column's index from each value to the next, so the number of jobs does not matter. */
 async function distinctValues(column: Prisma.Sql): Promise<string[]> {
   const rows = await db().$queryRaw<{ value: string }[]>`
-    WITH RECURSIVE found (value) AS (
+    WITH RECURSIVE distinct_values (value) AS (
       SELECT ''::text COLLATE "C"
       UNION ALL
-      SELECT (SELECT ${column} FROM jobs AS job WHERE ${column} > found.value ORDER BY 1 LIMIT 1)
-      FROM found WHERE value IS NOT NULL
+      SELECT (SELECT ${column} FROM jobs AS job WHERE ${column} > distinct_values.value ORDER BY 1 LIMIT 1)
+      FROM distinct_values WHERE value IS NOT NULL
     )
-    SELECT value FROM found WHERE value > '' LIMIT ${MAX_VALUES}`;
+    SELECT value FROM distinct_values WHERE value > '' LIMIT ${MAX_VALUES}`;
   return rows.map((row) => row.value);
 }
 
 export async function filterValues(): Promise<FilterValues> {
   const [models, rawEvents] = await Promise.all([
     distinctValues(MODEL),
-    distinctValues(Prisma.raw("job.raw_event")),
+    distinctValues(Prisma.sql`job.raw_event`),
   ]);
   return { models, rawEvents };
 }

@@ -1,26 +1,20 @@
 import type { Page } from "@/lib/common/schemas";
-import { db } from "@/lib/db/client";
-import { isoText } from "@/lib/db/iso-text";
-import { jobForwarding } from "@/lib/forwarding/job-list";
-import { WATCH_STATE } from "./conditions";
+import { db, Prisma } from "@/lib/db/client";
+import { JOB_FIELDS } from "./fields";
 import type { JobFilter } from "./filter-schema";
 import { matchingJobKeys } from "./matching";
 import { shownMetadata } from "./metadata";
 import type { Job } from "./schemas";
 
+const FIELDS = Prisma.join(
+  Object.entries(JOB_FIELDS).map(([name, { sql }]) => Prisma.sql`${sql} AS "${Prisma.raw(name)}"`),
+);
+
 /** The jobs with these keys, in the same order. */
 export async function readJobs(keys: { sourceId: number; jobId: string }[]): Promise<Job[]> {
   if (keys.length === 0) return [];
   const rows = await db().$queryRaw<(Omit<Job, "metadata"> & { metadata: string | null })[]>`
-    SELECT source.slug AS source, source.provider, job.job_id AS "jobId", job.kind, job.outcome,
-      job.raw_event AS "rawEvent", job.via, job.degraded, job.overflow, job.conflicting, job.test, job.model,
-      coalesce(job.outputs, '[]') AS outputs, job.error, job.cost_usd::float8 AS "costUsd",
-      job.metadata::text, job.duplicates,
-      job.retries + coalesce((
-        SELECT count FROM retry_claims WHERE (source_id, job_id) = (job.source_id, job.job_id)), 0) AS retries,
-      CASE WHEN job.outcome = 'pending' THEN ${WATCH_STATE} END AS watch, ${jobForwarding("job")} AS forwarding,
-      ${isoText("job.created_at")} AS "createdAt", ${isoText("job.updated_at")} AS "updatedAt",
-      ${isoText("job.occurred_at")} AS "occurredAt", ${isoText("job.erased_at")} AS "erasedAt"
+    SELECT ${FIELDS}
     FROM unnest(${keys.map((key) => key.sourceId)}::int[], ${keys.map((key) => key.jobId)}::text[])
       WITH ORDINALITY AS wanted (source_id, job_id, position)
     CROSS JOIN LATERAL (

@@ -1,45 +1,10 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
-import { OUTCOMES, OUTPUT_KINDS, REASONS, VERDICTS } from "@/lib/common/words";
-import { jobForwardingSchema } from "@/lib/forwarding/schemas";
+import { OUTCOMES, REASONS, VERDICTS } from "@/lib/common/words";
+import { jobSchema, viaSchema } from "./fields";
 
 export const jobParams = z.object({ source: z.string(), jobId: z.string() });
 
-const via = z.enum(["webhook", "poll"]);
-
-const outputSchema = z.object({
-  url: z.string(),
-  kind: z.enum(OUTPUT_KINDS),
-  expiresAt: isoTime.nullable(),
-  needsKey: z.boolean(),
-});
-
-export const jobSchema = z.object({
-  source: z.string(),
-  provider: z.string(),
-  jobId: z.string(),
-  kind: z.string().nullable(),
-  outcome: z.enum(OUTCOMES),
-  rawEvent: z.string().nullable(),
-  via: via.nullable(),
-  degraded: z.boolean(),
-  overflow: z.boolean(),
-  conflicting: z.boolean(),
-  test: z.boolean(),
-  model: z.string().nullable(),
-  outputs: z.array(outputSchema),
-  error: z.object({ message: z.string(), code: z.string().optional() }).nullable(),
-  costUsd: z.number().nullable().describe("Null when unknown."),
-  metadata: z.record(z.string(), z.unknown()).nullable(),
-  duplicates: z.number(),
-  retries: z.number().describe("Deliveries rejected here. Attempts that never arrived cannot be known."),
-  watch: z.enum(["overdue", "given_up"]).nullable().describe("Set while a pending job is late."),
-  forwarding: jobForwardingSchema,
-  createdAt: isoTime.describe("When Landfall first heard of the job. Lists are in this order."),
-  updatedAt: isoTime,
-  occurredAt: isoTime.nullable().describe("The provider's time for the event that the outcome comes from."),
-  erasedAt: isoTime.nullable(),
-});
 export type Job = z.infer<typeof jobSchema>;
 
 export const jobDetailSchema = jobSchema.extend({
@@ -50,7 +15,7 @@ export const jobDetailSchema = jobSchema.extend({
         dedupeKey: z.string(),
         rawEvent: z.string(),
         outcome: z.enum(OUTCOMES),
-        via,
+        via: viaSchema,
         occurredAt: isoTime.nullable(),
         receivedAt: isoTime,
         deliveryId: z.string().nullable(),

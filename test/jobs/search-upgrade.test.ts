@@ -37,7 +37,7 @@ beforeAll(async () => {
   await insert("old-kite", null, METADATA);
   await insert("folded", "Resolution 1080p is not supported");
   await insert("erased", "A private prompt was refused");
-  await query(url, FOLD_CHANGES);
+  await query(url, FOLD_CHANGES.text, FOLD_CHANGES.values);
   await insert("unfolded", "Resolution 2160p is not supported");
   await query(url, "UPDATE jobs SET error = NULL, erased_at = now() WHERE job_id = 'erased'");
 

@@ -52,8 +52,8 @@ export function readSummaries({ edges, facet, values, lanes, groupBy }: SummaryQ
       until: new Date(piece.to),
     })),
   );
-  const facetValue = raw(FACETS[facet]);
-  const isWanted = values ? sql`value = ANY(${values}::text[])` : raw("value IS NOT NULL");
+  const facetValue = FACETS[facet];
+  const isWanted = values ? sql`value = ANY(${values}::text[])` : sql`value IS NOT NULL`;
   const times = pieces.map((piece) => piece.since.toISOString());
   return db().$queryRaw<SummaryRow[]>`
     WITH piece AS (

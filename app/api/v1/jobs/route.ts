@@ -1,9 +1,9 @@
 import { operation } from "@/lib/api/operation";
 import { parseKeepingIntegers } from "@/lib/common/long-integers";
 import { pageOf } from "@/lib/common/schemas";
+import { jobSchema } from "@/lib/jobs/fields";
 import { jobListQuery } from "@/lib/jobs/filter-schema";
 import { listJobs } from "@/lib/jobs/list";
-import { jobSchema } from "@/lib/jobs/schemas";
 import { expectNamedJobs } from "@/lib/polling/expect";
 import { type ExpectedJob, expectReplySchema, expectRequestSchema } from "@/lib/polling/schemas";
 

@@ -1,0 +1,152 @@
+import { z } from "zod";
+import { isoTime } from "@/lib/common/schemas";
+import { OUTCOMES, OUTPUT_KINDS } from "@/lib/common/words";
+import { Prisma } from "@/lib/db/client";
+import { isoText } from "@/lib/db/iso-text";
+import { JOB_FORWARDING } from "@/lib/forwarding/job-list";
+import { jobForwardingSchema } from "@/lib/forwarding/schemas";
+import { WATCH_STATE } from "./watch";
+
+const { sql } = Prisma;
+
+type Place = "csv" | "forward";
+
+interface Field {
+  /** Its type and description in the API. */
+  schema: z.ZodType;
+  /** Its value, from the rows `job` and `source`. */
+  sql: Prisma.Sql;
+  /** The query parameters that filter by it. */
+  filters: readonly string[];
+  /** Where it goes besides the API. */
+  alsoIn: readonly Place[];
+}
+
+/** Every other column of `jobs` must have a field. */
+type InternalColumn =
+  "sourceId" | "seq" | "eventKey" | "eventRank" | "outcomeKey" | "modelRank" | "detailsRead" | "searchText";
+
+export const viaSchema = z.enum(["webhook", "poll"]);
+
+const outputSchema = z.object({
+  url: z.string(),
+  kind: z.enum(OUTPUT_KINDS),
+  expiresAt: isoTime.nullable(),
+  needsKey: z.boolean(),
+});
+
+/**
+ * A job's fields, in the API's order. The API's schema and the query that reads jobs are made from this table.
+ * Each name in `filters` or `alsoIn` is a type error in the files that must handle it, until they do.
+ */
+export const JOB_FIELDS = {
+  source: { schema: z.string(), sql: sql`source.slug`, filters: ["source"], alsoIn: ["csv", "forward"] },
+  provider: { schema: z.string(), sql: sql`source.provider`, filters: [], alsoIn: ["csv", "forward"] },
+  jobId: { schema: z.string(), sql: sql`job.job_id`, filters: ["q"], alsoIn: ["csv", "forward"] },
+  kind: { schema: z.string().nullable(), sql: sql`job.kind`, filters: [], alsoIn: [] },
+  outcome: {
+    schema: z.enum(OUTCOMES),
+    sql: sql`job.outcome`,
+    filters: ["outcome"],
+    alsoIn: ["csv", "forward"],
+  },
+  rawEvent: {
+    schema: z.string().nullable(),
+    sql: sql`job.raw_event`,
+    filters: ["rawEvent"],
+    alsoIn: ["csv", "forward"],
+  },
+  via: { schema: viaSchema.nullable(), sql: sql`job.via`, filters: [], alsoIn: ["csv", "forward"] },
+  degraded: {
+    schema: z.boolean(),
+    sql: sql`job.degraded`,
+    filters: ["degraded"],
+    alsoIn: ["csv", "forward"],
+  },
+  overflow: {
+    schema: z.boolean(),
+    sql: sql`job.overflow`,
+    filters: ["overflow"],
+    alsoIn: ["csv", "forward"],
+  },
+  conflicting: { schema: z.boolean(), sql: sql`job.conflicting`, filters: ["conflicting"], alsoIn: ["csv"] },
+  test: { schema: z.boolean(), sql: sql`job.test`, filters: ["test"], alsoIn: ["csv", "forward"] },
+  model: {
+    schema: z.string().nullable(),
+    sql: sql`job.model`,
+    filters: ["model", "hasModel", "q"],
+    alsoIn: ["csv", "forward"],
+  },
+  outputs: {
+    schema: z.array(outputSchema),
+    sql: sql`coalesce(job.outputs, '[]')`,
+    filters: [],
+    alsoIn: ["csv", "forward"],
+  },
+  error: {
+    schema: z.object({ message: z.string(), code: z.string().optional() }).nullable(),
+    sql: sql`job.error`,
+    filters: ["error", "q"],
+    alsoIn: ["csv", "forward"],
+  },
+  costUsd: {
+    schema: z.number().nullable().describe("Null when unknown."),
+    sql: sql`job.cost_usd::float8`,
+    filters: ["hasCost"],
+    alsoIn: ["csv", "forward"],
+  },
+  metadata: {
+    schema: z.record(z.string(), z.unknown()).nullable(),
+    sql: sql`job.metadata::text`,
+    filters: ["metadataKey", "metadataValue", "q"],
+    alsoIn: ["csv", "forward"],
+  },
+  duplicates: { schema: z.number(), sql: sql`job.duplicates`, filters: ["hasDuplicates"], alsoIn: ["csv"] },
+  retries: {
+    schema: z.number().describe("Deliveries rejected here. Attempts that never arrived cannot be known."),
+    sql: sql`job.retries + coalesce((
+      SELECT count FROM retry_claims WHERE (source_id, job_id) = (job.source_id, job.job_id)), 0)`,
+    filters: ["hasRetries"],
+    alsoIn: ["csv"],
+  },
+  watch: {
+    schema: z.enum(["overdue", "given_up"]).nullable().describe("Set while a pending job is late."),
+    sql: sql`CASE WHEN job.outcome = 'pending' THEN ${WATCH_STATE} END`,
+    filters: ["watch"],
+    alsoIn: [],
+  },
+  forwarding: {
+    schema: jobForwardingSchema,
+    sql: JOB_FORWARDING,
+    filters: ["forwarding", "minAttempts"],
+    alsoIn: ["csv"],
+  },
+  createdAt: {
+    schema: isoTime.describe("When Landfall first heard of the job. Lists are in this order."),
+    sql: isoText("job.created_at"),
+    filters: ["from", "to"],
+    alsoIn: ["csv"],
+  },
+  updatedAt: { schema: isoTime, sql: isoText("job.updated_at"), filters: [], alsoIn: [] },
+  occurredAt: {
+    schema: isoTime.nullable().describe("The provider's time for the event that the outcome comes from."),
+    sql: isoText("job.occurred_at"),
+    filters: [],
+    alsoIn: ["csv"],
+  },
+  erasedAt: { schema: isoTime.nullable(), sql: isoText("job.erased_at"), filters: [], alsoIn: [] },
+} as const satisfies Record<Exclude<keyof Prisma.JobModel, InternalColumn>, Field> & Record<string, Field>;
+
+type Fields = typeof JOB_FIELDS;
+
+export type FilterName = Fields[keyof Fields]["filters"][number];
+
+export type FieldIn<Where extends Place> = {
+  [Name in keyof Fields]: Where extends Fields[Name]["alsoIn"][number] ? Name : never;
+}[keyof Fields];
+
+export const jobSchema = z.object(
+  Object.fromEntries(Object.entries(JOB_FIELDS).map(([name, { schema }]) => [name, schema])) as {
+    -readonly [Name in keyof Fields]: Fields[Name]["schema"];
+  },
+);
