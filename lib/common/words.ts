@@ -6,6 +6,9 @@ export type TerminalOutcome = (typeof TERMINAL_OUTCOMES)[number];
 export const OUTCOMES = [...TERMINAL_OUTCOMES, "pending"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** How an event reached Landfall. */
+export const VIAS = ["webhook", "poll"] as const;
+
 export const VERDICTS = ["accepted", "duplicate", "unrecognized", "rejected"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 

@@ -1,5 +1,5 @@
 import { type Reason, UNRECOGNIZED_REASONS } from "@/lib/common/words";
-import { db, Prisma } from "@/lib/db/client";
+import { db } from "@/lib/db/client";
 import { allSources } from "@/lib/sources/cache";
 import { verdictOf } from "./matching";
 import type { DeliveryGroup } from "./schemas";
@@ -19,29 +19,32 @@ interface GroupRow {
   latestId: string | null;
 }
 
-/** The first deliveries of the group `held`. See `matchingIds` for why it says ANY. */
-function members(columns: string, direction: "ASC" | "DESC", limit: number): Prisma.Sql {
-  return Prisma.raw(`
-    SELECT ${columns} FROM deliveries WHERE source_id = ANY (ARRAY[held.source_id]) AND reason = held.reason
-    ORDER BY source_id ${direction}, id ${direction} LIMIT ${limit}`);
-}
-
 /** Rejected and unrecognized deliveries by source and reason, the most recently seen first. */
 export async function deliveryGroups(): Promise<DeliveryGroup[]> {
   const sources = await allSources();
+  // See `matchingIds` for why it says ANY.
   const groups = await db().$queryRaw<GroupRow[]>`
-    SELECT source_id AS "sourceId", reason, count, bytes::float, evicted::float,
-      earliest.received_at AS "firstAt", latest.received_at AS "lastAt", latest.id AS "latestId"
-    FROM (
+    WITH unrecognized_group AS (
+      SELECT wanted_source AS source_id, wanted_reason AS reason, (
+        SELECT count(*)::int FROM (
+          SELECT FROM deliveries WHERE source_id = ANY (ARRAY[wanted_source]) AND reason = wanted_reason
+          ORDER BY source_id DESC, id DESC LIMIT ${MAX_COUNTED}) AS counted) AS count
+      FROM unnest(${sources.map(({ id }) => id)}::int[]) AS wanted_source,
+        unnest(${UNRECOGNIZED_REASONS}::text[]) AS wanted_reason
+    ), total AS (
       SELECT source_id, reason, count, bytes, evicted FROM rejection_groups
       UNION ALL
-      SELECT source_id, reason, (SELECT count(*)::int FROM (${members("", "DESC", MAX_COUNTED)}) AS counted), NULL, 0
-      FROM (
-        SELECT * FROM unnest(${sources.map(({ id }) => id)}::int[]) AS source_id,
-          unnest(${UNRECOGNIZED_REASONS}::text[]) AS reason) AS held
-    ) AS held
-    LEFT JOIN LATERAL (${members("received_at", "ASC", 1)}) AS earliest ON true
-    LEFT JOIN LATERAL (${members("id, received_at", "DESC", 1)}) AS latest ON true
+      SELECT source_id, reason, count, NULL, 0 FROM unrecognized_group
+    )
+    SELECT source_id AS "sourceId", reason, count, bytes::float, evicted::float,
+      earliest.received_at AS "firstAt", latest.received_at AS "lastAt", latest.id AS "latestId"
+    FROM total
+    LEFT JOIN LATERAL (
+      SELECT received_at FROM deliveries WHERE source_id = ANY (ARRAY[total.source_id]) AND reason = total.reason
+      ORDER BY source_id, id LIMIT 1) AS earliest ON true
+    LEFT JOIN LATERAL (
+      SELECT id, received_at FROM deliveries WHERE source_id = ANY (ARRAY[total.source_id]) AND reason = total.reason
+      ORDER BY source_id DESC, id DESC LIMIT 1) AS latest ON true
     WHERE latest.id IS NOT NULL OR evicted > 0
     ORDER BY latest.id DESC NULLS LAST, source_id, reason`;
 

@@ -6,6 +6,11 @@ import { type Source, UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
 import { needsAttention, PROBLEM_VERDICTS } from "./needs-attention";
 import type { DeliveryFilter } from "./schemas";
 
+const { sql, raw } = Prisma;
+const ALWAYS = sql`true`;
+/** Written out, since a partial index has it as its condition. */
+const UNKNOWN_SOURCE = raw(String(UNKNOWN_SOURCE_ID));
+
 export interface Walk {
   order: "newest" | "oldest";
   /** Start beyond this id. */
@@ -39,12 +44,11 @@ export function matchingIds(
   const reasons =
     filter.reason && [...new Set(filter.reason)].filter((reason) => verdicts.includes(verdictOf(reason)));
   const { column, keys } = narrowest(filter, reasons, verdicts);
-  const ofJob = filter.jobId === undefined ? Prisma.empty : Prisma.sql`AND job_id = ${filter.jobId}`;
-  const rest = Prisma.sql`
-    ${column === "job_id" ? Prisma.sql`AND verdict = ANY (${verdicts}::text[])` : ofJob}
-    ${reasons && column !== "reason" ? Prisma.sql`AND reason = ANY (${reasons}::text[])` : Prisma.empty}`;
-  const unsettled = (sourceId: string, verdict: string) =>
-    filter.needsAttention ? Prisma.sql`AND ${needsAttention(sourceId, verdict, sources)}` : Prisma.empty;
+  const isOfJob = filter.jobId === undefined ? ALWAYS : sql`job_id = ${filter.jobId}`;
+  const hasVerdict = sql`verdict = ANY (${verdicts}::text[])`;
+  const hasReason = reasons && column !== "reason" ? sql`reason = ANY (${reasons}::text[])` : ALWAYS;
+  const isUnsettled = (sourceId: Prisma.Sql, verdict: Prisma.Sql) =>
+    filter.needsAttention ? needsAttention(sourceId, verdict, sources) : ALWAYS;
 
   const slugs = filter.source && [...new Set(filter.source)];
   const sourceIds = slugs
@@ -56,26 +60,26 @@ export function matchingIds(
     (slug) => !(filter.needsAttention && sources.some((source) => source.slug === slug)),
   );
 
-  const direction = Prisma.raw(order === "newest" ? "DESC" : "ASC");
-  const inRange = Prisma.sql`
+  const [direction, beyond] = order === "newest" ? [sql`DESC`, sql`<`] : [sql`ASC`, sql`>`];
+  const isInRange = sql`
     id >= ${filter.from ? firstDeliveryIdAt(filter.from) : NIL}::uuid
     AND id < ${filter.to ? firstDeliveryIdAt(filter.to) : MAX}::uuid
-    ${after ? Prisma.sql`AND id ${Prisma.raw(order === "newest" ? "<" : ">")} ${after}::uuid` : Prisma.empty}`;
+    AND ${after ? sql`id ${beyond} ${after}::uuid` : ALWAYS}`;
 
   // With ANY in place of =, only the intended index gives the order. The planner could otherwise walk
   // the primary key, which reads the whole table when the matches are few.
-  return Prisma.sql`
+  return sql`
     SELECT id FROM unnest(${sourceIds}::int[]) AS wanted_source, unnest(${keys}::text[]) AS wanted_key, LATERAL (
       SELECT id FROM deliveries
-      WHERE source_id = ANY (ARRAY[wanted_source]) AND ${Prisma.raw(column)} = wanted_key AND ${inRange} ${rest}
-        ${unsettled("wanted_source", "wanted_key")}
-      ORDER BY source_id ${direction}, id ${direction} LIMIT ${limit}) AS scan
+      WHERE source_id = ANY (ARRAY[wanted_source]) AND ${raw(column)} = wanted_key AND ${isInRange}
+        AND ${column === "job_id" ? hasVerdict : isOfJob} AND ${hasReason}
+        AND ${isUnsettled(sql`wanted_source`, sql`wanted_key`)}
+      ORDER BY source_id ${direction}, id ${direction} LIMIT ${limit}) AS of_source
     UNION ALL
     SELECT id FROM unnest(${unknownSlugs}::text[]) AS wanted_slug, LATERAL (
       SELECT id FROM deliveries
-      WHERE source_id = ${Prisma.raw(String(UNKNOWN_SOURCE_ID))}
-        AND lower(btrim(sent_to)) = ANY (ARRAY[wanted_slug]) AND ${inRange} ${ofJob}
-        ${unsettled(String(UNKNOWN_SOURCE_ID), "'rejected'")}
-      ORDER BY lower(btrim(sent_to)) ${direction}, id ${direction} LIMIT ${limit}) AS scan
+      WHERE source_id = ${UNKNOWN_SOURCE} AND lower(btrim(sent_to)) = ANY (ARRAY[wanted_slug]) AND ${isInRange}
+        AND ${isOfJob} AND ${isUnsettled(UNKNOWN_SOURCE, sql`'rejected'`)}
+      ORDER BY lower(btrim(sent_to)) ${direction}, id ${direction} LIMIT ${limit}) AS of_unknown_slug
     ORDER BY id ${direction} LIMIT ${limit}`;
 }

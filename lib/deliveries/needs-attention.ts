@@ -11,32 +11,27 @@ const NEWEST_EXAMINED = 10_000;
 
 export const PROBLEM_VERDICTS = ["rejected", "unrecognized"] as const;
 
-/** The job has an outcome, and has been heard of since. A recovered event keeps the time that it was sent. */
-const hasComeBack = (sourceIds: Prisma.Sql) => Prisma.sql`(
-  SELECT true FROM jobs AS job
-  WHERE job.source_id = ANY (${sourceIds}) AND job.job_id = deliveries.job_id AND job.outcome <> 'pending'
-    AND (job.updated_at >= deliveries.received_at OR deliveries.received_at <= (
-      SELECT recovered_at FROM deliveries AS recovered WHERE recovered.id = (
-        SELECT delivery_id FROM events WHERE (source_id, dedupe_key) = (job.source_id, job.event_key))))
-  LIMIT 1)`;
-
 /**
- * A condition on rows of `deliveries` with one source and verdict, both given as SQL: they are recent, no
- * test, not dismissed and not settled. The Overview's counts and the list that they link to share it.
+ * A condition on rows of `deliveries` with this source and verdict: they are recent, no test, not dismissed
+ * and not settled. The Overview's counts and the list that they link to share it.
  */
-export function needsAttention(sourceId: string, verdict: string, sources: Source[]): Prisma.Sql {
-  const [source, wanted] = [Prisma.raw(sourceId), Prisma.raw(verdict)];
-  const owners = Prisma.sql`CASE ${source} WHEN ${UNKNOWN_SOURCE_ID}::int
-    THEN ${sources.map(({ id }) => id)}::int[] ELSE ARRAY[${source}] END`;
-  return Prisma.sql`
-    NOT test AND id >= ${firstDeliveryIdAt(new Date(Date.now() - RECENT_MS))}::uuid
-    AND id > coalesce((
-      SELECT id FROM deliveries WHERE source_id = ANY (ARRAY[${source}]) AND verdict = ${wanted}
-      ORDER BY source_id DESC, id DESC OFFSET ${NEWEST_EXAMINED} LIMIT 1), ${NIL}::uuid)
-    AND received_at > coalesce((
-      SELECT newest_at FROM dismissals WHERE concern_id = ${wanted} || ':' || ${source}), '-infinity')
-    AND ${hasComeBack(owners)} IS NULL`;
-}
+export const needsAttention = (sourceId: Prisma.Sql, verdict: Prisma.Sql, sources: Source[]) => Prisma.sql`
+  NOT test AND id >= ${firstDeliveryIdAt(new Date(Date.now() - RECENT_MS))}::uuid
+  AND id > coalesce((
+    SELECT id FROM deliveries WHERE source_id = ANY (ARRAY[${sourceId}]) AND verdict = ${verdict}
+    ORDER BY source_id DESC, id DESC OFFSET ${NEWEST_EXAMINED} LIMIT 1), ${NIL}::uuid)
+  AND received_at > coalesce((
+    SELECT newest_at FROM dismissals WHERE concern_id = ${verdict} || ':' || ${sourceId}), '-infinity')
+  -- Settled: the job has an outcome, and has been heard of since. A recovered event keeps the time that it was sent.
+  AND (
+    SELECT true FROM jobs AS job
+    WHERE job.source_id = ANY (CASE ${sourceId} WHEN ${UNKNOWN_SOURCE_ID}::int
+        THEN ${sources.map(({ id }) => id)}::int[] ELSE ARRAY[${sourceId}] END)
+      AND job.job_id = deliveries.job_id AND job.outcome <> 'pending'
+      AND (job.updated_at >= deliveries.received_at OR deliveries.received_at <= (
+        SELECT recovered_at FROM deliveries AS recovered WHERE recovered.id = (
+          SELECT delivery_id FROM events WHERE (source_id, dedupe_key) = (job.source_id, job.event_key))))
+    LIMIT 1) IS NULL`;
 
 interface Unsettled {
   sourceId: number;
@@ -55,7 +50,7 @@ export function countUnsettled(sources: Source[], limit: number): Promise<Unsett
       unnest(${PROBLEM_VERDICTS}::text[]) AS wanted_verdict, LATERAL (
         SELECT reason, received_at FROM deliveries
         WHERE source_id = ANY (ARRAY[wanted_source]) AND verdict = wanted_verdict
-          AND ${needsAttention("wanted_source", "wanted_verdict", sources)}
+          AND ${needsAttention(Prisma.sql`wanted_source`, Prisma.sql`wanted_verdict`, sources)}
         ORDER BY source_id DESC, id DESC LIMIT ${limit}) AS unsettled
     GROUP BY 1, 2 ORDER BY "newestAt" DESC`;
 }

@@ -7,17 +7,17 @@ import { requireSourceById } from "@/lib/sources/cache";
 import { outageStart } from "./outage";
 import type { Destination } from "./schemas";
 import { overlapEnd } from "./target";
-import { MAX_COUNT } from "./words";
+import { type ForwardState, MAX_COUNT } from "./words";
 
-const count = (id: number, state: string) => Prisma.sql`(
+const countInState = (id: number, state: ForwardState) => Prisma.sql`(
   SELECT count(*)::int FROM (
     SELECT FROM forwards WHERE destination_id = ${id} AND state = ${state} ORDER BY id LIMIT ${MAX_COUNT}
   ) AS counted)`;
 
 export async function destinationView(row: DestinationRow): Promise<Destination> {
   const [counts] = await db().$queryRaw<[Destination["counts"]]>`
-    SELECT ${count(row.id, "pending")} AS pending, ${count(row.id, "retrying")} AS retrying,
-      ${count(row.id, "dead")} AS dead`;
+    SELECT ${countInState(row.id, "pending")} AS pending, ${countInState(row.id, "retrying")} AS retrying,
+      ${countInState(row.id, "dead")} AS dead`;
   return {
     id: row.id,
     name: row.name,

@@ -80,8 +80,8 @@ async function startOver(id: number, hasAnswered: boolean, change: Prisma.Destin
       data: { firstFailedAt, failingSince: firstFailedAt && new Date() },
     });
     await client.$executeRaw`
-        UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), failing_since = NULL
-        WHERE destination_id = ${id} AND state = 'retrying'`;
+      UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), failing_since = NULL
+      WHERE destination_id = ${id} AND state = 'retrying'`;
   });
   wakeSenders();
 }

@@ -16,6 +16,7 @@ interface PageQuery {
   cursor?: string;
 }
 
+/** A row of `forward_attempts` as the API shows it. */
 const ATTEMPT = Prisma.sql`json_build_object('number', number, 'status', status, 'durationMs', duration_ms,
   'at', ${isoText("at")}, 'error', error, 'reply', reply, 'resend', resend)`;
 
@@ -27,13 +28,14 @@ type Row = Omit<Forward, "webhookId" | "queuedAt" | "nextAttemptAt"> & {
   nextAttemptAt: Date | null;
 };
 
+/** `matching` is a condition on the columns of `forwards`. */
 async function listForwards(matching: Prisma.Sql, { limit, cursor }: PageQuery): Promise<Page<Forward>> {
   const before = cursor ? Prisma.sql`AND id < ${decodeCursor(cursor, z.int())}::bigint` : Prisma.empty;
   const rows = await db().$queryRaw<Row[]>`
     SELECT forward.id::text, source.slug AS source, forward.job_id AS "jobId", event.outcome, state, attempts,
       json_build_object('id', destination.id, 'name', name, 'paused', paused, 'probing', probe_at IS NOT NULL)
         AS destination,
-      queued_at AS "queuedAt", ${isErased("forward")} AS erased,
+      queued_at AS "queuedAt", ${isErased(Prisma.sql`forward`)} AS erased,
       CASE WHEN paused THEN NULL WHEN state = 'retrying' THEN due_at
         WHEN state = 'pending' THEN greatest(due_at, probe_at) END AS "nextAttemptAt",
       (SELECT ${ATTEMPT} FROM forward_attempts

@@ -1,52 +1,47 @@
 import { Prisma } from "@/lib/db/client";
-import { takes } from "./queue-sql";
 import type { UndeliveredState } from "./words";
 
-export interface JobKey {
-  sourceId: number;
-  jobId: string;
-}
+export type { JobKey } from "@/lib/db/job-keys";
 
 export interface ResendChoice {
   destinationId?: number;
   forwarding?: UndeliveredState;
 }
 
-/** A query for these rows of `jobs`, under the name `job`. */
-export const namedJobs = (jobs: JobKey[]) => Prisma.sql`
-  SELECT job.* FROM unnest(${jobs.map((job) => job.sourceId)}::int[], ${jobs.map((job) => job.jobId)}::text[])
-    AS wanted (source_id, job_id)
-  JOIN jobs AS job ON (job.source_id, job.job_id) = (wanted.source_id, wanted.job_id COLLATE "C")`;
-
 /**
- * A query for the forwards that a resend makes or restarts, given the relations `job` and `destination`.
- * With `forwarding`, those are the jobs' forwards in that state. Otherwise each finished job's present outcome
- * goes to the destinations that take it, and a test job only to one that is named.
+ * A query for the forwards that a resend makes or restarts. `jobs` and `destinations` are relations with the
+ * columns of those tables. With `forwarding`, it chooses the jobs' forwards in that state. Otherwise each finished
+ * job's present outcome goes to the destinations that take it, and a test job only to one that is named.
  */
-export function chosenForwards({ destinationId, forwarding }: ResendChoice): Prisma.Sql {
-  const columns = Prisma.raw(
-    "destination.id AS destination_id, job.source_id, job.job_id, job.created_at, job.seq",
-  );
-  const isNamed = destinationId === undefined ? null : Prisma.sql`destination.id = ${destinationId}`;
+export function chosenForwards(
+  jobs: Prisma.Sql,
+  destinations: Prisma.Sql,
+  { destinationId, forwarding }: ResendChoice,
+): Prisma.Sql {
+  const named = Prisma.sql`${destinationId ?? null}::int`;
   if (forwarding) {
     // OFFSET 0 keeps it a lookup by job, however many forwards are in that state.
     return Prisma.sql`
-      SELECT DISTINCT ${columns}, own.event_key FROM job
-      CROSS JOIN LATERAL (SELECT * FROM forwards WHERE (source_id, job_id) = (job.source_id, job.job_id) OFFSET 0) AS own
-      JOIN destination ON destination.id = own.destination_id AND ${isNamed ?? Prisma.raw("true")}
-      WHERE own.state = ${forwarding}`;
+      SELECT DISTINCT forward.destination_id, job.source_id, job.job_id, job.created_at, job.seq, forward.event_key
+      FROM ${jobs} AS job
+      CROSS JOIN LATERAL (
+        SELECT * FROM forwards WHERE (source_id, job_id) = (job.source_id, job.job_id) OFFSET 0) AS forward
+      JOIN ${destinations} AS destination ON destination.id = forward.destination_id
+      WHERE forward.state = ${forwarding} AND (${named} IS NULL OR destination.id = ${named})`;
   }
   return Prisma.sql`
-    SELECT DISTINCT ${columns}, job.outcome_key AS event_key FROM job
-    JOIN destination ON ${isNamed ?? Prisma.raw(`NOT job.test AND ${takes("job.source_id", "job.outcome")}`)}
+    SELECT DISTINCT destination.id AS destination_id, job.source_id, job.job_id, job.created_at, job.seq,
+      job.outcome_key AS event_key
+    FROM ${jobs} AS job JOIN ${destinations} AS destination ON CASE WHEN ${named} IS NULL
+      THEN NOT job.test AND passes_filters(destination.source_ids, destination.outcomes, job.source_id, job.outcome)
+      ELSE destination.id = ${named} END
     WHERE job.outcome_key IS NOT NULL`;
 }
 
-/** Whether the row `alias` names an event of an erased job. Content that is kept for a waiting forward still goes. */
-export const isErased = (alias: string) =>
-  Prisma.raw(`coalesce((
-    SELECT stored.poll_body IS NULL AND (SELECT body IS NULL FROM deliveries WHERE id = stored.delivery_id) IS NOT FALSE
-    FROM jobs AS erased
-    LEFT JOIN events AS stored ON (stored.source_id, stored.dedupe_key) = (erased.source_id, ${alias}.event_key)
-    WHERE (erased.source_id, erased.job_id) = (${alias}.source_id, ${alias}.job_id) AND erased.erased_at IS NOT NULL
-  ), false)`);
+/** Whether the event of the row `forward` has been erased. Content that is kept for a waiting forward still goes. */
+export const isErased = (forward: Prisma.Sql) => Prisma.sql`coalesce((
+  SELECT stored.poll_body IS NULL AND (SELECT body IS NULL FROM deliveries WHERE id = stored.delivery_id) IS NOT FALSE
+  FROM jobs AS erased
+  LEFT JOIN events AS stored ON (stored.source_id, stored.dedupe_key) = (erased.source_id, ${forward}.event_key)
+  WHERE (erased.source_id, erased.job_id) = (${forward}.source_id, ${forward}.job_id) AND erased.erased_at IS NOT NULL
+), false)`;

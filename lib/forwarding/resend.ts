@@ -1,19 +1,20 @@
 import { noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma, type Queryable } from "@/lib/db/client";
+import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { requireSource } from "@/lib/sources/cache";
 import { requireDestination } from "./destinations";
-import { chosenForwards, type JobKey, namedJobs, type ResendChoice } from "./resend-choice";
+import { chosenForwards, type ResendChoice } from "./resend-choice";
 import { BATCH_ROWS } from "./tidy";
 import { wakeSenders } from "./wake";
 import { DOUBLE_CLICK, type UndeliveredState } from "./words";
 
-const START_AFRESH = Prisma.raw(`state = 'pending', queued_at = now(), due_at = now(), not_before = NULL,
-  resends = forward.resends + 1, failures = 0, failing_since = NULL`);
+/** This and the next are about a row of `forwards` that the statement calls `forward`. */
+const START_AFRESH = Prisma.sql`state = 'pending', queued_at = now(), due_at = now(), not_before = NULL,
+  resends = forward.resends + 1, failures = 0, failing_since = NULL`;
 
-const WAS_JUST_RESENT = Prisma.raw(
-  `(forward.resends > 0 AND forward.state <> 'dead' AND forward.queued_at > now() - ${DOUBLE_CLICK})`,
-);
+const WAS_JUST_RESENT = Prisma.sql`(forward.resends > 0 AND forward.state <> 'dead'
+  AND forward.queued_at > now() - ${Prisma.raw(DOUBLE_CLICK)})`;
 
 type ResendOptions = ResendChoice & { client?: Queryable };
 type ResentJob = JobKey & { destinationIds: number[] };
@@ -24,21 +25,23 @@ export async function queueResends(
   { client = db(), ...choice }: ResendOptions = {},
 ): Promise<ResentJob[]> {
   const resent = await client.$queryRaw<(ResentJob & { isNew: boolean })[]>`
-    WITH destination AS MATERIALIZED (
+    WITH locked_destination AS MATERIALIZED (
       SELECT * FROM destinations WHERE deleted_at IS NULL ORDER BY id FOR NO KEY UPDATE
-    ), job AS MATERIALIZED (
+    ), locked_job AS MATERIALIZED (
       -- Pruning passes over a locked job, and one that it has just removed is not found.
-      ${namedJobs(jobs)} FOR KEY SHARE OF job
-    ), chosen AS (${chosenForwards(choice)}
-    ), queued AS (
+      SELECT jobs.* FROM ${keyRows(jobs)} AS wanted JOIN jobs USING (source_id, job_id) FOR KEY SHARE OF jobs
+    ), chosen_forward AS (
+      ${chosenForwards(Prisma.sql`locked_job`, Prisma.sql`locked_destination`, choice)}
+    ), queued_forward AS (
       INSERT INTO forwards AS forward (destination_id, source_id, job_id, event_key, job_created_at, job_seq, resends)
-      SELECT destination_id, source_id, job_id, event_key, created_at, seq, 1 FROM chosen ORDER BY seq, destination_id
+      SELECT destination_id, source_id, job_id, event_key, created_at, seq, 1 FROM chosen_forward
+      ORDER BY seq, destination_id
       ON CONFLICT (source_id, job_id, event_key, destination_id) DO UPDATE SET ${START_AFRESH}
       WHERE NOT ${WAS_JUST_RESENT} RETURNING 1
     )
     SELECT source_id AS "sourceId", job_id AS "jobId", array_agg(destination_id) AS "destinationIds",
-      EXISTS (SELECT FROM queued) AS "isNew"
-    FROM chosen GROUP BY source_id, job_id`;
+      EXISTS (SELECT FROM queued_forward) AS "isNew"
+    FROM chosen_forward GROUP BY source_id, job_id`;
   if (resent[0]?.isNew) wakeSenders();
   else noteNoChange();
   return resent;
@@ -78,7 +81,10 @@ export async function resendJob(
   throw new AppError("conflict", "No destination takes this job. Add one, or widen its filters.");
 }
 
-/** In a transaction: starts the first batch of a destination's matching forwards afresh, and returns them. */
+/**
+ * In a transaction: starts the first batch of a destination's forwards afresh, and returns them. `matching` is a
+ * condition on the columns of `forwards`.
+ */
 export async function restartForwards(client: Queryable, destinationId: number, matching: Prisma.Sql) {
   // Someone is watching, so a destination that is being probed gets its next probe now.
   await client.$executeRaw`

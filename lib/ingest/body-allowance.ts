@@ -27,7 +27,7 @@ export class BodyAllowance {
 
   async take(bytes: number): Promise<Share> {
     await this.reserve(bytes);
-    let held = bytes;
+    let taken = bytes;
     let watch: NodeJS.Timeout;
     const revoked = new Promise<never>((_, reject) => {
       const check = () => {
@@ -39,8 +39,8 @@ export class BodyAllowance {
     const keep = () => clearTimeout(watch);
     const release = () => {
       keep();
-      this.free += held;
-      held = 0;
+      this.free += taken;
+      taken = 0;
       this.grantWaiting();
     };
     return { revoked, keep, release };

@@ -48,13 +48,6 @@ export class DeliveryPacker {
   }
 }
 
-/** SQL for the packed columns of a row, and for reading them back out of the parameter `bytes`. */
-export const PACKED_COLUMNS =
-  "id uuid, sent_to text, headers_at int, body_at int, body_length int, body_size int";
-export const PACKED_HEADERS =
-  "convert_from(substring(bytes FROM headers_at FOR body_at - headers_at), 'UTF8')";
-export const PACKED_BODY = "substring(bytes FROM body_at FOR body_length)";
-
 export function deliveryBytes(delivery: Delivery): number {
   return delivery.headers.length + delivery.body.length;
 }

@@ -1,8 +1,6 @@
 import type { Verdict } from "@/lib/common/words";
 import { defineRoutine } from "@/lib/db/routine";
-import { takes } from "@/lib/forwarding/queue-sql";
 import { OUTPUTS_DELETED } from "@/lib/providers/types";
-import { foldRetryClaims } from "./retry-claims";
 
 /**
  * Stores a batch of arrivals with their events, jobs and forwards. Only the batch's first arrival for a job
@@ -17,7 +15,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
   returns: "verdicts text[], forwarded boolean",
   body: `
   DECLARE
-    gone_jobs json;
+    erased_or_pruned_jobs json;
     reattached_events json;
     touched record;
   BEGIN
@@ -42,7 +40,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
       ON CONFLICT DO NOTHING
       RETURNING source_id, dedupe_key
 
-    ), classified AS (
+    ), judged_arrival AS (
       SELECT arrival.*,
         CASE WHEN dedupe_key IS NULL THEN 'unrecognized' WHEN is_new THEN 'accepted' ELSE 'duplicate' END AS verdict,
         -- A repeat belongs to the stored event's job, or to none if retention has removed that job.
@@ -75,7 +73,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         CASE WHEN is_new_to_job AND model IS NOT NULL THEN rank ELSE -1 END,
         outputs, error, cost_usd, details_read IS TRUE,
         CASE WHEN is_new THEN duplicates_if_new ELSE duplicates_if_repeat END
-      FROM classified WHERE is_first_for_job AND owner_id IS NOT NULL ORDER BY source_id, owner_id
+      FROM judged_arrival WHERE is_first_for_job AND owner_id IS NOT NULL ORDER BY source_id, owner_id
       ON CONFLICT (source_id, job_id) DO UPDATE SET
         updated_at = GREATEST(job.updated_at, EXCLUDED.updated_at),
         duplicates = job.duplicates + EXCLUDED.duplicates,
@@ -142,7 +140,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         -- A repeat inserts a row only if pruning removed the job after this statement began.
         event_key IS NOT NULL AND event_rank < 0 AS is_pruned
 
-    ), gone_job AS (
+    ), erased_or_pruned_job AS (
       SELECT source_id, job_id, is_pruned FROM merged_job WHERE is_erased OR is_pruned
 
     ), new_delivery AS (
@@ -154,11 +152,13 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         CASE WHEN keeps_content THEN convert_from(substring(bytes FROM headers_at FOR body_at - headers_at), 'UTF8')
           ELSE '{}' END,
         CASE WHEN keeps_content THEN substring(bytes FROM body_at FOR body_length) END
-      FROM classified, LATERAL (
+      FROM judged_arrival, LATERAL (
         -- Content that was erased or pruned does not come back. A new event's is needed for its forwards.
         SELECT CASE verdict WHEN 'accepted' THEN true
-          WHEN 'duplicate' THEN owner_id IS NOT NULL AND (source_id, owner_id) NOT IN (SELECT source_id, job_id FROM gone_job)
-          ELSE (SELECT erased_at FROM jobs WHERE (source_id, job_id) = (classified.source_id, classified.job_id)) IS NULL
+          WHEN 'duplicate' THEN owner_id IS NOT NULL
+            AND (source_id, owner_id) NOT IN (SELECT source_id, job_id FROM erased_or_pruned_job)
+          ELSE (SELECT erased_at FROM jobs
+            WHERE (source_id, job_id) = (judged_arrival.source_id, judged_arrival.job_id)) IS NULL
         END AS keeps_content
       ) AS content
       WHERE id IS NOT NULL
@@ -174,15 +174,16 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
     ), new_forward AS (
       INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq)
       SELECT destination.id, source_id, job_id, outcome_key, changed.created_at, seq
-      FROM destinations AS destination JOIN changed_outcome AS changed ON ${takes("source_id", "outcome")}
+      FROM destinations AS destination JOIN changed_outcome AS changed
+        ON passes_filters(destination.source_ids, destination.outcomes, changed.source_id, changed.outcome)
       WHERE destination.deleted_at IS NULL
       RETURNING 1
     )
     SELECT array_agg(verdict ORDER BY "position"), EXISTS (SELECT FROM new_forward),
-      json_agg(classified) FILTER (WHERE is_first_for_job AND is_new_to_job AND NOT is_new),
-      (SELECT json_agg(gone_job) FROM gone_job
-        WHERE is_pruned OR (source_id, job_id) IN (SELECT source_id, owner_id FROM classified WHERE is_new_to_job))
-    INTO verdicts, forwarded, reattached_events, gone_jobs FROM classified;
+      json_agg(judged_arrival) FILTER (WHERE is_first_for_job AND is_new_to_job AND NOT is_new),
+      (SELECT json_agg(erased_or_pruned_job) FROM erased_or_pruned_job
+        WHERE is_pruned OR (source_id, job_id) IN (SELECT source_id, owner_id FROM judged_arrival WHERE is_new_to_job))
+    INTO verdicts, forwarded, reattached_events, erased_or_pruned_jobs FROM judged_arrival;
 
     -- The jobs are locked by now. What follows sees rows that were committed while it waited for those locks.
 
@@ -200,9 +201,10 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
     END IF;
 
     -- A pruned job stays gone. An erased one has its new event erased once that has been forwarded.
-    IF gone_jobs IS NOT NULL THEN
+    IF erased_or_pruned_jobs IS NOT NULL THEN
       FOR touched IN
-        SELECT * FROM json_to_recordset(gone_jobs) AS (source_id int, job_id text COLLATE "C", is_pruned boolean)
+        SELECT * FROM json_to_recordset(erased_or_pruned_jobs)
+          AS (source_id int, job_id text COLLATE "C", is_pruned boolean)
         ORDER BY source_id, job_id
       LOOP
         IF touched.is_pruned THEN
@@ -247,9 +249,9 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
     END IF;
 
     IF EXISTS (SELECT FROM retry_claims) THEN
-      ${foldRetryClaims(`
-        SELECT * FROM json_to_recordset(arrivals) AS (source_id int, job_id text COLLATE "C", is_first_for_job boolean)
-        WHERE is_first_for_job`)};
+      PERFORM fold_retry_claims(array_agg(source_id), array_agg(job_id))
+      FROM json_to_recordset(arrivals) AS (source_id int, job_id text, is_first_for_job boolean)
+      WHERE is_first_for_job;
     END IF;
 
     RETURN NEXT;

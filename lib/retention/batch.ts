@@ -1,13 +1,8 @@
-import { db, Prisma, type Queryable } from "@/lib/db/client";
+import { db, type Prisma, type Queryable } from "@/lib/db/client";
 
 export const BATCH_ROWS = 250;
 export const BATCH_TIMEOUT_MS = 120_000;
 const DAY_MS = 24 * 60 * 60 * 1000;
-
-export interface JobKey {
-  sourceId: number;
-  jobId: string;
-}
 
 export interface Batch {
   client: Queryable;
@@ -21,17 +16,6 @@ export interface Batch {
 
 /** One batch of one kind of work. Resolves with whether there may be more. */
 export type Step = (batch: Batch) => Promise<boolean>;
-
-export const keyOf = ({ sourceId, jobId }: JobKey) => `${sourceId}/${jobId}`;
-
-/** A relation `wanted (source_id, job_id)` to join with. */
-export const wanted = (jobs: JobKey[]) => Prisma.sql`(
-  SELECT source_id, job_id COLLATE "C" AS job_id
-  FROM unnest(${jobs.map((job) => job.sourceId)}::int[], ${jobs.map((job) => job.jobId)}::text[]) AS key (source_id, job_id)
-) AS wanted`;
-
-export const isWanted = (table: string) =>
-  Prisma.raw(`(${table}.source_id, ${table}.job_id) = (wanted.source_id, wanted.job_id)`);
 
 /** Runs `step` in a transaction of its own, in turn with other instances. */
 export function runBatch(startedAt: Date, step: Step): Promise<boolean> {

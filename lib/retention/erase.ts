@@ -1,11 +1,11 @@
 import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma, type Queryable } from "@/lib/db/client";
+import type { JobKey } from "@/lib/db/job-keys";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
 import { allSources, requireSource } from "@/lib/sources/cache";
-import { BATCH_ROWS, type JobKey } from "./batch";
+import { BATCH_ROWS } from "./batch";
 import { findCopies } from "./copies";
-import { awaitedEvents } from "./holds";
 import type { Erasure } from "./schemas";
 
 const NO_CONTENT = { body: null, headers: "{}" };
@@ -49,7 +49,8 @@ async function eraseContent(client: Queryable, key: JobKey): Promise<{ isWaiting
   await client.$executeRaw`SELECT FROM jobs WHERE source_id = ${sourceId} AND job_id = ${jobId} FOR UPDATE`;
   const needed = await client.$queryRaw<{ dedupeKey: string; deliveryId: string | null }[]>`
     SELECT dedupe_key AS "dedupeKey", delivery_id AS "deliveryId" FROM events
-    WHERE source_id = ${sourceId} AND job_id = ${jobId} AND dedupe_key IN (${awaitedEvents("events")})`;
+    WHERE source_id = ${sourceId} AND job_id = ${jobId} AND dedupe_key IN (
+      SELECT event_key FROM undelivered_forwards WHERE (source_id, job_id) = (events.source_id, events.job_id))`;
   const isWaiting = needed.length > 0;
 
   await client.delivery.updateMany({
@@ -123,7 +124,9 @@ export async function finishErasures(): Promise<void> {
   const ready = await db().$queryRaw<Parameters<typeof continueErasure>[0][]>`
     SELECT source_id AS "sourceId", job_id AS "jobId", held_at AS "heldAt", check_at AS "checkAt"
     FROM retention_holds AS held
-    WHERE erase AND (check_at <= now() OR NOT EXISTS (${awaitedEvents("held")})) LIMIT ${BATCH_ROWS}`;
+    WHERE erase AND (check_at <= now() OR NOT EXISTS (
+      SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (held.source_id, held.job_id)))
+    LIMIT ${BATCH_ROWS}`;
   for (const hold of ready) await continueErasure(hold);
   if (ready.length > 0) await foldChanges();
 }

@@ -52,7 +52,7 @@ export async function setAges(change: Partial<Ages>): Promise<void> {
     async (client) => {
       await client.retention.createMany({ data: {}, skipDuplicates: true });
       const [before] = await client.$queryRaw<[Ages]>`
-      SELECT body_days AS "bodyDays", job_days AS "jobDays" FROM retention FOR UPDATE`;
+        SELECT body_days AS "bodyDays", job_days AS "jobDays" FROM retention FOR UPDATE`;
       const after = { ...before, ...change };
       noteSettings(before, after);
       if (after.bodyDays === before.bodyDays && after.jobDays === before.jobDays) return;

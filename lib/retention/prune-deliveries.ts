@@ -1,56 +1,61 @@
 import { NIL } from "uuid";
 import { Prisma, type Queryable } from "@/lib/db/client";
+import type { JobKey } from "@/lib/db/job-keys";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
-import { BATCH_ROWS, type JobKey, type Step } from "./batch";
-import { awaitedEvents, hold } from "./holds";
+import { BATCH_ROWS, type Step } from "./batch";
+import { hold } from "./holds";
 
 interface Candidate extends JobKey {
   id: string;
   rejected: boolean;
-  /** Whether the walk's own condition holds for it. */
-  flagged: boolean;
 }
 
-function nextDeliveries(client: Queryable, after: string | null, before: Date, flag: Prisma.Sql) {
-  return client.$queryRaw<Candidate[]>`
-    SELECT id, source_id AS "sourceId", job_id AS "jobId", verdict = 'rejected' AS rejected, ${flag} AS flagged
-    FROM (
-      SELECT id, source_id, job_id, verdict FROM deliveries
-      WHERE id > ${after ?? NIL}::uuid AND id < ${firstDeliveryIdAt(before)}::uuid ORDER BY id LIMIT ${BATCH_ROWS}
-    ) AS delivery ORDER BY id`;
-}
+/** A subquery for a walk's next batch of deliveries. */
+const batchBetween = (afterId: string | null, before: Date) => Prisma.sql`(
+  SELECT id, source_id, job_id, verdict = 'rejected' AS rejected FROM deliveries
+  WHERE id > ${afterId ?? NIL}::uuid AND id < ${firstDeliveryIdAt(before)}::uuid ORDER BY id LIMIT ${BATCH_ROWS})`;
+
+const idsOf = (deliveries: Candidate[], rejected: boolean) =>
+  deliveries.filter((delivery) => delivery.rejected === rejected).map(({ id }) => id);
 
 /**
  * False if any is in use or has changed, as in a recovery. The walk then keeps its position, and the next
  * pass looks at this batch again.
  */
-async function change(client: Queryable, action: Prisma.Sql, deliveries: Candidate[], rejected: boolean) {
-  const ids = deliveries.filter((delivery) => delivery.rejected === rejected).map(({ id }) => id);
+async function remove(client: Queryable, deliveries: Candidate[], { rejected }: { rejected: boolean }) {
+  const ids = idsOf(deliveries, rejected);
   if (ids.length === 0) return true;
-  const changed = await client.$executeRaw`
-    ${action} WHERE id = ANY (ARRAY(
+  const removed = await client.$executeRaw`
+    DELETE FROM deliveries WHERE id = ANY (ARRAY(
       SELECT id FROM deliveries WHERE id = ANY (${ids}::uuid[]) AND (verdict = 'rejected') = ${rejected}
       FOR UPDATE SKIP LOCKED))`;
-  return changed === ids.length;
+  return removed === ids.length;
 }
 
-const REMOVE = Prisma.sql`DELETE FROM deliveries`;
-const EMPTY = Prisma.sql`UPDATE deliveries SET body = NULL`;
+/** Of those that are not rejected. It answers as `remove` does. */
+async function emptyBodies(client: Queryable, deliveries: Candidate[]) {
+  const ids = idsOf(deliveries, false);
+  if (ids.length === 0) return true;
+  const emptied = await client.$executeRaw`
+    UPDATE deliveries SET body = NULL WHERE id = ANY (ARRAY(
+      SELECT id FROM deliveries WHERE id = ANY (${ids}::uuid[]) AND verdict <> 'rejected' FOR UPDATE SKIP LOCKED))`;
+  return emptied === ids.length;
+}
 
 /** A rejected delivery is nothing without its body, so it goes whole. */
 export const pruneBodies: Step = async ({ client, bodiesBefore, saved, save }) => {
   if (!bodiesBefore) return false;
-  const isAwaited = Prisma.sql`verdict <> 'rejected' AND EXISTS (${awaitedEvents("delivery")})`;
-  const deliveries = await nextDeliveries(client, saved.bodiesAfter, bodiesBefore, isAwaited);
+  const deliveries = await client.$queryRaw<(Candidate & { awaited: boolean })[]>`
+    SELECT id, source_id AS "sourceId", job_id AS "jobId", rejected, NOT rejected AND EXISTS (
+      SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (delivery.source_id, delivery.job_id)) AS awaited
+    FROM ${batchBetween(saved.bodiesAfter, bodiesBefore)} AS delivery ORDER BY id`;
   const last = deliveries.at(-1);
   if (!last) return false;
 
-  const free = deliveries.filter(({ flagged }) => !flagged);
-  await hold(
-    client,
-    deliveries.filter(({ flagged }) => flagged),
-  );
-  const isDone = [await change(client, EMPTY, free, false), await change(client, REMOVE, free, true)].every(
+  const awaited = deliveries.filter((delivery) => delivery.awaited);
+  const free = deliveries.filter((delivery) => !delivery.awaited);
+  await hold(client, awaited);
+  const isDone = [await emptyBodies(client, free), await remove(client, free, { rejected: true })].every(
     Boolean,
   );
   if (isDone) await save({ bodiesAfter: last.id });
@@ -60,16 +65,17 @@ export const pruneBodies: Step = async ({ client, bodiesBefore, saved, save }) =
 /** Deliveries that no job will take with it: rejected ones, unrecognized ones, and repeats for a removed job. */
 export const pruneStrays: Step = async ({ client, jobsBefore, saved, save }) => {
   if (!jobsBefore) return false;
-  const isStray = Prisma.sql`verdict = 'rejected' OR (
-    SELECT true FROM jobs WHERE (jobs.source_id, jobs.job_id) = (delivery.source_id, delivery.job_id)) IS NULL`;
-  const deliveries = await nextDeliveries(client, saved.deliveriesAfter, jobsBefore, isStray);
+  const deliveries = await client.$queryRaw<(Candidate & { stray: boolean })[]>`
+    SELECT id, source_id AS "sourceId", job_id AS "jobId", rejected, rejected OR (
+      SELECT true FROM jobs WHERE (source_id, job_id) = (delivery.source_id, delivery.job_id)) IS NULL AS stray
+    FROM ${batchBetween(saved.deliveriesAfter, jobsBefore)} AS delivery ORDER BY id`;
   const last = deliveries.at(-1);
   if (!last) return false;
 
-  const strays = deliveries.filter(({ flagged }) => flagged);
+  const strays = deliveries.filter(({ stray }) => stray);
   const isDone = [
-    await change(client, REMOVE, strays, false),
-    await change(client, REMOVE, strays, true),
+    await remove(client, strays, { rejected: false }),
+    await remove(client, strays, { rejected: true }),
   ].every(Boolean);
   if (isDone) await save({ deliveriesAfter: last.id });
   return isDone && deliveries.length === BATCH_ROWS;
@@ -81,17 +87,19 @@ export function prunePollReplies(): Step {
   return async ({ client, bodiesBefore }) => {
     if (!bodiesBefore) return false;
     const events = await client.$queryRaw<(typeof after)[]>`
-      WITH old AS (
+      WITH old_event AS (
         SELECT received_at, source_id, dedupe_key, job_id FROM events
         WHERE poll_body IS NOT NULL AND received_at < ${bodiesBefore}
           AND (received_at, source_id, dedupe_key) > (${after.receivedAt}, ${after.sourceId}::int, ${after.dedupeKey})
         ORDER BY received_at, source_id, dedupe_key LIMIT ${BATCH_ROWS} FOR NO KEY UPDATE SKIP LOCKED
       ), emptied AS (
-        UPDATE events SET poll_body = NULL FROM old
-        WHERE (events.source_id, events.dedupe_key) = (old.source_id, old.dedupe_key)
-          AND NOT EXISTS (${awaitedEvents("old")})
+        UPDATE events SET poll_body = NULL FROM old_event
+        WHERE (events.source_id, events.dedupe_key) = (old_event.source_id, old_event.dedupe_key)
+          AND NOT EXISTS (
+            SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (old_event.source_id, old_event.job_id))
       )
-      SELECT received_at AS "receivedAt", source_id AS "sourceId", dedupe_key AS "dedupeKey" FROM old ORDER BY 1, 2, 3`;
+      SELECT received_at AS "receivedAt", source_id AS "sourceId", dedupe_key AS "dedupeKey"
+      FROM old_event ORDER BY 1, 2, 3`;
     after = events.at(-1) ?? after;
     return events.length === BATCH_ROWS;
   };

@@ -1,7 +1,8 @@
+import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { apiAccess } from "@/lib/polling/api-access";
 import { allSources } from "@/lib/sources/cache";
-import { BATCH_ROWS, type Batch, isWanted, type JobKey, keyOf, type Step, wanted } from "./batch";
-import { awaitedEvents, hold, release } from "./holds";
+import { BATCH_ROWS, type Batch, type Step } from "./batch";
+import { hold, release } from "./holds";
 import { removeJobs } from "./remove-jobs";
 
 interface Standing extends JobKey {
@@ -13,20 +14,26 @@ interface Standing extends JobKey {
   quiet: boolean;
 }
 
+const keyOf = ({ sourceId, jobId }: JobKey) => `${sourceId}/${jobId}`;
+
 async function pruneBodiesOf({ client, bodiesBefore }: Batch, jobs: JobKey[]): Promise<void> {
   if (!bodiesBefore || jobs.length === 0) return;
   await client.$executeRaw`
-    UPDATE deliveries SET body = NULL FROM ${wanted(jobs)}
-    WHERE ${isWanted("deliveries")} AND received_at < ${bodiesBefore} AND verdict <> 'rejected' AND body IS NOT NULL`;
+    UPDATE deliveries SET body = NULL FROM ${keyRows(jobs)} AS wanted
+    WHERE (deliveries.source_id, deliveries.job_id) = (wanted.source_id, wanted.job_id)
+      AND received_at < ${bodiesBefore} AND verdict <> 'rejected' AND body IS NOT NULL`;
 }
 
 /** A younger delivery stays, and goes as a stray when it comes of age. */
 async function removeWithOldDeliveries({ client, jobsBefore }: Batch, jobs: JobKey[]): Promise<void> {
   if (jobs.length === 0) return;
   await removeJobs(client, jobs);
-  await client.$executeRaw`DELETE FROM retry_claims USING ${wanted(jobs)} WHERE ${isWanted("retry_claims")}`;
   await client.$executeRaw`
-    DELETE FROM deliveries USING ${wanted(jobs)} WHERE ${isWanted("deliveries")} AND received_at < ${jobsBefore}`;
+    DELETE FROM retry_claims USING ${keyRows(jobs)} AS wanted
+    WHERE (retry_claims.source_id, retry_claims.job_id) = (wanted.source_id, wanted.job_id)`;
+  await client.$executeRaw`
+    DELETE FROM deliveries USING ${keyRows(jobs)} AS wanted
+    WHERE (deliveries.source_id, deliveries.job_id) = (wanted.source_id, wanted.job_id) AND received_at < ${jobsBefore}`;
 }
 
 /** Does to each job whatever is due and can be done now, and holds it for the rest. */
@@ -35,25 +42,30 @@ async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
   if (jobs.length === 0) return;
   const sourcesWithKey = (await allSources()).filter(apiAccess).map(({ id }) => id);
   const locked = await client.$queryRaw<JobKey[]>`
-    SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId" FROM ${wanted(jobs)} JOIN jobs ON ${isWanted("jobs")}
+    SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId"
+    FROM ${keyRows(jobs)} AS wanted JOIN jobs USING (source_id, job_id)
     FOR UPDATE OF jobs SKIP LOCKED`;
   // One of these that is resent would start to wait without the lock on its job.
   await client.$executeRaw`
-    SELECT FROM ${wanted(locked)} JOIN forwards ON ${isWanted("forwards")}
+    SELECT FROM ${keyRows(locked)} AS wanted JOIN forwards USING (source_id, job_id)
     WHERE state IS NOT DISTINCT FROM 'delivered' FOR UPDATE OF forwards`;
   // A statement of its own, so that it sees every forward that was committed before the locks were taken.
   const standings = await client.$queryRaw<Standing[]>`
-    SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId", EXISTS (${awaitedEvents("jobs")}) AS awaited,
+    SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId",
+      EXISTS (SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (jobs.source_id, jobs.job_id)) AS awaited,
       (jobs.created_at < ${jobsBefore}::timestamptz) IS TRUE AS old,
       (jobs.updated_at < ${jobsBefore}::timestamptz) IS TRUE
         -- A poll that has been due for the whole age, as with a refused key, is not going to be made.
         AND (jobs.source_id = ANY (${sourcesWithKey}::int[]) AND polls.due_at >= ${jobsBefore}) IS NOT TRUE
-        AND (SELECT true FROM redeliveries WHERE ${isWanted("redeliveries")} AND requested_at >= ${jobsBefore} LIMIT 1) IS NULL
+        AND (
+          SELECT true FROM redeliveries WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id)
+            AND requested_at >= ${jobsBefore} LIMIT 1) IS NULL
         -- A rejected or unrecognized delivery may be the outcome that the job is waiting for.
         AND (jobs.outcome <> 'pending' OR (
-          SELECT true FROM deliveries WHERE ${isWanted("deliveries")} AND received_at >= ${jobsBefore} LIMIT 1) IS NULL)
+          SELECT true FROM deliveries WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id)
+            AND received_at >= ${jobsBefore} LIMIT 1) IS NULL)
         AS quiet
-    FROM ${wanted(jobs)} JOIN jobs ON ${isWanted("jobs")} LEFT JOIN polls ON ${isWanted("polls")}`;
+    FROM ${keyRows(jobs)} AS wanted JOIN jobs USING (source_id, job_id) LEFT JOIN polls USING (source_id, job_id)`;
 
   const lockedKeys = new Set(locked.map(keyOf));
   const isFree = (job: Standing) => lockedKeys.has(keyOf(job)) && !job.awaited;
@@ -107,14 +119,14 @@ export function pruneFeed(): Step {
   return async ({ client, jobsBefore }) => {
     if (!jobsBefore) return false;
     const [last] = await client.$queryRaw<(typeof after)[]>`
-      WITH removed AS (
+      WITH removed_change AS (
         DELETE FROM outcome_changes AS change USING (
           SELECT * FROM outcome_changes WHERE (xid, seq) > (${after.xid}::bigint, ${after.seq}::bigint)
           ORDER BY xid, seq LIMIT ${BATCH_ROWS}
-        ) AS first JOIN events ON (events.source_id, events.dedupe_key) = (first.source_id, first.event_key)
-        WHERE (change.xid, change.seq) = (first.xid, first.seq) AND events.received_at < ${jobsBefore}
+        ) AS oldest JOIN events ON (events.source_id, events.dedupe_key) = (oldest.source_id, oldest.event_key)
+        WHERE (change.xid, change.seq) = (oldest.xid, oldest.seq) AND events.received_at < ${jobsBefore}
         RETURNING change.xid, change.seq
-      ) SELECT * FROM removed ORDER BY xid DESC, seq DESC LIMIT 1`;
+      ) SELECT * FROM removed_change ORDER BY xid DESC, seq DESC LIMIT 1`;
     after = last ?? after;
     return last !== undefined;
   };

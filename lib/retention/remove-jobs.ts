@@ -1,7 +1,7 @@
 import { Prisma, type Queryable } from "@/lib/db/client";
-import { isWanted, type JobKey, wanted } from "./batch";
+import { type JobKey, keyRows } from "@/lib/db/job-keys";
 
-const TABLES_OF_A_JOB = ["jobs", "polls", "redeliveries", "retention_holds"];
+const TABLES_OF_A_JOB = ["forwards", "jobs", "polls", "redeliveries", "retention_holds"];
 
 /**
  * The jobs must be locked. Their events stay as bare dedupe keys, so that a late repeat is still a duplicate.
@@ -10,9 +10,11 @@ const TABLES_OF_A_JOB = ["jobs", "polls", "redeliveries", "retention_holds"];
 export async function removeJobs(client: Queryable, jobs: JobKey[]): Promise<void> {
   if (jobs.length === 0) return;
   await client.$executeRaw`
-    UPDATE events SET job_id = NULL, delivery_id = NULL, poll_body = NULL FROM ${wanted(jobs)} WHERE ${isWanted("events")}`;
-  await client.$executeRaw`DELETE FROM forwards USING ${wanted(jobs)} WHERE ${isWanted("forwards")}`;
+    UPDATE events SET job_id = NULL, delivery_id = NULL, poll_body = NULL FROM ${keyRows(jobs)} AS wanted
+    WHERE (events.source_id, events.job_id) = (wanted.source_id, wanted.job_id)`;
   for (const table of TABLES_OF_A_JOB) {
-    await client.$executeRaw`DELETE FROM ${Prisma.raw(table)} USING ${wanted(jobs)} WHERE ${isWanted(table)}`;
+    await client.$executeRaw`
+      DELETE FROM ${Prisma.raw(table)} AS removed USING ${keyRows(jobs)} AS wanted
+      WHERE (removed.source_id, removed.job_id) = (wanted.source_id, wanted.job_id)`;
   }
 }

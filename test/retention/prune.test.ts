@@ -1,7 +1,7 @@
 import pg from "pg";
 import { NIL } from "uuid";
 import { beforeEach, describe, expect, test } from "vitest";
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
 import { resendJobs } from "@/lib/forwarding/resend";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
 import { expectNamedJobs } from "@/lib/polling/expect";
@@ -21,7 +21,7 @@ const database = useDatabase({ SUME_WEBHOOK_SECRET: SUME_SECRET, LANDFALL_LOG_LE
 beforeEach(async () => {
   const tables =
     "deliveries events jobs outcome_changes forwards destinations polls retention retention_holds redeliveries";
-  for (const table of tables.split(" ")) await db().$executeRawUnsafe(`DELETE FROM ${table}`);
+  for (const table of tables.split(" ")) await db().$executeRaw`DELETE FROM ${Prisma.raw(table)}`;
   await updateSource("sume", { apiKey: null });
 });
 

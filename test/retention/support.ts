@@ -1,4 +1,4 @@
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
 import { forwardBody } from "@/lib/forwarding/body";
 import { createDestination } from "@/lib/forwarding/destinations";
 import { packEvents, unpackEvents } from "@/lib/forwarding/stored-event";
@@ -44,11 +44,9 @@ export async function tablesHolding(text: string, url = process.env.DATABASE_URL
 
 /** The body that the job's forward would be sent with now. */
 export async function forwardOf(jobId: string) {
-  const chosen = "SELECT *, NULL::json AS extra FROM forwards WHERE job_id = $1";
-  const packed = await db().$queryRawUnsafe<any>(
-    `WITH chosen AS (${chosen}) ${packEvents("chosen.id")}`,
-    jobId,
-  );
+  const packed = await db().$queryRaw<any>`
+    WITH chosen AS (SELECT *, NULL::json AS extra FROM forwards WHERE job_id = ${jobId})
+    ${Prisma.raw(packEvents("chosen.id"))}`;
   const [event] = unpackEvents(packed);
   return JSON.parse(forwardBody(event!, await requireSource("sume"), event!.body)).data;
 }

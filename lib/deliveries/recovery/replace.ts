@@ -28,12 +28,12 @@ async function swap(replacements: Replacement[], client: Queryable): Promise<Ver
   const olds = replacements.map(({ old }) => old);
   const deleted = await client.$queryRaw<{ id: string }[]>`
     DELETE FROM deliveries WHERE id = ANY (ARRAY(
-      SELECT held.id
+      SELECT locked.id
       FROM (SELECT * FROM unnest(${olds.map(({ id }) => id)}::uuid[], ${olds.map(({ verdict }) => verdict)}::text[])
         AS judged (id, verdict) ORDER BY id) AS judged,
       LATERAL (
         SELECT id FROM deliveries WHERE id = judged.id AND verdict = judged.verdict AND body IS NOT NULL FOR UPDATE
-      ) AS held))
+      ) AS locked))
     RETURNING id`;
   const ids = new Set(deleted.map(({ id }) => id));
   const won = replacements.filter(({ old }) => ids.has(old.id));
