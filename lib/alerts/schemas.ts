@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isoTime, pageOf, pageQuery, word } from "@/lib/common/schemas";
 import { nameInput, urlInput } from "@/lib/forwarding/schemas";
 
-const ALERT_KINDS = [
+export const ALERT_KINDS = [
   "source_rejecting",
   "source_silent",
   "destination_failing",
@@ -11,7 +11,7 @@ const ALERT_KINDS = [
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
-const FORMATS = ["slack", "json"] as const;
+export const FORMATS = ["slack", "json"] as const;
 
 export const newChannelSchema = z.strictObject({
   name: nameInput,

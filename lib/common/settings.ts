@@ -6,6 +6,7 @@ import { z } from "zod";
 import { databaseUrlSchema } from "./database-url";
 import { originSchema } from "./origin";
 import { processWide } from "./process-wide";
+import { proxyVariables } from "./proxy-variables";
 import { emailAddress, flag, word } from "./schemas";
 import { isQuoted, keyText, QUOTES_RULE } from "./secret-text";
 
@@ -49,6 +50,7 @@ const environmentSchema = z.object({
   LANDFALL_API_TOKEN: keyText.min(32, LENGTH_RULE).optional(),
   LANDFALL_ROLE: word(["all", "web", "worker"]).default("all"),
   LANDFALL_LOG_LEVEL: word(["debug", "info", "warn", "error", "silent"]).default("info"),
+  ...proxyVariables.shape,
 });
 
 /** Values are never repeated in a message, since several are secrets. */
@@ -114,6 +116,9 @@ export function settings(): Settings {
 export function resetSettings(): void {
   cache.current = undefined;
 }
+
+/** Apart from the rest, since `send` and `listen` need these where the other names may be an app's. */
+export const proxySettings = () => readEnvironment(proxyVariables);
 
 const sourceSchema = z.object({
   WEBHOOK_SECRET: z.string().default(""),

@@ -4,7 +4,7 @@ import { decodeCursor, encodeCursor } from "@/lib/db/paging";
 import { defineRoutine } from "@/lib/db/routine";
 import { requireSourceById } from "@/lib/sources/cache";
 import { forwardBody } from "./body";
-import { awaitsReceipt } from "./overflow-hold";
+import { awaitsReceipt } from "./receipt-wait";
 import type { Feed } from "./schemas";
 import { PACKED_EVENTS, type PackedEvents, packEvents, providerBody, unpackEvents } from "./stored-event";
 

@@ -2,12 +2,16 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
+import { proxyVariables } from "@/lib/common/proxy-variables";
 import { migrate } from "@/lib/db/migrate";
 import { startPrivatePostgres } from "@/lib/runtime/postgres/cluster";
 import { build } from "@/scripts/build-steps.js";
 
 /** One throwaway Postgres for the whole run, with a migrated template that each test file clones. */
 export default async function setUp() {
+  // No proxy may carry a test off this machine. Node itself may have read the variables already, but rereads no_proxy.
+  for (const name of Object.keys(proxyVariables.shape)) delete process.env[name];
+  process.env.no_proxy = "*";
   await build(["client"]);
   const dataDir = mkdtempSync(join(tmpdir(), "landfall-test-"));
   const postgres = await startPrivatePostgres(dataDir);
