@@ -40,7 +40,7 @@ export function sendMessage(
 ): Promise<Posted> {
   const endpoint = endpointOf(decrypt(channel.urlEncrypted));
   // Such URLs carry their token in the path.
-  endpoint.hidden.push(...endpoint.path.split(/[/?]/));
+  endpoint.hidden.push(...(endpoint.url.pathname + endpoint.url.search).split(/[/?]/));
   const body = Buffer.from(JSON.stringify(messageOf(channel.format, phase, alert)));
   return post(endpoint, { "content-type": "application/json" }, body, signal);
 }

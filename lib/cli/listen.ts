@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { errorMessage } from "@/lib/common/errors";
 import { keyText } from "@/lib/common/secret-text";
-import { dashboardLink, settings } from "@/lib/common/settings";
+import { dashboardLink, proxySettings, settings } from "@/lib/common/settings";
 import { type Feed, feedSchema } from "@/lib/forwarding/schemas";
 import { signedHeaders } from "@/lib/forwarding/sign";
+import { exchange } from "@/lib/http/client";
 import { standardWebhooks } from "@/lib/providers/signing/standard-webhooks";
 import { tell } from "@/lib/runtime/progress";
 import { loadState, saveState } from "./listen-state";
-import { networkProblem, postJson } from "./post";
+import { postJson } from "./post";
 import { stopRequest } from "./stop-request";
 
 const IDLE_POLL_MS = 500;
@@ -40,7 +42,7 @@ async function persist<Result>(
       return await attempt();
     } catch (error) {
       if (error instanceof Refusal || signal.aborted) throw error;
-      const problem = networkProblem(error);
+      const problem = errorMessage(error);
       if (problem !== lastProblem) tell(`${what}: ${problem}. Trying again until it works.`);
       lastProblem = problem;
     }
@@ -54,17 +56,16 @@ async function readFeed(
   cursor: string | null,
   signal: AbortSignal,
 ): Promise<Feed> {
-  const response = await fetch(
-    `${origin}/api/v1/outcomes${cursor ? `?${new URLSearchParams({ cursor })}` : ""}`,
-    {
-      headers: { authorization: `Bearer ${token}` },
-      redirect: "manual",
-      signal: AbortSignal.any([signal, AbortSignal.timeout(FEED_TIMEOUT_MS)]),
-    },
-  );
-  if (response.ok) return feedSchema.parse(await response.json());
-  await response.body?.cancel();
-  const { status } = response;
+  const url = new URL(`/api/v1/outcomes${cursor ? `?${new URLSearchParams({ cursor })}` : ""}`, origin);
+  const { status, body, failure } = await exchange(url, {
+    headers: { authorization: `Bearer ${token}` },
+    timeoutMs: FEED_TIMEOUT_MS,
+    // A page that was refused for its size would hold up every later event.
+    maxBytes: Number.POSITIVE_INFINITY,
+    signal,
+  });
+  if (failure || status === null) throw new Error(failure?.message);
+  if (status < 300) return feedSchema.parse(JSON.parse(body.toString()));
   if (status >= 500 || status === 408 || status === 429) throw new Error(`it answered ${status}`);
   if (status === 401 || status === 403) throw new Refusal(`${origin} refused the token (${status}).`);
   if (status === 400)
@@ -77,13 +78,14 @@ async function readFeed(
 async function forward(url: string, { webhookId, body: text }: Feed["data"][number], secret: string) {
   const body = Buffer.from(text);
   const response = await postJson(url, signedHeaders({ webhookId, body, secrets: [secret] }), body);
-  await response.body?.cancel();
   if (!response.ok) throw new Error(`it answered ${response.status}`);
   const { type, data } = JSON.parse(text);
   console.log(`${response.status} ${type} ${data.source}/${data.jobId} ${webhookId}`);
 }
 
 export async function listen(options: ListenOptions): Promise<void> {
+  // A bad value must stop the command, and not be tried for ever.
+  proxySettings();
   const { origin } = new URL(options.from ?? dashboardLink(""));
   const token = options.token?.trim() || settings().apiToken;
   if (!token) throw new Error("Give --token, or set LANDFALL_API_TOKEN.");

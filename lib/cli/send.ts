@@ -5,7 +5,7 @@ import { BUILT_IN_SOURCES, PROVIDER_NAMES, type ProviderName, providers } from "
 import type { Provider, SampleOptions } from "@/lib/providers/types";
 import { tell } from "@/lib/runtime/progress";
 import { problemWithSecret } from "@/lib/sources/secrets";
-import { networkProblem, postJson } from "./post";
+import { postJson } from "./post";
 
 const LONGEST_SHOWN_REPLY = 2000;
 
@@ -46,9 +46,9 @@ export async function send(givenUrl: string | undefined, options: SendOptions): 
 
   tell(`Sending ${provider.label}'s ${options.outcome} event for ${jobId} to ${url}`);
   const response = await postJson(url, headers, body).catch((error) => {
-    throw new Error(`No answer from ${url}: ${networkProblem(error)}`);
+    throw new Error(`No answer from ${url}: ${error.message}`);
   });
-  const reply = stripVTControlCharacters((await response.text()).slice(0, LONGEST_SHOWN_REPLY));
+  const reply = stripVTControlCharacters(response.text.slice(0, LONGEST_SHOWN_REPLY));
   console.log(`${response.status} ${reply}`);
   if (!response.ok) process.exitCode = 1;
 }

@@ -1,14 +1,13 @@
 import { unescape as percentDecode } from "node:querystring";
 import { AppError } from "@/lib/common/errors";
-import { isLinkLocal, LINK_LOCAL_REFUSAL } from "./link-local";
+import { kindOf, LINK_LOCAL_REFUSAL } from "@/lib/http/address-guard";
 
 export const MASK = "***";
 
 /** A URL that Landfall posts to, taken apart once. */
 export interface Endpoint {
-  origin: string;
-  path: string;
-  authorization: string | undefined;
+  url: URL;
+  headers: Record<string, string>;
   /** The parts of the URL that are never shown, not even in a reply that repeats them. */
   hidden: string[];
 }
@@ -20,7 +19,7 @@ export function checkUrl(text: string): URL {
   if (/\s/.test(text)) throw refuse("must not contain spaces or line breaks");
   if (!URL.canParse(text)) throw refuse("is not a valid URL");
   const url = new URL(text);
-  if (isLinkLocal(url.hostname)) throw refuse(LINK_LOCAL_REFUSAL);
+  if (kindOf(url.hostname) === "link-local") throw refuse(LINK_LOCAL_REFUSAL);
   if (url.username === MASK || url.search === `?${MASK}`) {
     throw refuse(`has ${MASK} in place of a hidden part; enter the whole URL`);
   }
@@ -37,9 +36,8 @@ export function endpointOf(text: string): Endpoint {
   const credentials = [url.username, url.password].map((part) => percentDecode(part));
   const basic = credentials.some(Boolean) ? Buffer.from(credentials.join(":")).toString("base64") : "";
   return {
-    origin: url.origin,
-    path: url.pathname + url.search,
-    authorization: basic ? `Basic ${basic}` : undefined,
+    url,
+    headers: basic ? { authorization: `Basic ${basic}` } : {},
     hidden: [basic, url.search.slice(1), ...credentials, ...url.searchParams.values()],
   };
 }

@@ -1,4 +1,5 @@
 import { AppError } from "@/lib/common/errors";
+import { openStream } from "@/lib/http/client";
 import { apiConnection, type Source } from "@/lib/sources/source";
 import { requireJob } from "./detail";
 
@@ -18,20 +19,10 @@ async function fetchOutput(source: Source, url: URL, request: Request): Promise<
     throw new AppError("conflict", `The API key is not sent to this link, which is not ${label}'s own.`);
 
   const range = request.headers.get("range");
-  const slow = new AbortController();
-  const timer = setTimeout(() => slow.abort(), ANSWER_TIMEOUT_MS);
-  try {
-    return await fetch(url, {
-      headers: { ...keyHeaders, ...(range && { range }), "accept-encoding": "identity" },
-      redirect: "manual",
-      cache: "no-store",
-      signal: AbortSignal.any([slow.signal, request.signal]),
-    });
-  } catch {
+  const headers = { ...keyHeaders, ...(range && { range }) };
+  return openStream(url, { headers, timeoutMs: ANSWER_TIMEOUT_MS, signal: request.signal }).catch(() => {
     throw new AppError("provider_error", `${label} could not be reached.`);
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
 
 /** Streams an output that needs the source's API key. No other URL is ever fetched by the server. */
@@ -72,7 +63,7 @@ export async function downloadOutput(
   });
   for (const name of PASSED_HEADERS) {
     const value = reply.headers.get(name);
-    // fetch has undone any compression, and with it the stated lengths.
+    // The client has undone any compression, and with it the stated lengths.
     if (value && !reply.headers.has("content-encoding")) headers.set(name, value);
   }
   return new Response(reply.body, { status: reply.status, headers });

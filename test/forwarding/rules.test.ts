@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { checkUrl } from "@/lib/forwarding/endpoint";
-import { withoutLinkLocal } from "@/lib/forwarding/link-local";
+import { allowedAddresses } from "@/lib/http/address-guard";
 import { retryAfterSeconds } from "@/lib/http/retry-after";
 
 // These are pure functions: nothing here opens a connection or looks up a name.
@@ -44,7 +44,8 @@ test("only a name's other addresses are connected to", () => {
     address,
     family: 0,
   }));
-  expect(withoutLinkLocal(found).map(({ address }) => address)).toEqual(["10.0.0.5"]);
+  expect(allowedAddresses(found).map(({ address }) => address)).toEqual(["10.0.0.5"]);
+  expect(() => allowedAddresses(found.slice(0, 3))).toThrow("Not sent: link-local");
 });
 
 test.each([

@@ -1,5 +1,6 @@
-import { isUntrustedCertificate, UNTRUSTED_CERTIFICATE } from "@/lib/common/certificates";
 import { cleanText } from "@/lib/common/text";
+import { exchange } from "@/lib/http/client";
+import { LONGEST_WAIT_SECONDS, retryAfterSeconds } from "@/lib/http/retry-after";
 import { ProviderApiError, type ProviderFailure } from "../api-error";
 import { isValidJobId } from "../ids";
 import type { ApiConnection } from "../types";
@@ -7,7 +8,6 @@ import { fieldsOf, readAmount, readError, readName } from "./fields";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const MAX_REPLY_BYTES = 10 * 1024 * 1024;
-const MAX_RETRY_AFTER_SECONDS = 3600;
 const MAX_QUOTED_LENGTH = 500;
 
 export interface Reply {
@@ -51,16 +51,7 @@ export function requireStatus(label: string, value: unknown): string {
 
 export function readDelay(value: unknown): number | null {
   const seconds = readAmount(value);
-  return seconds === null ? null : Math.min(Math.ceil(seconds), MAX_RETRY_AFTER_SECONDS);
-}
-
-function retryAfter(reply: Reply): number | null {
-  const header = reply.headers.get("retry-after") ?? "";
-  return (
-    readDelay(header) ??
-    readDelay(Math.max(0, Date.parse(header) - Date.now()) / 1000) ??
-    readDelay(fieldsOf(fieldsOf(reply.json).error).retry_after_seconds)
-  );
+  return seconds === null ? null : Math.min(Math.ceil(seconds), LONGEST_WAIT_SECONDS);
 }
 
 function failureOf(status: number): ProviderFailure {
@@ -84,23 +75,18 @@ function refusal(label: string, reply: Reply, apiKey: string): ProviderApiError 
     failureOf(reply.status),
     cleanText(message, MAX_QUOTED_LENGTH),
     reply.status,
-    retryAfter(reply),
+    readDelay(
+      retryAfterSeconds(reply.headers.get("retry-after")) ??
+        fieldsOf(fieldsOf(reply.json).error).retry_after_seconds,
+    ),
   );
 }
 
-async function readReply(label: string, response: Response): Promise<Reply> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw new ReplyTooLargeError(label);
-    chunks.push(chunk);
-  }
-  const reply = { status: response.status, headers: response.headers, body: Buffer.concat(chunks) };
+function parseJson(body: Buffer): unknown {
   try {
-    return { ...reply, json: JSON.parse(new TextDecoder().decode(reply.body)) };
+    return JSON.parse(new TextDecoder().decode(body));
   } catch {
-    return { ...reply, json: undefined };
+    return undefined;
   }
 }
 
@@ -108,25 +94,22 @@ async function readReply(label: string, response: Response): Promise<Reply> {
 export async function request(
   label: string,
   url: string,
-  init: RequestInit,
+  call: { method?: "GET" | "POST"; headers?: Record<string, string> },
   timeoutMs: number,
 ): Promise<Reply> {
-  const signal = AbortSignal.timeout(timeoutMs);
-  try {
-    return await readReply(
-      label,
-      await fetch(url, { ...init, signal, redirect: "manual", cache: "no-store" }),
-    );
-  } catch (error) {
-    if (error instanceof ProviderApiError) throw error;
-    if (signal.aborted)
-      throw new ProviderApiError("timeout", `${label} did not answer within ${timeoutMs / 1000} s.`);
-    // Only the code is quoted: fetch's own messages can hold a header's value.
-    const code = readName(fieldsOf(fieldsOf(error).cause).code);
-    if (isUntrustedCertificate(code))
-      throw new ProviderApiError("unavailable", `${label} could not be reached. ${UNTRUSTED_CERTIFICATE}.`);
-    throw new ProviderApiError("unavailable", `${label} could not be reached${code ? ` (${code})` : ""}.`);
+  const { status, headers, body, failure } = await exchange(new URL(url), {
+    ...call,
+    timeoutMs,
+    maxBytes: MAX_REPLY_BYTES,
+  });
+  if (failure?.code === "too_large") throw new ReplyTooLargeError(label);
+  if (failure?.code === "timeout")
+    throw new ProviderApiError("timeout", `${label} did not answer within ${timeoutMs / 1000} s.`);
+  if (failure || status === null) {
+    const cause = failure?.code ? ` (${failure.code})` : `. ${failure?.message}`;
+    throw new ProviderApiError("unavailable", `${label} could not be reached${cause}.`);
   }
+  return { status, headers: new Headers(headers as Record<string, string>), body, json: parseJson(body) };
 }
 
 /** Calls a provider's API with the source's key. A GET that succeeds must answer with JSON. */
