@@ -1,5 +1,6 @@
 import { AppError } from "@/lib/common/errors";
 import type { ApiConnection, ProviderApi } from "@/lib/providers/types";
+import { allSources } from "@/lib/sources/cache";
 import { apiConnection, type Source } from "@/lib/sources/source";
 
 /** A source whose provider can be called. */
@@ -13,6 +14,10 @@ export function apiAccess(source: Source): ApiAccess | null {
   const { api } = source.provider;
   const connection = apiConnection(source);
   return api && connection ? { source, api, connection } : null;
+}
+
+export async function sourcesWithKey(): Promise<ApiAccess[]> {
+  return (await allSources()).flatMap((source) => apiAccess(source) ?? []);
 }
 
 export function requireApiAccess(source: Source): ApiAccess {

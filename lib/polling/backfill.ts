@@ -1,7 +1,8 @@
 import { db } from "@/lib/db/client";
 import type { DetailBackfill } from "@/lib/db/generated/client";
 import { jobEvent } from "@/lib/providers/shared/events";
-import type { ApiAccess } from "./api-access";
+import type { Work } from "@/lib/work/work";
+import { type ApiAccess, sourcesWithKey } from "./api-access";
 import { fingerprintOf } from "./budget";
 
 const JOBS_AT_A_TIME = 1_000;
@@ -20,13 +21,14 @@ function kindsWithDetails({ source, api }: ApiAccess, costUsd: number | null): s
   );
 }
 
+/** Returns whether to go on at once. */
 async function queueNextJobs(
   access: ApiAccess,
   { sourceId, fingerprint, afterTime, afterSeq }: DetailBackfill,
-) {
+): Promise<boolean> {
   const dueNow = { sourceId, reason: "details", dueAt: { lte: new Date() } };
-  if ((await db().poll.count({ where: dueNow, take: MAX_DUE })) === MAX_DUE) return;
-  await db().$executeRaw`
+  if ((await db().poll.count({ where: dueNow, take: MAX_DUE })) === MAX_DUE) return false;
+  const [batch] = await db().$queryRaw<{ isFull: boolean }[]>`
     WITH walked AS (
       SELECT source_id, job_id, created_at, seq, overflow,
         source_id = ${sourceId} AND outcome <> 'pending' AND NOT test AND erased_at IS NULL AND (overflow
@@ -41,34 +43,53 @@ async function queueNextJobs(
       SELECT source_id, job_id, CASE WHEN overflow THEN 'overflow' ELSE 'details' END, now()
       FROM walked WHERE lacks_details ORDER BY job_id
       ON CONFLICT DO NOTHING
-    ), last AS (
+    ), last_walked AS (
       SELECT created_at, seq FROM walked ORDER BY created_at DESC, seq DESC LIMIT 1
     )
-    UPDATE detail_backfills SET after_time = coalesce((SELECT created_at FROM last), after_time),
-      after_seq = coalesce((SELECT seq FROM last), after_seq),
+    UPDATE detail_backfills SET after_time = coalesce((SELECT created_at FROM last_walked), after_time),
+      after_seq = coalesce((SELECT seq FROM last_walked), after_seq),
       done = (SELECT count(*) FROM walked) < ${JOBS_AT_A_TIME}
         AND started_at < now() - ${KEY_SPREADS_SECONDS}::int * interval '1 s'
-    WHERE source_id = ${sourceId} AND fingerprint = ${fingerprint}`;
+    WHERE source_id = ${sourceId} AND fingerprint = ${fingerprint}
+    RETURNING (SELECT count(*) FROM walked) = ${JOBS_AT_A_TIME} AS "isFull"`;
+  return batch?.isFull ?? false;
+}
+
+async function sourcesWithDetails(): Promise<Map<number, ApiAccess>> {
+  const wanted = (await sourcesWithKey()).filter((access) => kindsWithDetails(access, null).length > 0);
+  return new Map(wanted.map((access) => [access.source.id, access]));
 }
 
 /**
  * Schedules polls for the jobs that finished while their source had no key, or another one. The history is
- * walked once for each key, a batch with each call, so ingest does nothing for a source that has none.
+ * walked once for each key, so ingest does nothing for a source that has none.
  */
-export async function backfillDetails(sourcesWithKey: ApiAccess[]): Promise<void> {
-  const wanted = sourcesWithKey.filter((access) => kindsWithDetails(access, null).length > 0);
-  const walks = await db().detailBackfill.findMany();
-  const accessOf = ({ sourceId, fingerprint }: DetailBackfill) =>
-    wanted.find((access) => access.source.id === sourceId && fingerprintOf(access) === fingerprint);
+export const backfillingDetails: Work = {
+  name: "details of earlier jobs",
+  everyMs: 5_000,
 
-  for (const { sourceId, fingerprint } of walks.filter((walk) => !accessOf(walk))) {
-    await db().detailBackfill.deleteMany({ where: { sourceId, fingerprint } });
-  }
-  for (const access of wanted) {
-    const data = { sourceId: access.source.id, fingerprint: fingerprintOf(access) };
-    const walk =
-      walks.find((each) => accessOf(each) === access) ??
-      (await db().detailBackfill.createManyAndReturn({ data, skipDuplicates: true }))[0];
-    if (walk && !walk.done) await queueNextJobs(access, walk);
-  }
-}
+  /** Also a source that has lost its key: its walk is forgotten, in case the same key comes back. */
+  async dueKeys() {
+    const sources = await sourcesWithDetails();
+    const due = new Set(sources.keys());
+    for (const { sourceId, fingerprint, done } of await db().detailBackfill.findMany()) {
+      const access = sources.get(sourceId);
+      if (done && access && fingerprintOf(access) === fingerprint) due.delete(sourceId);
+      else due.add(sourceId);
+    }
+    return [...due];
+  },
+
+  async run(claim) {
+    const sourceId = Number(claim.key);
+    const access = (await sourcesWithDetails()).get(sourceId);
+    const fingerprint = access ? fingerprintOf(access) : "";
+    await db().detailBackfill.deleteMany({ where: { sourceId, fingerprint: { not: fingerprint } } });
+    if (!access) return;
+    await db().detailBackfill.createMany({ data: { sourceId, fingerprint }, skipDuplicates: true });
+    while (claim.carryOn) {
+      const walk = await db().detailBackfill.findFirst({ where: { sourceId, fingerprint, done: false } });
+      if (!walk || !(await queueNextJobs(access, walk))) return;
+    }
+  },
+};

@@ -1,7 +1,10 @@
+import { subMilliseconds } from "date-fns";
 import { db } from "@/lib/db/client";
 import { fingerprint } from "@/lib/db/encryption";
 import type { ProviderApiError } from "@/lib/providers/api-error";
+import type { ProviderApi } from "@/lib/providers/types";
 import type { ApiAccess } from "./api-access";
+import { isRequestsOwn, type Trouble, troubleAfter } from "./pause-policy";
 
 export type Budget = "reads" | "writes";
 
@@ -11,77 +14,78 @@ const SHARE_OF_LIMIT = 0.5;
 /**
  * How many seconds of the steady rate each kind of call may spend in advance. Less urgent calls stop
  * sooner, which leaves the rest to more urgent ones; even all of it stays under a minute's limit.
+ * `step` is for the first call in each step of a run, so that polls cannot stall it, and `bulk` for the others.
  */
-const SECONDS_AHEAD = { person: 50, overdue: 30, bulk: 20, fill: 10 } as const;
+const SECONDS_AHEAD = { person: 50, step: 40, poll: 30, bulk: 20 } as const;
 export type Priority = keyof typeof SECONDS_AHEAD;
-
-const DEFAULT_RETRY_AFTER_SECONDS = 15;
-/** Up to this many failures in a row may be the jobs' own; more are the source's. */
-const TOLERATED_FAILURES = 4;
 
 export function fingerprintOf({ connection }: ApiAccess): string {
   return fingerprint(`${connection.apiUrl} ${connection.apiKey}`);
 }
 
+/** The time between calls at the steady rate. */
+export function secondsPerCall(api: ProviderApi, budget: Budget): number {
+  const requests = budget === "reads" ? (api.requestsPerPoll ?? 1) : 1;
+  return (requests * 60) / (api.rateLimit[budget] * SHARE_OF_LIMIT);
+}
+
+/** How many polls could be reserved at this moment. */
+export async function roomForPolls(access: ApiAccess): Promise<number> {
+  const [row] = await db().$queryRaw<{ secondsSpent: number; isPaused: boolean | null }[]>`
+    SELECT greatest(0, date_part('epoch', spent_until - now())) AS "secondsSpent",
+      fingerprint = ${fingerprintOf(access)} AND paused_until > now() AS "isPaused"
+    FROM api_budgets WHERE source_id = ${access.source.id} AND budget = 'reads'`;
+  const secondsLeft = row?.isPaused ? 0 : SECONDS_AHEAD.poll - (row?.secondsSpent ?? 0);
+  return Math.max(0, Math.ceil(secondsLeft / secondsPerCall(access.api, "reads")));
+}
+
 /**
- * Takes room for one poll, page or redelivery from the budget that all instances share. Returns 0, or
+ * Takes room for polls, pages or redeliveries from the budget that all instances share. Returns 0, or
  * the milliseconds after which to ask again. A person may try during a pause, unless the provider asked for it.
  */
-export async function reserve(access: ApiAccess, budget: Budget, priority: Priority): Promise<number> {
-  const { api, source } = access;
-  const requests = budget === "reads" ? (api.requestsPerPoll ?? 1) : 1;
-  const cost = (requests * 60) / (api.rateLimit[budget] * SHARE_OF_LIMIT);
-  const key = fingerprintOf(access);
-  const freeAt = `GREATEST(api_budgets.spent_until - $3::float * interval '1 s',
-    CASE WHEN api_budgets.fingerprint = $4 AND (NOT $5::boolean OR api_budgets.problem = 'rate_limited')
-      THEN api_budgets.paused_until END)`;
-  const [row] = await db().$queryRawUnsafe<{ waitMs: number }[]>(
-    `WITH taken AS (
+export async function reserve(access: ApiAccess, budget: Budget, priority: Priority, calls = 1) {
+  const sourceId = access.source.id;
+  const cost = calls * secondsPerCall(access.api, budget);
+  const ahead = SECONDS_AHEAD[priority];
+  const [row] = await db().$queryRaw<{ waitMs: number }[]>`
+    WITH pause AS (
+      SELECT paused_until FROM api_budgets
+      WHERE source_id = ${sourceId} AND budget = ${budget} AND fingerprint = ${fingerprintOf(access)}
+        AND paused_until > now() AND (${priority !== "person"} OR problem = 'rate_limited')
+    ), reserved AS (
       INSERT INTO api_budgets (source_id, budget, spent_until, fingerprint)
-      VALUES ($1::int, $2::text, now() + $6::float * interval '1 s', $4::text)
+      SELECT ${sourceId}, ${budget}, now() + ${cost}::float * interval '1 s', ${fingerprintOf(access)}
+      WHERE NOT EXISTS (SELECT FROM pause)
       ON CONFLICT (source_id, budget) DO UPDATE
-      SET spent_until = GREATEST(api_budgets.spent_until, now()) + $6::float * interval '1 s'
-      WHERE ${freeAt} <= clock_timestamp()
-      RETURNING 1
+      SET spent_until = greatest(api_budgets.spent_until, now()) + ${cost}::float * interval '1 s'
+      WHERE api_budgets.spent_until - ${ahead}::int * interval '1 s' <= clock_timestamp()
+      RETURNING true
+    ), next_room AS (
+      SELECT greatest(spent_until - ${ahead}::int * interval '1 s', (SELECT paused_until FROM pause)) AS at
+      FROM api_budgets WHERE source_id = ${sourceId} AND budget = ${budget}
     )
-    SELECT CASE WHEN EXISTS (SELECT FROM taken) THEN 0 ELSE GREATEST(20, (
-      SELECT ceil(extract(epoch FROM ${freeAt} - now()) * 1000) FROM api_budgets
-      WHERE source_id = $1 AND budget = $2)) END::int AS "waitMs"`,
-    source.id,
-    budget,
-    SECONDS_AHEAD[priority],
-    key,
-    priority === "person",
-    cost,
-  );
+    SELECT greatest(20, ceil(date_part('epoch', (SELECT at FROM next_room) - now()) * 1000)) AS "waitMs"
+    WHERE NOT EXISTS (SELECT FROM reserved)`;
   return row?.waitMs ?? 0;
 }
 
-function pauseSeconds({ failure, retryAfterSeconds }: ProviderApiError, failuresInARow: number): number {
-  if (failure === "rate_limited") return Math.max(1, retryAfterSeconds ?? DEFAULT_RETRY_AFTER_SECONDS);
-  if (failure === "unauthorized") return Math.min(5 * failuresInARow, 300);
-  return Math.max(retryAfterSeconds ?? 0, Math.min(failuresInARow - TOLERATED_FAILURES, 60));
-}
-
 /** Keeps a failure for the source's page, and pauses background calls if it is not just one job's. */
-export async function noteFailure(access: ApiAccess, budget: Budget, error: ProviderApiError): Promise<void> {
-  // The provider understood, and said no to this one request.
-  if (error.failure === "not_found" || (error.failure === "refused" && (error.status ?? 400) >= 400)) return;
+export async function noteFailure(access: ApiAccess, budget: Budget, error: ProviderApiError, tookMs = 0) {
+  if (isRequestsOwn(error)) return;
+  const where = { sourceId: access.source.id, budget };
   const key = fingerprintOf(access);
+  const failedAt = performance.now();
   await db().$transaction(async (client) => {
-    const [before] = await client.$queryRaw<{ failures: number; limited: boolean | null }[]>`
-      SELECT CASE WHEN fingerprint = ${key} THEN failures_in_a_row ELSE 0 END AS failures,
-        fingerprint = ${key} AND problem = 'rate_limited' AND paused_until > now() AS limited
-      FROM api_budgets WHERE source_id = ${access.source.id} AND budget = ${budget} FOR UPDATE`;
-    // A call that was already under way must not cut short the wait that the provider asked for.
-    if (!before || (before.limited && error.failure !== "rate_limited")) return;
-    const failures = before.failures + 1;
-    await client.$executeRaw`
-      UPDATE api_budgets SET problem = ${error.failure}, problem_message = ${error.message}, problem_at = now(),
-        failures_in_a_row = ${failures}, fingerprint = ${key},
-        paused_until = GREATEST(now() + ${pauseSeconds(error, failures)}::float * interval '1 s',
-          CASE WHEN ${before.limited ?? false} THEN paused_until END)
-      WHERE source_id = ${access.source.id} AND budget = ${budget}`;
+    const [row] = await client.$queryRaw<(Trouble & { fingerprint: string; now: Date })[]>`
+      SELECT clock_timestamp() AS now, fingerprint, problem, problem_at AS "problemAt",
+        failures_in_a_row AS "failuresInARow", paused_until AS "pausedUntil"
+      FROM api_budgets WHERE source_id = ${where.sourceId} AND budget = ${budget} FOR UPDATE`;
+    if (!row) return;
+    const startedAt = subMilliseconds(row.now, tookMs + performance.now() - failedAt);
+    const trouble = troubleAfter(row.fingerprint === key ? row : null, error, { startedAt, now: row.now });
+    if (!trouble) return;
+    const data = { ...trouble, problemMessage: error.message, fingerprint: key };
+    await client.apiBudget.updateMany({ where, data });
   });
 }
 

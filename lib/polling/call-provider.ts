@@ -12,12 +12,13 @@ export async function callProvider<Result>(
   budget: Budget,
   call: () => Promise<Result>,
 ): Promise<Result | ProviderApiError> {
+  const startedAt = performance.now();
   let result: Result;
   try {
     result = await call();
   } catch (error) {
     if (!(error instanceof ProviderApiError)) throw error;
-    await noteFailure(access, budget, error);
+    await noteFailure(access, budget, error, performance.now() - startedAt);
     return error;
   }
   await noteSuccess(access, budget);

@@ -1,14 +1,16 @@
 import { log } from "@/lib/common/log";
 import { db } from "@/lib/db/client";
-import { resendWithReceipt, sentWithoutReceipt } from "@/lib/forwarding/overflow-hold";
-import { outcomeOf } from "@/lib/ingest/arrival";
+import { resendWithReceipt } from "@/lib/forwarding/receipt-wait";
+import { type Arrival, outcomeOf } from "@/lib/ingest/arrival";
 import { queues } from "@/lib/ingest/queues";
+import { storeArrivals } from "@/lib/ingest/store";
 import { ProviderApiError } from "@/lib/providers/api-error";
 import type { PollResult } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import type { ApiAccess } from "./api-access";
 import { callProvider } from "./call-provider";
-import { giveUp, notePoll, stopPolling } from "./schedule";
+import { findingOf, NotPollable, type Polled } from "./policy";
+import { awaitCost, giveUp, stopPolling } from "./schedule";
 
 type Finished = Extract<PollResult, { finished: true }>;
 
@@ -39,14 +41,15 @@ async function store(source: Source, result: Finished): Promise<void> {
   const { jobId } = event;
   // The receipt comes first: the held forward goes as soon as the store clears the overflow.
   const overflowKey = await keepAsReceipt(source, result);
-  const sentWithout = overflowKey ? await sentWithoutReceipt(source.id, jobId, overflowKey) : [];
   const dedupeKey = overflowKey ?? event.dedupeKey;
-  const verdict = await queues.arrivals.add({
+  const arrival: Arrival = {
     source,
     poll: { body, at: new Date(), isCostPending: !costFinal },
     reading: { ok: true, event: { ...event, dedupeKey, costUsd: costFinal ? event.costUsd : null } },
-  });
-  await resendWithReceipt(sentWithout);
+  };
+  const [verdict] = overflowKey
+    ? await resendWithReceipt(source.id, jobId, overflowKey, (client) => storeArrivals([arrival], client))
+    : [await queues.arrivals.add(arrival)];
   // An overflowed webhook may have slipped in between the two.
   if (verdict === "duplicate" && !overflowKey) await keepAsReceipt(source, result);
   if (verdict === "accepted") {
@@ -58,30 +61,29 @@ async function store(source: Source, result: Finished): Promise<void> {
 
   const isStuck = verdict === "duplicate" && (await readJob(source.id, jobId))?.outcome === "pending";
   if (isStuck) await giveUp(source.id, jobId, KEY_TAKEN);
-  else if (costFinal) await stopPolling(source.id, jobId);
+  else await (costFinal ? stopPolling : awaitCost)(source.id, jobId);
 }
 
-/**
- * Reads a job from its provider, stores its event if it has finished, and plans the next poll if there is
- * more to learn. The caller has reserved the call. A poll that a person asked for does not use up the job's limit.
- */
-export async function pollJob(
-  access: ApiAccess,
-  jobId: string,
-  { scheduled }: { scheduled: boolean },
-): Promise<PollResult | ProviderApiError> {
+/** Reads a job from its provider, and stores its event if it has finished. The caller has reserved the call. */
+export async function readAndStore(access: ApiAccess, jobId: string): Promise<Polled> {
   const { source, api, connection } = access;
   const job = await readJob(source.id, jobId);
   const ref = { jobId, kind: job?.kind ?? null, model: job?.model ?? null };
   const obstacle = job ? api.whyNotPollable(ref) : "The job has been removed.";
-  if (obstacle) {
-    if (scheduled) await giveUp(source.id, jobId, obstacle);
-    return new ProviderApiError("refused", obstacle);
-  }
+  if (obstacle) return new NotPollable(obstacle);
 
-  const result = await callProvider(access, "reads", () => api.poll(connection, ref));
-  const finished = !(result instanceof ProviderApiError) && result.finished ? result : null;
-  if (finished) await store(source, finished);
-  if (!finished?.costFinal) await notePoll(source.id, jobId, result, scheduled);
-  return result;
+  const polled = await callProvider(access, "reads", () => api.poll(connection, ref));
+  if (!(polled instanceof ProviderApiError) && polled.finished) await store(source, polled);
+  return polled;
+}
+
+/** A poll that a person asked for. It shows on the job's page, but leaves the job's schedule as it is. */
+export async function pollJob(access: ApiAccess, jobId: string): Promise<Polled> {
+  const polled = await readAndStore(access, jobId);
+  if (polled instanceof NotPollable) return polled;
+  await db().poll.updateMany({
+    where: { sourceId: access.source.id, jobId, givenUpAt: null },
+    data: { lastPollAt: new Date(), ...findingOf(polled) },
+  });
+  return polled;
 }

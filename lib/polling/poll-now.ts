@@ -23,7 +23,7 @@ export async function pollNow(wanted: Expectation): Promise<PollReply> {
   if (obstacle) throw new AppError("conflict", obstacle);
 
   await reserveForPerson(access, "reads");
-  const result = await pollJob(access, jobId, { scheduled: false });
+  const result = await pollJob(access, jobId);
   if (result instanceof ProviderApiError) throw toAppError(result);
   const { outcome } = await db().job.findUniqueOrThrow({
     where: { sourceId_jobId: { sourceId: source.id, jobId } },

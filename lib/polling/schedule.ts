@@ -1,8 +1,7 @@
-import { db } from "@/lib/db/client";
-import { ProviderApiError } from "@/lib/providers/api-error";
-import type { PollResult } from "@/lib/providers/types";
-import { isSourcesTrouble, nextDelay } from "./backoff";
-import type { PollReason } from "./schemas";
+import { db, type Queryable } from "@/lib/db/client";
+import type { Handled } from "@/lib/work/drain";
+import type { DuePoll } from "./due";
+import { type Polled, scheduleAfter } from "./policy";
 
 /** For a finished job. One that is still awaited keeps its row. */
 export async function stopPolling(sourceId: number, jobId: string): Promise<void> {
@@ -19,48 +18,43 @@ export async function giveUp(sourceId: number, jobId: string, why: string): Prom
 }
 
 /** Only the cost is still to come. The job is locked first, as by all who add to `polls`. */
-async function awaitCost(sourceId: number, jobId: string): Promise<void> {
+export async function awaitCost(sourceId: number, jobId: string): Promise<void> {
   await db().$executeRaw`
     INSERT INTO polls (source_id, job_id, reason, due_at)
     SELECT source_id, job_id, 'details', now() + interval '2 s' FROM jobs
     WHERE source_id = ${sourceId} AND job_id = ${jobId} AND outcome <> 'pending' FOR SHARE
-    ON CONFLICT (source_id, job_id) DO UPDATE SET reason = 'details'`;
+    ON CONFLICT (source_id, job_id) DO UPDATE SET reason = 'details', due_at = EXCLUDED.due_at, attempts = 0
+    WHERE polls.reason <> 'details'`;
 }
 
-/** Records a poll that left something to learn, and after a scheduled one sets the time of the next. */
-export async function notePoll(
-  sourceId: number,
-  jobId: string,
-  result: PollResult | ProviderApiError,
-  scheduled: boolean,
-): Promise<void> {
-  const error = result instanceof ProviderApiError ? result : null;
-  if ("event" in result) await awaitCost(sourceId, jobId);
-  const poll = await db().poll.findUnique({ where: { sourceId_jobId: { sourceId, jobId } } });
-  if (!poll) return;
-
-  const reason = poll.reason as PollReason;
-  const counts = scheduled && !(error && isSourcesTrouble(error));
-  const polls = poll.attempts + Number(counts);
-  const isRefusal = error?.failure === "not_found" || error?.failure === "refused";
-  const delay = counts
-    ? nextDelay({
-        reason,
-        polls,
-        refusedAgain: isRefusal && poll.lastError === error?.message,
-        retryAfterSeconds: "event" in result ? null : result.retryAfterSeconds,
-      })
-    : 0;
-  const lastStatus = "finished" in result && !result.finished ? result.status : null;
-
-  await db().$executeRaw`
-    UPDATE polls SET attempts = ${polls}, last_poll_at = now(), last_error = ${error?.message ?? null},
-      last_status = coalesce(${lastStatus}, last_status),
-      due_at = CASE WHEN ${counts} AND given_up_at IS NULL
-        THEN now() + ${delay ?? 0}::float * interval '1 s' ELSE due_at END
-    WHERE source_id = ${sourceId} AND job_id = ${jobId} AND reason = ${reason}`;
-
-  if (delay === null) {
-    await giveUp(sourceId, jobId, error?.message ?? `It was still unfinished after ${polls} polls.`);
-  }
+/**
+ * Sets the time of each job's next poll, or gives it up. A row that has changed since it was read stays as it is.
+ * So does a locked one, since waiting for it could deadlock with ingest.
+ */
+export async function recordPolls(client: Queryable, sourceId: number, polls: Handled<DuePoll, Polled>[]) {
+  const [{ now }] = await client.$queryRaw<[{ now: Date }]>`SELECT now()`;
+  const rows = polls.map(({ item, result }) => ({
+    jobId: item.jobId,
+    reason: item.reason,
+    attemptsBefore: item.attempts,
+    ...scheduleAfter(item, result, now),
+  }));
+  await client.$executeRaw`
+    WITH unchanged AS (
+      SELECT polled.*, poll.address, "dueAt" IS NULL AND poll.overdue_at IS NULL AS is_dropped
+      FROM json_to_recordset(${JSON.stringify(rows)}::json) AS polled ("jobId" text COLLATE "C", reason text,
+        "attemptsBefore" int, attempts int, "dueAt" timestamptz, "lastError" text, "lastStatus" text),
+      LATERAL (
+        SELECT ctid AS address, * FROM polls WHERE source_id = ${sourceId} AND job_id = "jobId"
+        LIMIT 1 FOR UPDATE SKIP LOCKED
+      ) AS poll
+      WHERE (poll.reason, poll.attempts) = (polled.reason, "attemptsBefore") AND poll.given_up_at IS NULL
+    ), dropped AS (
+      DELETE FROM polls WHERE ctid = ANY (ARRAY(SELECT address FROM unchanged WHERE is_dropped))
+    )
+    UPDATE polls SET attempts = unchanged.attempts, due_at = "dueAt", last_poll_at = now(),
+      last_error = "lastError", last_status = coalesce("lastStatus", last_status),
+      given_up_at = CASE WHEN "dueAt" IS NULL THEN now() END
+    FROM unchanged
+    WHERE polls.ctid = ANY (ARRAY(SELECT address FROM unchanged WHERE NOT is_dropped)) AND job_id = "jobId"`;
 }

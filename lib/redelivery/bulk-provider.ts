@@ -4,7 +4,7 @@ import { db } from "@/lib/db/client";
 import type { JobKey } from "@/lib/forwarding/resend-choice";
 import { isTestJobId } from "@/lib/ingest/test-events";
 import { type ApiAccess, apiAccess } from "@/lib/polling/api-access";
-import { reserve } from "@/lib/polling/budget";
+import { type Priority, reserve } from "@/lib/polling/budget";
 import { expectJobs } from "@/lib/polling/expect";
 import { identify } from "@/lib/polling/identify";
 import { pollJob } from "@/lib/polling/poll-job";
@@ -25,8 +25,8 @@ interface Cursor {
 
 const PAGE_SIZE = 50;
 const CALLS_AT_ONCE = 4;
-/** A new key ends a pause early, so a long one is looked at again. */
-const MAX_WAIT_MS = 5_000;
+/** A new key ends a pause early, and a step's first call finds room sooner than the others. */
+const MAX_WAIT_MS = 1_000;
 
 interface Attempt {
   /** Absent if the job has to be tried again. */
@@ -53,18 +53,23 @@ async function call(
   const wanted = { source: access.source, jobId };
   if (action === "redeliver") return requestRedelivery(access, wanted, { requestedBy });
   await expectJobs([await identify(wanted)]);
-  const result = await pollJob(access, jobId, { scheduled: false });
+  const result = await pollJob(access, jobId);
   return result instanceof ProviderApiError ? { error: result } : {};
 }
 
-async function attempt(action: Action, { sourceId, jobId }: JobKey, requestedBy: string): Promise<Attempt> {
+async function attempt(
+  action: Action,
+  { sourceId, jobId }: JobKey,
+  requestedBy: string,
+  priority: Priority,
+): Promise<Attempt> {
   if (isTestJobId(jobId)) return { item: { result: "test_events" } };
   const source = await requireSourceById(sourceId);
   const access = apiAccess(source);
   if (!access) return { item: { result: source.provider.api ? "without_a_key" : "without_an_api" } };
 
   const budget = action === "poll" ? "reads" : budgetFor(access);
-  const waitMs = await reserve(access, budget, "bulk");
+  const waitMs = await reserve(access, budget, priority);
   if (waitMs > 0) return { waitMs, refusal: await keyRefusal(access, budget) };
 
   const { id, error } = await call(action, access, jobId, requestedBy);
@@ -87,7 +92,10 @@ export const providerKind: RunKind<{ action: Action; targets: Targets }, Cursor>
     const attempts = await Promise.all(
       waiting
         .slice(0, CALLS_AT_ONCE)
-        .map(async (job) => ({ job, ...(await attempt(action, job, requestedBy)) })),
+        .map(async (job, index) => ({
+          job,
+          ...(await attempt(action, job, requestedBy, index === 0 ? "step" : "bulk")),
+        })),
     );
     const items = attempts.flatMap(({ job, item }) => (item ? { ...job, ...item } : []));
     const refusal = attempts.find((each) => each.refusal)?.refusal;

@@ -10,14 +10,20 @@ import { identify } from "@/lib/polling/identify";
 import { pollJob } from "@/lib/polling/poll-job";
 import { statusOf } from "@/lib/polling/poll-now";
 import type { ExpectedJob } from "@/lib/polling/schemas";
-import { ProviderApiError } from "@/lib/providers/api-error";
+import { ProviderApiError, type ProviderFailure } from "@/lib/providers/api-error";
 import { redeliveriesOf } from "./list";
-import type { Redelivery } from "./schemas";
+import type { Redelivery, RedeliveryStatus } from "./schemas";
 
 const DOUBLE_CLICK_MS = 2_000;
 const STILL_WAITING_MS = 10_000;
 /** A delivery that comes later than this is not taken for the answer. */
 const ANSWER_WITHIN_MS = 3_600_000;
+
+interface Answer {
+  status: RedeliveryStatus;
+  message: string | null;
+  failure?: ProviderFailure;
+}
 
 export const budgetFor = ({ api }: ApiAccess): Budget => (api.redeliver ? "writes" : "reads");
 
@@ -60,13 +66,13 @@ async function record(access: ApiAccess, wanted: Expectation, requestedBy: strin
   });
 }
 
-async function ask(access: ApiAccess, job: ExpectedJob) {
+async function ask(access: ApiAccess, job: ExpectedJob): Promise<Answer | ProviderApiError> {
   const { api, connection, source } = access;
   if (api.redeliver) {
     const error = await callProvider(access, "writes", async () => api.redeliver?.(connection, job));
     return error ?? { status: "asked", message: null };
   }
-  const result = await pollJob(access, job.jobId, { scheduled: false });
+  const result = await pollJob(access, job.jobId);
   if (result instanceof ProviderApiError) return result;
   const found = `${result.finished ? "It has finished" : "It has not finished"}: ${statusOf(result)}.`;
   const message = `${source.provider.label} cannot send a webhook again, so Landfall read the job from its API. ${found}`;
@@ -88,8 +94,7 @@ export async function requestRedelivery(
     return { id };
   }
   noteChange("Recorded a request to redeliver");
-  const save = (data: { status: string; message: string | null; failure?: string }) =>
-    db().redelivery.updateMany({ where: { id }, data });
+  const save = (data: Answer) => db().redelivery.updateMany({ where: { id }, data });
 
   await makeRoom?.().catch(async (error) => {
     if (error instanceof AppError) await save({ status: "failed", message: error.message });

@@ -6,9 +6,14 @@ import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { MAX_JOBS_PER_REQUEST } from "@/lib/polling/limits";
 import { exactJobId, LIST_RULE } from "@/lib/polling/schemas";
 
+export const REDELIVERY_METHODS = ["redeliver", "poll"] as const;
+/** As stored. The API's `state` adds what has arrived since. */
+export const REDELIVERY_STATUSES = ["asking", "asked", "polled", "failed"] as const;
+export type RedeliveryStatus = (typeof REDELIVERY_STATUSES)[number];
+
 export const redeliverySchema = z.object({
   id: z.int(),
-  method: z.enum(["redeliver", "poll"]).describe("poll, where the provider cannot send a webhook again."),
+  method: z.enum(REDELIVERY_METHODS).describe("poll, where the provider cannot send a webhook again."),
   state: z
     .enum(["requested", "arrived", "rejected", "nothing_came", "polled", "failed"])
     .describe("rejected: it arrived, and was rejected. nothing_came: after 30 seconds; it may yet arrive."),

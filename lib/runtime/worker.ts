@@ -8,6 +8,7 @@ import { givingUpOnUntried, removingDestinations } from "@/lib/forwarding/tidy";
 import { forwarding } from "@/lib/forwarding/work";
 import { lateRetryClaims } from "@/lib/ingest/retry-claims";
 import { summarizing } from "@/lib/jobs/work";
+import { backfillingDetails } from "@/lib/polling/backfill";
 import { forgetArrivedFinds } from "@/lib/polling/missed/finds";
 import { searching } from "@/lib/polling/missed/walk";
 import { polling } from "@/lib/polling/poller";
@@ -24,6 +25,7 @@ export const WORK: Work[] = [
   givingUpOnUntried,
   removingDestinations,
   polling,
+  backfillingDetails,
   searching,
   { name: "arrived finds", everyMs: 10_000, run: forgetArrivedFinds },
   runs([providerKind, resendKind, resendDeadKind, recoveryKind]),

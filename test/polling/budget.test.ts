@@ -1,9 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { db } from "@/lib/db/client";
 import { requireApiAccess } from "@/lib/polling/api-access";
 import { type Priority, reserve } from "@/lib/polling/budget";
 import { expectJobs } from "@/lib/polling/expect";
-import { pollJob } from "@/lib/polling/poll-job";
 import { pollNow } from "@/lib/polling/poll-now";
 import { sourceApiOf, watchOf } from "@/lib/polling/views";
 import { updateSource } from "@/lib/sources/update";
@@ -25,13 +24,18 @@ test("less urgent calls leave room for more urgent ones, and all together stay u
     return waits.filter((wait) => wait === 0).length;
   };
   const startedAt = Date.now();
-  const counts = [await granted("fill"), await granted("overdue"), await granted("person")];
+  const counts = [
+    await granted("bulk"),
+    await granted("poll"),
+    await granted("step"),
+    await granted("person"),
+  ];
   for (const count of counts) expect(count).toBeGreaterThanOrEqual(10);
   // Sume allows 120 writes a minute: 51 at once, and then one a second.
   expect(counts.reduce((sum, count) => sum + count)).toBeLessThanOrEqual(
     52 + (Date.now() - startedAt) / 1000,
   );
-  expect(await reserve(access, "reads", "fill")).toBe(0);
+  expect(await reserve(access, "reads", "bulk")).toBe(0);
 });
 
 test("401 pauses the source without counting against its jobs, and a new key ends the pause", async () => {
@@ -103,11 +107,12 @@ test.each([
 test("a time-out is tried again later", async () => {
   const { sim, source, jobId } = await finishedButUnheard();
   sim.fail("hang");
-  const access = requireApiAccess(source);
-  await reserve(access, "reads", "overdue");
-  await pollJob({ ...access, connection: { ...access.connection, timeoutMs: 50 } }, jobId, {
-    scheduled: true,
-  });
+  const { api } = requireApiAccess(source);
+  const { poll } = api;
+  vi.spyOn(api, "poll").mockImplementationOnce((connection, job) =>
+    poll({ ...connection, timeoutMs: 50 }, job),
+  );
+  await pollLater(source);
   expect((await sourceApiOf(source)).problems).toMatchObject([{ failure: "timeout", ongoing: true }]);
   expect(await watchOf(source, jobId)).toMatchObject({ polls: 1, nextPollAt: expect.any(String) });
 });

@@ -1,13 +1,12 @@
 import { expect, test, vi } from "vitest";
 import { db } from "@/lib/db/client";
 import { newTestJobId } from "@/lib/ingest/test-events";
-import { nextDelay } from "@/lib/polling/backoff";
 import { expectJobs } from "@/lib/polling/expect";
 import { pollNow } from "@/lib/polling/poll-now";
-import { startDuePolls } from "@/lib/polling/poller";
-import { claimPoll } from "@/lib/polling/schedule";
+import { polling } from "@/lib/polling/poller";
 import { watchOf } from "@/lib/polling/views";
 import { updateSource } from "@/lib/sources/update";
+import { claimOn } from "@/test/support/work";
 import { jobOf, makeDue, outcomeChanges, pollLater, pollWhatIsDue, useSimulatedSources } from "./support";
 
 const simulatedSource = useSimulatedSources();
@@ -48,13 +47,7 @@ test.each([
   },
 );
 
-test("polls move further apart, up to a limit, and then the job is given up until it is expected again", async () => {
-  const delayAfter = (polls: number) =>
-    nextDelay({ reason: "expected", polls, refusedAgain: false, retryAfterSeconds: null });
-  expect(delayAfter(1)).toBeLessThan(6);
-  expect(delayAfter(4)).toBeGreaterThan(35);
-  expect(delayAfter(299)).toBeLessThan(661);
-
+test("a job waits between polls, and after the last is given up until it is expected again", async () => {
   const { sim, source } = await simulatedSource();
   const { id } = sim.createJob();
   await expectJobs([{ source, jobId: id }]);
@@ -188,18 +181,17 @@ test("a job that retention removed gets its outcome again, but is not forwarded 
   expect(await outcomeChanges(source)).toBe(1);
 });
 
-test("a poll that a dead process held is left alone for under a minute, and then taken", async () => {
+test("an instance that has lost the source records nothing, and the next one polls the job", async () => {
   const { sim, source } = await simulatedSource();
-  const { id } = sim.createJob({ ending: "completed" });
+  const { id } = sim.createJob();
   await expectJobs([{ source, jobId: id }]);
   await makeDue(source);
-  expect(await claimPoll(source.id)).toMatchObject({ jobId: id });
-  await pollWhatIsDue();
-  expect(sim.calls).toEqual([]);
+  await polling.run(claimOn(source.id, () => false));
+  expect(sim.calls).toHaveLength(1);
+  expect(await watchOf(source, id)).toMatchObject({ polls: 0, lastPollAt: null });
 
-  await db().$executeRaw`UPDATE polls SET leased_until = leased_until - interval '45 s'`;
   await pollWhatIsDue();
-  expect((await jobOf(source, id)).outcome).toBe("completed");
+  expect(await watchOf(source, id)).toMatchObject({ polls: 1, lastStatus: "processing" });
 });
 
 test("a source that never answers holds up no other", async () => {
@@ -210,7 +202,9 @@ test("a source that never answers holds up no other", async () => {
     await expectJobs(jobs.map(({ id }) => ({ source, jobId: id })));
     await makeDue(source);
   }
-  await startDuePolls();
+  const polled = pollWhatIsDue();
   await expect.poll(() => outcomeChanges(quick.source), { timeout: 9_000 }).toBe(12);
-  expect(slow.sim.calls.length).toBeLessThanOrEqual(6);
+  expect(slow.sim.calls.length).toBeLessThanOrEqual(4);
+  await slow.sim.close();
+  await polled;
 });

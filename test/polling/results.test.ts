@@ -2,7 +2,9 @@
 import { expect, test } from "vitest";
 import { db } from "@/lib/db/client";
 import { expectJobs } from "@/lib/polling/expect";
-import { jobOf, pollLater, useSimulatedSources } from "./support";
+import { watchOf } from "@/lib/polling/views";
+import { updateSource } from "@/lib/sources/update";
+import { jobOf, pollLater, pollWhatIsDue, useSimulatedSources } from "./support";
 
 const simulatedSource = useSimulatedSources();
 
@@ -70,4 +72,28 @@ test.each([
   await pollLater(source);
   expect(Number((await jobOf(source, job.id)).costUsd)).toBe(0.25);
   expect(await db().poll.count({ where: { sourceId: source.id } })).toBe(0);
+});
+
+test("a fal job is polled within its result's six minutes, and is neither overdue nor given up for it", async () => {
+  const { sim, source } = await simulatedSource("fal");
+  const [job, withoutModel] = [sim.createJob(), sim.createJob()];
+  await expectJobs([
+    { source, jobId: job.id, model: job.model },
+    { source, jobId: withoutModel.id },
+  ]);
+  const { overdueAt } = await watchOf(source, job.id);
+  expect(Date.parse(overdueAt!) - Date.now()).toBeGreaterThan(14 * 60_000);
+  async function letSixMinutesPass() {
+    await db().$executeRaw`UPDATE polls SET due_at = due_at - interval '6 min'`;
+    await pollWhatIsDue();
+  }
+
+  await updateSource(source.slug, { overdueAfterSeconds: 3_600 });
+  await letSixMinutesPass();
+  expect(await watchOf(source, job.id)).toMatchObject({ state: "pending", lastStatus: "IN_PROGRESS" });
+  expect((await watchOf(source, withoutModel.id)).state).toBe("pending");
+
+  sim.end(job);
+  await letSixMinutesPass();
+  expect(await jobOf(source, job.id)).toMatchObject({ outcome: "completed", via: "poll" });
 });

@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { db } from "@/lib/db/client";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
+import { backfillingDetails } from "@/lib/polling/backfill";
 import { polling } from "@/lib/polling/poller";
 import type { ProviderName } from "@/lib/providers/registry";
 import { type Loopback, listenOnLoopback } from "@/lib/simulators/loopback";
@@ -33,7 +34,10 @@ export function useSimulatedSources() {
   };
 }
 
-export const pollWhatIsDue = () => doDue(polling);
+export async function pollWhatIsDue() {
+  await doDue(backfillingDetails);
+  await doDue(polling);
+}
 
 /** Stands in for the passing of time: the source's deadlines, waits and pauses are all over. */
 export async function makeDue({ id }: Source) {

@@ -4,6 +4,8 @@ import { reportOn } from "@/lib/bulk/report";
 import { getBulkRun } from "@/lib/bulk/runs";
 import { db } from "@/lib/db/client";
 import { createDestination } from "@/lib/forwarding/destinations";
+import { requireApiAccess } from "@/lib/polling/api-access";
+import { reserve } from "@/lib/polling/budget";
 import { expectJobs } from "@/lib/polling/expect";
 import { sourceApiOf } from "@/lib/polling/views";
 import { startJobsBulk } from "@/lib/redelivery/bulk";
@@ -83,6 +85,14 @@ test("polling the pending jobs misses none, though each leaves the filter", asyn
   expect(state).toMatchObject({ state: "done", tallies: { polled: 55 } });
   expect(await outcomeChanges(source)).toBe(55);
   expect((await db().bulkRun.findUniqueOrThrow({ where: { id: state.id } })).filter).toEqual({});
+});
+
+test("while polls use up the rate limit, each step of a run still makes one call", async () => {
+  const { sim, source } = await simulatedSource("openrouter");
+  const jobs = Array.from({ length: 10 }, () => ({ source: source.slug, jobId: sim.createJob().id }));
+  await reserve(requireApiAccess(source), "reads", "poll", 85);
+  const { id, done } = await run({ action: "poll", jobs });
+  expect([done, (await advance(id)).done]).toEqual([1, 2]);
 });
 
 test("a refused key ends the run with the provider's words", async () => {
