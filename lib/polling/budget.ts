@@ -6,7 +6,8 @@ import type { ProviderApi } from "@/lib/providers/types";
 import type { ApiAccess } from "./api-access";
 import { isRequestsOwn, type Trouble, troubleAfter } from "./pause-policy";
 
-export type Budget = "reads" | "writes";
+export const BUDGETS = ["reads", "writes"] as const;
+export type Budget = (typeof BUDGETS)[number];
 
 /** The user's own app calls the provider with the same key, so Landfall's steady rate is half the limit. */
 const SHARE_OF_LIMIT = 0.5;

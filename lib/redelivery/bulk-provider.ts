@@ -1,7 +1,7 @@
 import { type BulkItem, keepItems } from "@/lib/bulk/items";
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
-import type { JobKey } from "@/lib/forwarding/resend-choice";
+import type { JobKey } from "@/lib/db/job-keys";
 import { isTestJobId } from "@/lib/ingest/test-events";
 import { type ApiAccess, apiAccess } from "@/lib/polling/api-access";
 import { type Priority, reserve } from "@/lib/polling/budget";
@@ -90,12 +90,10 @@ export const providerKind: RunKind<{ action: Action; targets: Targets }, Cursor>
     }
 
     const attempts = await Promise.all(
-      waiting
-        .slice(0, CALLS_AT_ONCE)
-        .map(async (job, index) => ({
-          job,
-          ...(await attempt(action, job, requestedBy, index === 0 ? "step" : "bulk")),
-        })),
+      waiting.slice(0, CALLS_AT_ONCE).map(async (job, index) => ({
+        job,
+        ...(await attempt(action, job, requestedBy, index === 0 ? "step" : "bulk")),
+      })),
     );
     const items = attempts.flatMap(({ job, item }) => (item ? { ...job, ...item } : []));
     const refusal = attempts.find((each) => each.refusal)?.refusal;

@@ -1,7 +1,7 @@
 import { keepItems } from "@/lib/bulk/items";
 import { db } from "@/lib/db/client";
+import type { JobKey } from "@/lib/db/job-keys";
 import { queueResends } from "@/lib/forwarding/resend";
-import type { JobKey } from "@/lib/forwarding/resend-choice";
 import { previewResend } from "@/lib/forwarding/resend-preview";
 import type { ResendPreview } from "@/lib/forwarding/schemas";
 import { type UndeliveredState, undeliveredState } from "@/lib/forwarding/words";

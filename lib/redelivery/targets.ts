@@ -1,5 +1,5 @@
 import type { Page } from "@/lib/common/schemas";
-import type { JobKey } from "@/lib/forwarding/resend-choice";
+import type { JobKey } from "@/lib/db/job-keys";
 import { countJobs } from "@/lib/jobs/count";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { matchingJobKeys } from "@/lib/jobs/matching";
