@@ -1,4 +1,5 @@
 import { settings } from "@/lib/common/settings";
+import { db } from "@/lib/db/client";
 import { createLink } from "./links";
 import { addMember, changeTeam } from "./members";
 import { hashPassword } from "./password-work";
@@ -17,10 +18,14 @@ function adminFromEnvironment(): { email: string; password: string } | undefined
 /** While there is no account, makes the first one from the environment or else a link that does. */
 export async function prepareAccess(): Promise<{ setupUrl: string | null }> {
   const admin = adminFromEnvironment();
+  if (await db().user.count()) return { setupUrl: null };
+  // Hashing can take longer than a transaction may stay idle.
+  const passwordHash = admin && (await hashPassword(admin.password));
   return changeTeam(async (client) => {
     if (await client.user.count()) return { setupUrl: null };
-    if (!admin) return { setupUrl: (await createLink(client, "setup", { role: "admin" })).url };
-    await addMember(client, admin.email, "admin", await hashPassword(admin.password));
+    if (!admin || !passwordHash)
+      return { setupUrl: (await createLink(client, "setup", { role: "admin" })).url };
+    await addMember(client, admin.email, "admin", passwordHash);
     return { setupUrl: null };
   });
 }

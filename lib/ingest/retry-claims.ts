@@ -1,9 +1,6 @@
 import { db } from "@/lib/db/client";
 import type { Work } from "@/lib/work/work";
 
-export const foldRetryClaims = (candidates: string) =>
-  `SELECT fold_retry_claims(array_agg(source_id), array_agg(job_id)) FROM (${candidates}) AS candidate`;
-
 /** Catches claims that raced with their job's arrival; those are always among the newest. */
 export const lateRetryClaims: Work = {
   name: "retry claims",

@@ -2,7 +2,7 @@ import { sendingAlerts } from "@/lib/alerts/outbox";
 import { reviewAlerts } from "@/lib/alerts/review";
 import { forgettingRuns } from "@/lib/bulk/runs";
 import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
-import { releasingHeld } from "@/lib/forwarding/overflow-hold";
+import { endingReceiptWaits } from "@/lib/forwarding/receipt-wait";
 import { resendDeadKind } from "@/lib/forwarding/resend-dead";
 import { givingUpOnUntried, removingDestinations } from "@/lib/forwarding/tidy";
 import { forwarding } from "@/lib/forwarding/work";
@@ -21,7 +21,7 @@ import type { Work } from "@/lib/work/work";
 /** Everything that runs in the background. */
 export const WORK: Work[] = [
   forwarding,
-  releasingHeld,
+  endingReceiptWaits,
   givingUpOnUntried,
   removingDestinations,
   polling,

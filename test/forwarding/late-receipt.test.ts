@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
 import { wakeSenders } from "@/lib/forwarding/wake";
 import { receive } from "@/lib/ingest/receive";
+import { pollNow } from "@/lib/polling/poll-now";
 import { Simulator } from "@/lib/simulators/simulator";
 import { createSource } from "@/lib/sources/create";
 import { updateSource } from "@/lib/sources/update";
@@ -13,7 +14,7 @@ const { addApp } = useForwarding();
 
 test.each([
   ["in-time", [false]],
-  ["after-the-hold", [true, false]],
+  ["after-the-wait", [true, false]],
   ["with-a-later-key", [true, false]],
 ])("a receipt fetched %s reaches the job and the app by itself", async (slug, overflows) => {
   const app = await addApp();
@@ -27,12 +28,12 @@ test.each([
   const { headers, body } = sim.webhook(run);
   await receive(slug, headers, body);
 
-  const held = { jobId: run.id, notBefore: { not: null } };
-  if (slug !== "with-a-later-key") await until(() => db().forward.count({ where: held }));
-  if (slug === "after-the-hold") {
+  const waiting = { jobId: run.id, notBefore: { not: null } };
+  if (slug !== "with-a-later-key") await until(() => db().forward.count({ where: waiting }));
+  if (slug === "after-the-wait") {
     sim.fail(404);
     await pollLater(source, 25);
-    await db().forward.updateMany({ where: held, data: { notBefore: new Date(0), dueAt: new Date(0) } });
+    await db().forward.updateMany({ where: waiting, data: { notBefore: new Date(0), dueAt: new Date(0) } });
     wakeSenders();
   }
   if (overflows[0]) await afterAttempts(app.id, run.id, 1);
@@ -51,3 +52,33 @@ test.each([
     raw: { data: { id: run.id } },
   });
 });
+
+test.each([
+  ["queueing-the-resend", Prisma.sql`forwards`, Prisma.sql`resends = 0`],
+  ["storing-the-receipt", Prisma.sql`jobs`, Prisma.sql`overflow`],
+])(
+  "a poll that is cut off while %s loses neither, and the next one does both",
+  async (slug, table, unchanged) => {
+    const app = await addApp();
+    const sim = await Simulator.start("sume");
+    const source = await createSource({ slug, ...sim.sourceInput(), apiKey: null });
+    const run = sim.createJob({ kind: "run", ending: "completed", overflow: true });
+    const { headers, body } = sim.webhook(run);
+    await receive(slug, headers, body);
+    await afterAttempts(app.id, run.id, 1);
+    const keyed = await updateSource(slug, { apiKey: sim.apiKey });
+
+    await db().$executeRaw`ALTER TABLE ${table} ADD CONSTRAINT cut_off CHECK (${unchanged}) NOT VALID`;
+    await expect(pollNow({ source: keyed, jobId: run.id })).rejects.toThrow(/cut_off/);
+    await db().$executeRaw`ALTER TABLE ${table} DROP CONSTRAINT cut_off`;
+    const ofJob = { where: { sourceId: source.id, jobId: run.id } };
+    expect(await db().job.findFirst(ofJob)).toMatchObject({ overflow: true });
+    expect(await db().forward.findFirst(ofJob)).toMatchObject({ resends: 0 });
+
+    await pollLater(source);
+    await afterAttempts(app.id, run.id, 2);
+    await atRest(app.id);
+    await sim.close();
+    expect(app.accepted.map(({ json }) => json.data.overflow)).toEqual([true, false]);
+  },
+);

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { db } from "@/lib/db/client";
 import { createDestination } from "@/lib/forwarding/destinations";
-import { releasingHeld } from "@/lib/forwarding/overflow-hold";
+import { endingReceiptWaits } from "@/lib/forwarding/receipt-wait";
 import { wakeSenders } from "@/lib/forwarding/wake";
 import { forwarding } from "@/lib/forwarding/work";
 import { SimulatedApp } from "@/lib/simulators/app";
@@ -17,7 +17,7 @@ export function useForwarding() {
   let stop: () => Promise<void>;
 
   beforeAll(async () => {
-    stop = await startEngine([forwarding, releasingHeld]);
+    stop = await startEngine([forwarding, endingReceiptWaits]);
   });
   afterEach(async () => {
     await db().destination.updateMany({ data: { deletedAt: new Date() } });
