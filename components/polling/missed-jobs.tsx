@@ -1,4 +1,5 @@
 import { useEffect, useState } from "react";
+import { UncertainJobsForm } from "@/components/sources/uncertain-jobs-form";
 import { useApiMutation, withQuery } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { CopyText } from "@/components/ui/copy";
@@ -13,6 +14,8 @@ import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { TextLink } from "@/components/ui/text-link";
 import { usePaged } from "@/components/ui/use-paged";
 import type { MissedChoice, MissedJob, SourceApi } from "@/lib/polling/schemas";
+import type { SourceView } from "@/lib/sources/schemas";
+import { ListCheck } from "./list-check";
 import { MissedSearch } from "./missed-search";
 import { NoAccessNotice } from "./use-source-api";
 
@@ -36,11 +39,12 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
             <Th>Job</Th>
             <Th>Status</Th>
             <Th>Model</Th>
+            <Th>Sent to</Th>
             <Th>Finished</Th>
           </tr>
         </thead>
         <tbody>
-          {jobs.map(({ jobId, status, model, finishedAt }) => (
+          {jobs.map(({ jobId, status, model, webhookOrigin, finishedAt }) => (
             <Tr key={jobId}>
               <Td className="pr-0">
                 <Checkbox
@@ -56,6 +60,9 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
               </Td>
               <Td>{status}</Td>
               <Td className="whitespace-nowrap">{model}</Td>
+              <Td className="whitespace-nowrap">
+                {webhookOrigin ?? <span className="text-muted">Not known</span>}
+              </Td>
               <Td className="text-muted">
                 <RelativeTime time={finishedAt} />
               </Td>
@@ -132,25 +139,29 @@ function Finds({ source }: { source: string }) {
         error={importing.error}
       >
         <p>
-          Each is polled, stored and forwarded to your app like any other job. Landfall cannot tell which URL
-          a job's webhook was for, so leave out any that were meant for another endpoint.
+          Each is polled, stored and forwarded to your app like any other job. Landfall cannot be sure that
+          these were meant for this source, so leave out any that were for another endpoint.
         </p>
       </Confirm>
     </>
   );
 }
 
-export function MissedJobs({ source, api }: { source: string; api: SourceApi }) {
+export function MissedJobs({ source, api }: { source: SourceView; api: SourceApi }) {
   return (
     <div id={ANCHOR} className="min-w-0">
       <Section
         title="Missed jobs"
-        description={`Finished jobs in ${api.providerLabel}'s list that asked for a webhook and that Landfall never saw.`}
+        description={`Finished jobs in ${api.providerLabel}'s list that Landfall never saw. One that names this source's URL is imported by itself.`}
       >
         <Card className="flex flex-col gap-3">
-          <NoAccessNotice source={source} api={api} to="search that list" />
-          <MissedSearch source={source} disabled={api.access !== "ready"} />
-          <Finds source={source} />
+          <NoAccessNotice source={source.slug} api={api} to="check that list" />
+          <ListCheck source={source} />
+          <Finds source={source.slug} />
+          <hr />
+          <MissedSearch source={source.slug} disabled={api.access !== "ready"} />
+          <hr />
+          <UncertainJobsForm source={source} />
         </Card>
       </Section>
     </div>

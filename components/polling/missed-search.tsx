@@ -19,7 +19,7 @@ const STATES = {
 
 function SearchProgress({ search, path }: { search: Search; path: string }) {
   const stop = useApiMutation("DELETE", path);
-  const { state, automatic, from, to, scanned, found, error } = search;
+  const { state, automatic, from, to, scanned, found, imported, error } = search;
   const isRetrying = state === "running" && error !== null;
   const title = (
     <>
@@ -35,7 +35,9 @@ function SearchProgress({ search, path }: { search: Search; path: string }) {
   return (
     <Notice tone={isRetrying ? "warn" : STATES[state].tone} title={title} action={action}>
       {plural(scanned, "job")} read, {found === 0 ? "none" : formatCount(found)} missed
-      {state !== "done" && " so far"}. {error} {isRetrying && "It will be tried again."}
+      {state !== "done" && " so far"}
+      {imported > 0 && `, ${formatCount(imported)} imported`}. {error}{" "}
+      {isRetrying && "It will be tried again."}
     </Notice>
   );
 }

@@ -3,13 +3,15 @@
 import { withQuery } from "@/components/ui/api";
 import { Card, Section } from "@/components/ui/layout";
 import { TextLink } from "@/components/ui/text-link";
+import type { SourceView } from "@/lib/sources/schemas";
 import { ApiProblemNotice } from "./api-problems";
 import { MissedJobs } from "./missed-jobs";
 import { PasteIds } from "./paste-ids";
 import { useSourceApi } from "./use-source-api";
 
 /** The parts of a source's page that concern its provider's API. */
-export function SourcePolling({ source }: { source: string }) {
+export function SourcePolling({ source: view }: { source: SourceView }) {
+  const source = view.slug;
   const api = useSourceApi(source, { live: true });
   if (!api || api.access === "no_api") return null;
   const provider = api.providerLabel;
@@ -36,7 +38,7 @@ export function SourcePolling({ source }: { source: string }) {
           </p>
         </Card>
       </Section>
-      {api.canListJobs && <MissedJobs source={source} api={api} />}
+      {api.canListJobs && <MissedJobs source={view} api={api} />}
     </>
   );
 }

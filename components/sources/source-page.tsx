@@ -106,7 +106,7 @@ function Source({ source }: { source: SourceView }) {
         </Part>
       )}
       <RecoveryOffer source={slug} verdict="unrecognized" />
-      <SourcePolling source={slug} />
+      <SourcePolling source={source} />
     </>
   );
 }

@@ -11,7 +11,8 @@ export async function jobFindings({ id, slug }: Source, now: number): Promise<Fi
   >`SELECT
       (SELECT min(overdue_at) FROM polls WHERE source_id = ${id} AND given_up_at IS NULL) AS "overdueAt",
       (SELECT max(given_up_at) FROM polls WHERE source_id = ${id}) AS "givenUpAt",
-      EXISTS (SELECT FROM missed_jobs WHERE source_id = ${id} AND dismissed_at IS NULL AND automatic) AS missed`;
+      EXISTS (SELECT FROM missed_jobs AS find WHERE source_id = ${id} AND dismissed_at IS NULL AND automatic
+        AND (SELECT true FROM jobs WHERE source_id = ${id} AND job_id = find.job_id) IS NULL) AS missed`;
 
   const findings: Finding[] = [];
   const overdue = { kind: "jobs_overdue", subjectId: id, title: `Source ${slug} has overdue jobs` } as const;
@@ -37,7 +38,7 @@ export async function jobFindings({ id, slug }: Source, now: number): Promise<Fi
       kind: "jobs_missed",
       subjectId: id,
       starts: true,
-      title: `Source ${slug} missed jobs while Landfall was down`,
+      title: `Source ${slug} may have missed jobs`,
       detail: "The provider lists finished jobs whose webhooks never arrived. Import or dismiss them.",
       path: `/sources/${slug}#missed-jobs`,
     });

@@ -70,7 +70,8 @@ export async function listBulkRuns({
   cursor,
 }: z.output<typeof bulkQuery>): Promise<Page<BulkRunView>> {
   const runs = await db().bulkRun.findMany({
-    where: { state, id: cursor ? { lt: decodeCursor(cursor, z.uuid()) } : undefined },
+    // Searches for missed jobs are listed under their source.
+    where: { state, search: null, id: cursor ? { lt: decodeCursor(cursor, z.uuid()) } : undefined },
     orderBy: { id: "desc" },
     take: limit + 1,
     omit: INTERNALS,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isoTime, pageQuery, word } from "@/lib/common/schemas";
 
-const BULK_STATES = ["running", "done", "canceled", "failed"] as const;
+export const BULK_STATES = ["running", "done", "canceled", "failed"] as const;
 
 export const bulkRunSchema = z.object({
   id: z.uuid(),

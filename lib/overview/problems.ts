@@ -1,7 +1,8 @@
-import { db, Prisma } from "@/lib/db/client";
+import { db } from "@/lib/db/client";
 import { countUnsettled } from "@/lib/deliveries/needs-attention";
 import { slugOf } from "@/lib/deliveries/stored";
 import { sourceApiOf } from "@/lib/polling/views";
+import { isStalled } from "@/lib/sources/list-check";
 import type { Source } from "@/lib/sources/source";
 import type { Concern } from "./schemas";
 
@@ -15,11 +16,6 @@ const MAX_COUNTED = 1_000;
 
 const counted = (count: number, one: string, many: string) =>
   `${Math.min(count, MAX_COUNTED).toLocaleString("en-US")}${count > MAX_COUNTED ? "+" : ""} ${count === 1 ? one : many}`;
-
-/** `rows` selects a time for each row, the newest first. */
-const tally = (rows: string) =>
-  Prisma.raw(`LATERAL (
-    SELECT count(*)::int, max(at) AS "newestAt" FROM (${rows} LIMIT ${MAX_COUNTED + 1}) AS counted (at)) AS tally`);
 
 type Tallied<Row> = (Row & { id: number; count: number; newestAt: Date })[];
 
@@ -42,39 +38,42 @@ async function refusedDeliveries(sources: Source[]): Promise<Problem[]> {
   });
 }
 
-const LATE_JOBS = [
-  {
-    kind: "overdue",
-    rows: `SELECT overdue_at FROM polls
-      WHERE source_id = source.id AND overdue_at <= now() AND given_up_at IS NULL ORDER BY overdue_at DESC`,
+const LATE_JOBS = {
+  overdue: {
     detail: "No outcome by the source's deadline",
     pathFor: (slug: string) => `/jobs?source=${slug}&watch=overdue`,
   },
-  {
-    kind: "given_up",
-    rows: "SELECT given_up_at FROM polls WHERE source_id = source.id AND given_up_at IS NOT NULL ORDER BY 1 DESC",
+  given_up: {
     detail: "Polling found no outcome",
     pathFor: (slug: string) => `/jobs?source=${slug}&watch=given_up`,
   },
-  {
-    kind: "missed",
-    rows: `SELECT found_at FROM missed_jobs AS missed WHERE source_id = source.id AND dismissed_at IS NULL
-      AND (SELECT true FROM jobs WHERE (source_id, job_id) = (missed.source_id, missed.job_id)) IS NULL
-      ORDER BY finished_at DESC`,
+  missed: {
     detail: "Finished at the provider, but never seen here",
     pathFor: (slug: string) => `/sources/${slug}#missed-jobs`,
   },
-] as const;
+};
 
-async function lateJobs({ kind, rows, detail, pathFor }: (typeof LATE_JOBS)[number]): Promise<Problem[]> {
-  const sources = await db().$queryRaw<Tallied<{ slug: string }>>`
-    SELECT id, slug, tally.* FROM sources AS source, ${tally(rows)} WHERE count > 0 ORDER BY id`;
-  return sources.map(({ id, slug, count, newestAt }) => ({
+async function lateJobs(): Promise<Problem[]> {
+  const groups = await db().$queryRaw<Tallied<{ slug: string; kind: keyof typeof LATE_JOBS }>>`
+    SELECT id, slug, kind, count(*)::int, max(at) AS "newestAt" FROM sources AS source, LATERAL (
+      (SELECT 'overdue', overdue_at FROM polls
+       WHERE source_id = source.id AND overdue_at <= now() AND given_up_at IS NULL
+       ORDER BY overdue_at DESC LIMIT ${MAX_COUNTED + 1})
+      UNION ALL
+      (SELECT 'given_up', given_up_at FROM polls WHERE source_id = source.id AND given_up_at IS NOT NULL
+       ORDER BY given_up_at DESC LIMIT ${MAX_COUNTED + 1})
+      UNION ALL
+      (SELECT 'missed', found_at FROM missed_jobs AS missed WHERE source_id = source.id AND dismissed_at IS NULL
+         AND (SELECT true FROM jobs WHERE (source_id, job_id) = (missed.source_id, missed.job_id)) IS NULL
+       ORDER BY finished_at DESC LIMIT ${MAX_COUNTED + 1})
+    ) AS late (kind, at)
+    GROUP BY id, kind`;
+  return groups.map(({ id, slug, kind, count, newestAt }) => ({
     id: `${kind}:${id}`,
     kind,
     title: `${counted(count, "job", "jobs")} ${kind.replace("_", " ")} at ${slug}`,
-    detail,
-    path: pathFor(slug),
+    detail: LATE_JOBS[kind].detail,
+    path: LATE_JOBS[kind].pathFor(slug),
     at: null,
     newestAt,
     count,
@@ -82,11 +81,12 @@ async function lateJobs({ kind, rows, detail, pathFor }: (typeof LATE_JOBS)[numb
 }
 
 async function deadForwards(): Promise<Problem[]> {
-  const dead =
-    "SELECT queued_at FROM forwards WHERE destination_id = destination.id AND state = 'dead' ORDER BY id DESC";
   const destinations = await db().$queryRaw<Tallied<{ name: string }>>`
-    SELECT id, name, tally.* FROM destinations AS destination, ${tally(dead)}
-    WHERE deleted_at IS NULL AND count > 0 ORDER BY id`;
+    SELECT id, name, count(*)::int, max(queued_at) AS "newestAt" FROM destinations AS destination, LATERAL (
+      SELECT queued_at FROM forwards WHERE destination_id = destination.id AND state = 'dead'
+      ORDER BY id DESC LIMIT ${MAX_COUNTED + 1}
+    ) AS dead
+    WHERE deleted_at IS NULL GROUP BY id`;
   return destinations.map(({ id, name, count, newestAt }) => ({
     id: `dead_forwards:${id}`,
     kind: "dead_forwards",
@@ -117,30 +117,22 @@ async function failingProviderCalls(source: Source): Promise<Problem[]> {
   ];
 }
 
-/** One that waits out a refused key has no error of its own. */
-async function unfinishedSearch({ id, slug }: Source): Promise<Problem[]> {
-  const search = await db().missedSearch.findFirst({
-    where: { sourceId: id, automatic: true, state: { in: ["running", "failed"] } },
-    orderBy: { id: "desc" },
-  });
-  if (!search) return [];
-  return [
-    {
-      id: `missed_search:${id}`,
+async function stalledChecks(sources: Source[]): Promise<Problem[]> {
+  const checks = (await db().listCheck.findMany()).filter(isStalled);
+  return checks.map(({ sourceId, since, checkedAt, error }) => {
+    const slug = slugOf(sourceId, sources);
+    const newestAt = checkedAt ?? since;
+    return {
+      id: `missed_search:${sourceId}`,
       kind: "missed_search",
-      title: `The search for jobs that ${slug} missed while Landfall was down has not finished`,
-      detail: [
-        search.error,
-        search.state === "running" ? "It carries on by itself." : "Search that time again.",
-      ]
-        .join(" ")
-        .trim(),
+      title: `The check for jobs that ${slug} missed is not finishing`,
+      detail: `${error ?? "It is waiting for a worker or for the provider."} It will carry on from where it stopped.`,
       path: `/sources/${slug}#missed-jobs`,
-      at: search.createdAt.toISOString(),
-      newestAt: search.createdAt,
+      at: newestAt.toISOString(),
+      newestAt,
       count: 1,
-    },
-  ];
+    };
+  });
 }
 
 /** All that is wrong now, apart from alerts. */
@@ -148,9 +140,9 @@ export async function findProblems(sources: Source[]): Promise<Problem[]> {
   const lists = await Promise.all([
     refusedDeliveries(sources),
     deadForwards(),
-    ...LATE_JOBS.map(lateJobs),
+    lateJobs(),
     ...sources.map(failingProviderCalls),
-    ...sources.map(unfinishedSearch),
+    stalledChecks(sources),
   ]);
   return lists.flat();
 }

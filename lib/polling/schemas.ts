@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { BULK_STATES } from "@/lib/bulk/schemas";
 import { stringifyKeepingIntegers } from "@/lib/common/long-integers";
 import { isoTime, timeInput } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
@@ -155,10 +156,11 @@ export const searchSchema = z.object({
   id: z.int(),
   from: isoTime,
   to: isoTime,
-  automatic: z.boolean().describe("Landfall started it, for a time that it was down."),
-  state: z.enum(["running", "done", "failed", "canceled"]),
+  automatic: z.boolean().describe("Version 0.1.0 started it, after downtime. Routine checks are not listed."),
+  state: z.enum(BULK_STATES),
   scanned: z.int(),
   found: z.int(),
+  imported: z.int().describe("Those of the jobs found that needed no confirming."),
   error: z.string().nullable(),
   createdAt: isoTime,
   finishedAt: isoTime.nullable(),
@@ -170,6 +172,10 @@ export const missedJobSchema = z.object({
   model: z.string().nullable(),
   status: z.string(),
   finishedAt: isoTime,
+  webhookOrigin: z
+    .string()
+    .nullable()
+    .describe("Of the URL that it named. Null if the provider does not say."),
 });
 export type MissedJob = z.output<typeof missedJobSchema>;
 

@@ -37,7 +37,7 @@ export async function sourceApiOf(source: Source): Promise<SourceApi> {
     providerLabel: label,
     access: access ? "ready" : api ? "no_key" : "no_api",
     canRedeliver: Boolean(api?.redeliver),
-    canListJobs: Boolean(api?.listJobs),
+    canListJobs: Boolean(api?.list),
     pollNeedsModel: Boolean(api?.whyNotPollable({ jobId: "any", kind: kinds[0] ?? null, model: null })),
     problems: budgets.map(
       (row) =>

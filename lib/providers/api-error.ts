@@ -1,12 +1,14 @@
-export type ProviderFailure =
-  | "unauthorized"
-  | "forbidden"
-  | "not_found"
-  | "rate_limited"
-  | "unavailable"
-  | "timeout"
-  | "malformed"
-  | "refused";
+export const PROVIDER_FAILURES = [
+  "unauthorized",
+  "forbidden",
+  "not_found",
+  "rate_limited",
+  "unavailable",
+  "timeout",
+  "malformed",
+  "refused",
+] as const;
+export type ProviderFailure = (typeof PROVIDER_FAILURES)[number];
 
 /** A provider's API did not do what was asked. The message carries the provider's own words. */
 export class ProviderApiError extends Error {

@@ -109,11 +109,25 @@ export interface ListedJob {
   kind: string;
   model: string | null;
   status: string;
-  finished: boolean;
-  /** It was submitted with a webhook URL, though not necessarily ours. */
-  wantedWebhook: boolean;
-  createdAt: Date | null;
+  /** False if it is known to have been submitted without a webhook URL. */
+  mayWantWebhook: boolean;
+  /** Null where the provider does not say. */
+  webhookUrl: URL | null;
+  createdAt: Date;
+  /** Null while it runs. */
   finishedAt: Date | null;
+}
+
+export interface ListPage {
+  jobs: ListedJob[];
+  nextCursor: string | null;
+}
+
+/** The account's jobs, by which missed ones are found. */
+export interface JobList {
+  /** The newest first. */
+  page(connection: ApiConnection, cursor: string | null): Promise<ListPage>;
+  entry(connection: ApiConnection, jobId: string): Promise<ListedJob>;
 }
 
 /** Every call rejects with a `ProviderApiError`, whose message never holds the key. */
@@ -131,11 +145,7 @@ export interface ProviderApi {
   /** Webhooks for this kind of job, or this one event, lack details that a poll supplies. */
   hasMoreDetails(kind: string, event?: JobEvent): boolean;
   redeliver?(connection: ApiConnection, job: JobRef): Promise<void>;
-  /** One page of the account's jobs, newest first. */
-  listJobs?(
-    connection: ApiConnection,
-    cursor: string | null,
-  ): Promise<{ jobs: ListedJob[]; nextCursor: string | null }>;
+  list?: JobList;
   /** The headers that open a `needsKey` output, or null if the key may not go to that URL. */
   downloadHeaders?(connection: ApiConnection, url: URL): Record<string, string> | null;
 }

@@ -9,8 +9,10 @@ import { forwarding } from "@/lib/forwarding/work";
 import { lateRetryClaims } from "@/lib/ingest/retry-claims";
 import { summarizing } from "@/lib/jobs/work";
 import { backfillingDetails } from "@/lib/polling/backfill";
-import { forgetArrivedFinds } from "@/lib/polling/missed/finds";
-import { searching } from "@/lib/polling/missed/walk";
+import { checkingLists } from "@/lib/polling/missed/check";
+import { forgetSettledFinds } from "@/lib/polling/missed/finds";
+import { searchKind } from "@/lib/polling/missed/searches";
+import { revisitingUnfinished } from "@/lib/polling/missed/unfinished";
 import { polling } from "@/lib/polling/poller";
 import { providerKind } from "@/lib/redelivery/bulk-provider";
 import { resendKind } from "@/lib/redelivery/bulk-resend";
@@ -26,9 +28,10 @@ export const WORK: Work[] = [
   removingDestinations,
   polling,
   backfillingDetails,
-  searching,
-  { name: "arrived finds", everyMs: 10_000, run: forgetArrivedFinds },
-  runs([providerKind, resendKind, resendDeadKind, recoveryKind]),
+  checkingLists,
+  revisitingUnfinished,
+  { name: "settled finds", everyMs: 60_000, run: forgetSettledFinds },
+  runs([providerKind, resendKind, resendDeadKind, recoveryKind, searchKind]),
   forgettingRuns,
   { name: "alerts", everyMs: 10_000, run: () => reviewAlerts() },
   sendingAlerts,

@@ -39,6 +39,8 @@ export class Simulator implements World {
   webhookUrl: string | null;
   /** Accept a request to redeliver, and then send nothing. */
   dropsRedeliveries = false;
+  /** Sume and Replicate: a job's record names its webhook URL. Whether the live services do is not known. */
+  showsWebhookUrls = false;
   private readonly dialect: Dialect;
   private readonly api: SimulatedApi;
 

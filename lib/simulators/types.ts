@@ -59,6 +59,7 @@ export interface World {
   url: string;
   secret: string;
   userId: string;
+  showsWebhookUrls: boolean;
   jobs: ReadonlyMap<string, SimulatedJob>;
   /** A link that needs no key. */
   mediaUrl(job: SimulatedJob): string;

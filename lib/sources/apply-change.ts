@@ -2,9 +2,10 @@ import { AppError } from "@/lib/common/errors";
 import type { Prisma, Queryable } from "@/lib/db/client";
 import { encrypt } from "@/lib/db/encryption";
 import type { ProviderSettings } from "@/lib/providers/types";
+import { followKey } from "./list-check";
 import type { SourceChange } from "./schemas";
 import { refuseIfFromEnvironment, setLiveSecrets } from "./secrets";
-import type { Source } from "./source";
+import { type Source, toSource } from "./source";
 
 /** The source's settings with `change` laid over them, as its provider reads them. */
 export function mergedSettings(source: Source, change: ProviderSettings): ProviderSettings {
@@ -62,14 +63,16 @@ async function moveDeadlines(client: Queryable, source: Source, overdueAfterSeco
 export async function applyChange(client: Queryable, source: Source, change: SourceChange): Promise<void> {
   if (change.secrets) await setLiveSecrets(client, source, change.secrets);
   if (change.overdueAfterSeconds) await moveDeadlines(client, source, change.overdueAfterSeconds);
-  await client.source.update({
+  const row = await client.source.update({
     where: { id: source.id },
     data: {
       ...apiColumns(source, change),
       deletedAt: null,
       expiredAs: change.expiredAs,
       overdueAfterSeconds: change.overdueAfterSeconds,
+      uncertainJobs: change.uncertainJobs,
       settings: change.settings && (mergedSettings(source, change.settings) as Prisma.InputJsonObject),
     },
   });
+  await followKey(client, toSource({ ...row, secrets: [] }));
 }

@@ -8,6 +8,7 @@ function settingsOf({
   apiUrl,
   expiredAs,
   overdueAfterSeconds,
+  uncertainJobs,
   settings,
 }: Source) {
   return {
@@ -17,6 +18,7 @@ function settingsOf({
     apiUrl,
     expiredAs,
     overdueAfterSeconds,
+    uncertainJobs,
     ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [`settings.${name}`, value])),
   };
 }

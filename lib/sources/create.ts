@@ -9,9 +9,9 @@ import { type Source, toSource } from "./source";
 export async function createSource({ slug, provider, ...change }: NewSource): Promise<Source> {
   await db().$transaction(async (client) => {
     const created = await client.$executeRaw`
-      INSERT INTO sources AS held (slug, provider) VALUES (${slug}, ${provider})
+      INSERT INTO sources AS existing (slug, provider) VALUES (${slug}, ${provider})
       ON CONFLICT (slug) DO UPDATE SET provider = EXCLUDED.provider, created_at = now(), deleted_at = NULL
-      WHERE held.deleted_at IS NOT NULL AND held.id NOT IN (SELECT id FROM live_sources)`;
+      WHERE existing.deleted_at IS NOT NULL AND existing.id NOT IN (SELECT id FROM live_sources)`;
     if (!created) throw new AppError("conflict", `There is already a source named ${JSON.stringify(slug)}.`);
     const row = await client.source.findUniqueOrThrow({ where: { slug } });
     await applyChange(client, toSource({ ...row, secrets: [] }), change);

@@ -1,18 +1,11 @@
 import { AppError } from "@/lib/common/errors";
-import { db, type Queryable } from "@/lib/db/client";
+import { db, Prisma, type Queryable } from "@/lib/db/client";
 import { noteSourceChange } from "./audit";
 import { requireSource, sourcesChanged } from "./cache";
 import { isBuiltIn, type Source, UNKNOWN_SOURCE_ID } from "./source";
 
 /** Even a source with no job can have rows in these. */
-const TABLES_OF_LEFTOVERS = [
-  "forwards",
-  "retry_claims",
-  "rejection_groups",
-  "api_budgets",
-  "missed_searches",
-  "missed_jobs",
-];
+const TABLES_OF_LEFTOVERS = ["forwards", "retry_claims", "rejection_groups", "api_budgets", "missed_jobs"];
 
 async function refuseIfUsed(client: Queryable, { id, slug }: Source): Promise<void> {
   if (isBuiltIn(slug)) throw new AppError("conflict", `${slug} is built in, and cannot be deleted.`);
@@ -44,10 +37,10 @@ async function disownRejections(client: Queryable, { id, slug }: Source): Promis
       UPDATE deliveries SET source_id = ${UNKNOWN_SOURCE_ID}, sent_to = ${slug}, reason = 'unknown_source'
       WHERE source_id = ${id} AND verdict = 'rejected' RETURNING source_id, reason, budgeted_bytes
     )
-    INSERT INTO rejection_groups AS held (source_id, reason, count, bytes)
+    INSERT INTO rejection_groups AS existing (source_id, reason, count, bytes)
     SELECT source_id, reason, count(*), sum(budgeted_bytes) FROM moved GROUP BY 1, 2
     ON CONFLICT (source_id, reason) DO UPDATE
-    SET count = held.count + EXCLUDED.count, bytes = held.bytes + EXCLUDED.bytes`;
+    SET count = existing.count + EXCLUDED.count, bytes = existing.bytes + EXCLUDED.bytes`;
 }
 
 /** Deletes a source that has had nothing authentic but test events. */
@@ -61,9 +54,10 @@ export async function deleteSource(slug: string): Promise<{ slug: string }> {
       WITH tests AS (DELETE FROM jobs WHERE source_id = ${sourceId} AND test RETURNING job_id)
       DELETE FROM events WHERE source_id = ${sourceId} AND job_id IN (SELECT job_id FROM tests)`;
     await client.delivery.deleteMany({ where: { sourceId, test: true } });
+    await client.bulkRun.deleteMany({ where: { search: { sourceId } } });
     await disownRejections(client, source);
     for (const table of TABLES_OF_LEFTOVERS) {
-      await client.$executeRawUnsafe(`DELETE FROM ${table} WHERE source_id = $1`, sourceId);
+      await client.$executeRaw`DELETE FROM ${Prisma.raw(table)} WHERE source_id = ${sourceId}`;
     }
     // A bare row takes its place, with no secret, key or setting: see the view `live_sources`.
     const { provider } = await client.source.delete({ where: { id: sourceId } });

@@ -4,7 +4,8 @@ import { settings } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { canDecrypt, encrypt, fingerprint } from "@/lib/db/encryption";
 import { BUILT_IN_SOURCES, providers } from "@/lib/providers/registry";
-import { sourcesChanged } from "./cache";
+import { allSources, sourcesChanged } from "./cache";
+import { followKey } from "./list-check";
 import { problemWithSecrets } from "./secrets";
 import { environmentOf } from "./source";
 
@@ -52,4 +53,5 @@ export async function prepareSources(): Promise<void> {
     }
   }
   sourcesChanged();
+  for (const source of await allSources()) await followKey(db(), source);
 }

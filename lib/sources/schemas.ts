@@ -18,6 +18,9 @@ const blankAsNull = z
   .trim()
   .transform((text) => text || null);
 
+export const UNCERTAIN_JOB_CHOICES = ["ask", "import", "ignore"] as const;
+export type UncertainJobChoice = (typeof UNCERTAIN_JOB_CHOICES)[number];
+
 const OVERDUE_RULE = "must be a whole number of seconds from 1 to 604800 (a week)";
 
 const editable = z.strictObject({
@@ -35,6 +38,9 @@ const editable = z.strictObject({
     .pipe(word(["failed", "canceled"]))
     .describe("failed or canceled. It affects later events only."),
   overdueAfterSeconds: z.int(OVERDUE_RULE).min(1, OVERDUE_RULE).max(604_800, OVERDUE_RULE),
+  uncertainJobs: word(UNCERTAIN_JOB_CHOICES).describe(
+    "ask, import or ignore: what to do with a missed job whose webhook URL differs only in its origin, or is not known.",
+  ),
   settings: z
     .record(z.string(), z.unknown())
     .describe("The provider's settings, merged by name. Null or blank unsets one."),
@@ -71,6 +77,16 @@ export const sourceSchema = z.object({
   apiUrl: z.string().nullable(),
   expiredAs: z.enum(["failed", "canceled"]),
   overdueAfterSeconds: z.int(),
+  uncertainJobs: z.enum(UNCERTAIN_JOB_CHOICES),
+  listCheck: z
+    .object({
+      since: isoTime.describe("Jobs that finished earlier are left to a search."),
+      checkedAt: isoTime.nullable().describe("When the last complete check began."),
+      stalled: z.boolean().describe("It keeps failing, or none has finished for 15 minutes."),
+      error: z.string().nullable().describe("Of the latest try, if that failed."),
+    })
+    .nullable()
+    .describe("The routine check for missed jobs. Null with no API key, or no list at the provider."),
   settings: z.record(z.string(), z.unknown()),
   environment: z
     .object({ secrets: z.string().nullable(), apiKey: z.string().nullable(), apiUrl: z.string().nullable() })

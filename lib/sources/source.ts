@@ -3,6 +3,7 @@ import { decrypt } from "@/lib/db/encryption";
 import type { Source as SourceRow, SourceSecret } from "@/lib/db/generated/client";
 import { BUILT_IN_SOURCES, type ProviderName, providers } from "@/lib/providers/registry";
 import type { ApiConnection, Provider, ProviderSettings, SourceConfig } from "@/lib/providers/types";
+import type { UncertainJobChoice } from "./schemas";
 
 /** The `sourceId` of deliveries whose slug named no source. */
 export const UNKNOWN_SOURCE_ID = 0;
@@ -19,6 +20,7 @@ export interface Source extends SourceConfig {
   apiKey: string | null;
   expiredAs: "failed" | "canceled";
   overdueAfterSeconds: number;
+  uncertainJobs: UncertainJobChoice;
   /** The variable that sets each field, where one does. Such a field cannot be edited. */
   environment: { secrets: string | null; apiKey: string | null; apiUrl: string | null };
 }
@@ -64,6 +66,7 @@ export function toSource(row: SourceRow & { secrets: SourceSecret[] }): Source {
     apiKey: environment.apiKey ?? storedKey,
     expiredAs: row.expiredAs === "canceled" ? "canceled" : "failed",
     overdueAfterSeconds: row.overdueAfterSeconds,
+    uncertainJobs: row.uncertainJobs as UncertainJobChoice,
     environment: {
       secrets: hasEnvironmentSecrets ? `${environment.prefix}_WEBHOOK_SECRET` : null,
       apiKey: environment.apiKey ? `${environment.prefix}_API_KEY` : null,

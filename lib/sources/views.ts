@@ -1,6 +1,7 @@
 import { webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { PROVIDER_NAMES, providers } from "@/lib/providers/registry";
+import { isStalled } from "./list-check";
 import type { ProviderView, SourceView } from "./schemas";
 import { isBuiltIn, type Source } from "./source";
 
@@ -32,6 +33,7 @@ export async function sourceView(source: Source): Promise<SourceView> {
     where: { sourceId: source.id },
     orderBy: { id: "desc" },
   });
+  const check = await db().listCheck.findUnique({ where: { sourceId: source.id } });
   const { account } = source.provider.signing;
   return {
     slug: source.slug,
@@ -52,6 +54,13 @@ export async function sourceView(source: Source): Promise<SourceView> {
     apiUrl: source.apiUrl,
     expiredAs: source.expiredAs,
     overdueAfterSeconds: source.overdueAfterSeconds,
+    uncertainJobs: source.uncertainJobs,
+    listCheck: check && {
+      since: check.since.toISOString(),
+      checkedAt: check.checkedAt?.toISOString() ?? null,
+      stalled: isStalled(check),
+      error: check.error,
+    },
     settings: source.settings,
     environment: source.environment,
     connected: lastDeliveryAt !== null,

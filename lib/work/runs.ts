@@ -9,6 +9,9 @@ export const RUNS = "runs";
 const RETRIES = { firstSeconds: 1, longestSeconds: 30 };
 const MAX_FAILURES = 10;
 
+/** A failure that is worth waiting out, however long it lasts. The run shows its message meanwhile. */
+export class Setback extends Error {}
+
 export interface Progress<Cursor> {
   /** Where the next step starts. */
   cursor: Cursor | null;
@@ -39,8 +42,8 @@ interface Step<Filter, Cursor> {
 export interface RunKind<Filter = unknown, Cursor = unknown> {
   name: string;
   /**
-   * Does a few seconds' work at most. A step that throws is tried again from the last saved cursor,
-   * unless it throws an `AppError`, which ends the run with that message.
+   * Does a few seconds' work at most. A step that throws is tried again from the last saved cursor, ten
+   * times in all or, for a `Setback`, without end. An `AppError` ends the run with that message.
    */
   step(step: Step<Filter, Cursor>): Promise<Saved>;
 }
@@ -60,6 +63,7 @@ export async function endRun(
 async function save(claim: Claim, progress: Progress<unknown>, client?: Queryable): Promise<Saved> {
   if (!client) return db().$transaction((transaction) => save(claim, progress, transaction));
   const { cursor, tallies, finished, waitMs = 0 } = progress;
+  const hasOnlyWaited = !finished && Object.keys(tallies).length === 0;
   await client.$executeRaw`
     UPDATE bulk_runs SET
       cursor = ${JSON.stringify(cursor)}::jsonb,
@@ -67,6 +71,7 @@ async function save(claim: Claim, progress: Progress<unknown>, client?: Queryabl
         SELECT jsonb_object_agg(key, value::int + coalesce((tallies ->> key)::int, 0))
         FROM jsonb_each_text(${JSON.stringify(tallies)}::jsonb) WHERE value::int > 0), '{}'),
       failures = 0,
+      error = CASE WHEN ${hasOnlyWaited} OR state <> 'running' THEN error END,
       wake_at = now() + ${waitMs}::float * interval '1 ms',
       state = CASE WHEN ${finished} AND state = 'running' THEN 'done' ELSE state END,
       running_key = CASE WHEN NOT ${finished} THEN running_key END,
@@ -81,9 +86,13 @@ function noteFailure(claim: Claim, failures: number, error: unknown): Promise<vo
   log().warn({ run: id, cause: errorMessage(error) }, "A step of a run failed");
   return db().$transaction(async (client) => {
     const wakeAt = new Date(Date.now() + backoffSeconds(RETRIES, failures) * 1000);
-    await client.bulkRun.updateMany({ where: { id }, data: { failures, wakeAt } });
+    const shown = error instanceof Setback ? error.message : null;
+    await client.bulkRun.updateMany({
+      where: { id, state: "running" },
+      data: { failures, wakeAt, error: shown },
+    });
     if (error instanceof AppError) await endRun(id, "failed", error.message, client);
-    else if (failures >= MAX_FAILURES) {
+    else if (shown === null && failures >= MAX_FAILURES) {
       await endRun(id, "failed", "It failed again and again. The server's log has the cause.", client);
     }
     await claim.fence(client);

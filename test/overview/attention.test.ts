@@ -19,7 +19,7 @@ import { useDatabase } from "../support/database";
 useDatabase({ LANDFALL_LOG_LEVEL: "silent" });
 afterEach(async () => {
   await db().$executeRaw`
-    TRUNCATE alerts, dismissals, deliveries, destinations, forwards, polls, missed_jobs, missed_searches, api_budgets CASCADE`;
+    TRUNCATE alerts, dismissals, deliveries, destinations, forwards, polls, missed_jobs, list_checks, api_budgets CASCADE`;
 });
 
 const titles = async () => (await concerns()).map(({ title }) => title);
@@ -138,7 +138,8 @@ test("every kind of item can be dismissed, and comes back when something is adde
     await db().missedJob.create({
       data: { sourceId, jobId, kind: "job", status: "completed", finishedAt: at, automatic: false },
     });
-    await db().missedSearch.create({ data: { sourceId, from: at, to: at, automatic: true, error: "No." } });
+    const check = { since: at, dueAt: at, failures: 3, error: "No." };
+    await db().listCheck.upsert({ where: { sourceId }, create: { sourceId, ...check }, update: check });
     // A forward that was queued earlier may die later.
     const forward = { sourceId, jobId, eventKey: jobId, jobCreatedAt: at, jobSeq: round, state: "dead" };
     await db().forward.create({

@@ -61,22 +61,13 @@ test("with the app down, a third of the webhooks dropped and Landfall killed mid
 
   const sent = jobs.filter(({ dropped }) => !dropped);
   await Promise.all(sent.slice(0, 20).map((each) => send(each, first)));
-  const leased = async () =>
-    (
-      await query(
-        first.databaseUrl,
-        "SELECT FROM polls WHERE leased_until > now() AND overdue_at IS NOT NULL",
-      )
-    ).length;
-  await expect.poll(leased, PATIENCE).toBeGreaterThan(0);
+  const isPolling = () => sims.every((sim) => sim.calls.some(({ path }) => !path.includes("jwks")));
+  await expect.poll(isPolling, PATIENCE).toBe(true);
   const inFlight = Promise.allSettled(sent.slice(20, 40).map((each) => send(each, first)));
   await first.kill();
   await inFlight;
   for (const sim of sims) sim.mend();
 
-  // Skips the half minute for which the dead process's work stays leased.
-  await query(first.databaseUrl, "UPDATE polls SET leased_until = leased_until - interval '30 s'");
-  await query(first.databaseUrl, "UPDATE heartbeat SET beat_at = beat_at - interval '1 hour'");
   const second = await launch(first.databaseUrl);
   for (const each of sent.slice(20)) expect((await send(each, second)).status).toBe(200);
   await app.comeUp();
@@ -90,10 +81,6 @@ test("with the app down, a third of the webhooks dropped and Landfall killed mid
   await expect
     .poll(() => query(first.databaseUrl, "SELECT FROM forwards WHERE state <> 'delivered'"), PATIENCE)
     .toEqual([]);
-
-  await expect
-    .poll(async () => (await second.api("GET", "/sources/sume-sim/missed-searches")).body.data, PATIENCE)
-    .toMatchObject([{ automatic: true, state: "done", found: 0 }]);
 
   expect(new Set(app.accepted.map(({ id }) => id)).size).toBe(jobs.length);
   for (const { sim, job, order, dropped } of jobs) {
@@ -111,4 +98,28 @@ test("with the app down, a third of the webhooks dropped and Landfall killed mid
       expect(json.data.outputs).toMatchObject(job.ending === "completed" ? [{ url: sim.mediaUrl(job) }] : []);
     }
   }
+});
+
+test("of two instances behind a dead tunnel, one reads the list, and each job reaches the app once", async () => {
+  const env = { LANDFALL_PUBLIC_URL: "https://tunnel.example.test" };
+  const first = await launchLandfall({ env });
+  const second = await launchLandfall({ env, databaseUrl: first.databaseUrl });
+  const webhookUrl = `${env.LANDFALL_PUBLIC_URL}/api/webhooks/replicate`;
+  const [app, sim] = await Promise.all([SimulatedApp.start(), Simulator.start("replicate", { webhookUrl })]);
+  closers.push(
+    first.kill,
+    second.kill,
+    () => app.close(),
+    () => sim.close(),
+  );
+  sim.showsWebhookUrls = true;
+  app.secret = (await first.api("POST", "/destinations", { name: "App", url: app.url })).body.secret;
+  await first.api("PATCH", "/sources/replicate", sim.sourceInput());
+  const finishedAt = new Date(Date.now() - 180_000);
+  const ids = Array.from({ length: 120 }, () => sim.createJob({ ending: "completed", finishedAt }).id);
+
+  await query(first.databaseUrl, "UPDATE list_checks SET since = since - interval '5 min', due_at = now()");
+  await expect.poll(() => app.accepted.length, PATIENCE).toBe(ids.length);
+  expect(app.accepted.map(({ json }) => json.data.jobId).sort()).toEqual(ids.sort());
+  expect(sim.calls.filter(({ path }) => /^\/v1\/predictions(\?|$)/.test(path))).toHaveLength(2);
 });

@@ -1,52 +1,68 @@
 import { expect, test } from "vitest";
 import { parseInput } from "@/lib/api/input";
+import { listBulkRuns } from "@/lib/bulk/runs";
+import { webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
-import { concerns } from "@/lib/overview/attention";
 import {
   dismissMissedJobs,
-  forgetArrivedFinds,
+  forgetSettledFinds,
   importMissedJobs,
   listMissedJobs,
 } from "@/lib/polling/missed/finds";
-import { heartbeat } from "@/lib/polling/missed/heartbeat";
-import { listSearches, startSearch } from "@/lib/polling/missed/searches";
-import { continueSearches, searchLanes } from "@/lib/polling/missed/walk";
+import { cancelSearches, listSearches, searchKind, startSearch } from "@/lib/polling/missed/searches";
 import { searchRequestSchema } from "@/lib/polling/schemas";
+import { deleteSource } from "@/lib/sources/delete";
 import type { Source } from "@/lib/sources/source";
-import { jobOf, makeDue, outcomeChanges, pollLater, useSimulatedSources } from "./support";
+import { runs } from "@/lib/work/runs";
+import { doDue } from "@/test/support/work";
+import { foundIds, jobIdsOf } from "./missed-support";
+import { jobOf, makeDue, pollLater, useSimulatedSources } from "./support";
 
 const simulatedSource = useSimulatedSources();
 
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000);
 const ended = (hours: number) => ({ ending: "completed" as const, finishedAt: hoursAgo(hours) });
-const foundIds = async (source: Source) =>
-  (await listMissedJobs(source, { limit: 200 })).data.map((job) => job.jobId);
+const search = (source: Source, range: { from: Date; to?: Date }) => startSearch(source, range, "a test");
 const searchesOf = async (source: Source) => (await listSearches(source, { limit: 10 })).data;
 
 async function carryOn(source: Source) {
-  await db().missedSearch.updateMany({ where: { sourceId: source.id }, data: { dueAt: new Date(0) } });
-  await continueSearches();
-  await searchLanes.idle();
+  await makeDue(source);
+  await db().bulkRun.updateMany({ data: { wakeAt: new Date(0) } });
+  await doDue(runs([searchKind]));
 }
 
-test("a search after downtime covers the gap, once, and a short restart starts none", async () => {
-  const { sim, source } = await simulatedSource();
-  const missed = sim.createJob(ended(2));
-  sim.createJob(ended(6));
-  await heartbeat.run();
-  await heartbeat.run();
-  expect(await searchesOf(source)).toEqual([]);
-
-  await db().heartbeat.updateMany({ data: { beatAt: hoursAgo(5) } });
-  await Promise.all([heartbeat.run(), heartbeat.run()]);
+test("a search of Replicate imports what names this source, and asks about another origin", async () => {
+  const { sim, source } = await simulatedSource("replicate");
+  sim.showsWebhookUrls = true;
+  const ours = sim.createJob({ ...ended(3), webhookUrl: webhookUrl(source.slug) });
+  const uncertain = sim.createJob(ended(2));
+  for (let count = 0; count < 110; count++) sim.createJob({ ...ended(1), webhookUrl: "https://a.test/hook" });
+  await search(source, { from: hoursAgo(4) });
   await carryOn(source);
-  expect(await searchesOf(source)).toMatchObject([{ automatic: true, state: "done", found: 1 }]);
-  expect(await foundIds(source)).toEqual([missed.id]);
-  expect(await outcomeChanges(source)).toBe(0);
+  expect(await searchesOf(source)).toMatchObject([{ state: "done", scanned: 112, found: 2, imported: 1 }]);
+  expect(await jobIdsOf(source)).toEqual([ours.id]);
+  expect((await listBulkRuns({ limit: 10 })).data).toEqual([]);
 
-  await sim.deliver(missed);
-  await forgetArrivedFinds();
+  await dismissMissedJobs(source, { all: true });
+  await search(source, { from: hoursAgo(4) });
+  await carryOn(source);
+  expect(await foundIds(source)).toEqual([uncertain.id]);
+  await sim.deliver(uncertain);
+  await forgetSettledFinds();
   expect(await db().missedJob.count({ where: { sourceId: source.id } })).toBe(0);
+});
+
+test("a new search replaces the last, and stopping it or deleting its source ends it", async () => {
+  const { sim, source } = await simulatedSource();
+  await Promise.all([1, 2].map((hours) => search(source, { from: hoursAgo(hours) })));
+  expect(await searchesOf(source)).toMatchObject([{ state: "running" }, { state: "canceled" }]);
+  expect(await cancelSearches(source)).toBe(1);
+  await carryOn(source);
+  expect(sim.calls).toEqual([]);
+
+  await search(source, { from: hoursAgo(1) });
+  await deleteSource(source.slug);
+  expect(await db().bulkRun.count({ where: { state: "running" } })).toBe(0);
 });
 
 test("it finds only finished webhook jobs in the range that were never seen, and imports those confirmed", async () => {
@@ -62,7 +78,7 @@ test("it finds only finished webhook jobs in the range that were never seen, and
   sim.createJob(ended(0.5));
   for (let count = 0; count < 300; count++) sim.createJob(ended(100));
 
-  await startSearch(source, { from: hoursAgo(4), to: hoursAgo(1) });
+  await search(source, { from: hoursAgo(4), to: hoursAgo(1) });
   await carryOn(source);
   expect(await searchesOf(source)).toMatchObject([{ state: "done", scanned: 100, found: 2 }]);
   expect(await foundIds(source)).toEqual([wanted.id, slow.id]);
@@ -79,7 +95,7 @@ test("it carries on from its page after a failure", async () => {
   const { sim, source } = await simulatedSource();
   for (let count = 0; count < 250; count++) sim.createJob(ended(1));
   sim.fail(500, { times: 1, path: /starting_after/ });
-  await startSearch(source, { from: hoursAgo(4) });
+  await search(source, { from: hoursAgo(4) });
   await carryOn(source);
   expect(await searchesOf(source)).toMatchObject([
     { state: "running", scanned: 100, error: expect.stringContaining("500") },
@@ -93,44 +109,41 @@ test("it carries on from its page after a failure", async () => {
   expect(await importMissedJobs(source, { all: true })).toBe(250);
 });
 
-test("the search after downtime outlasts any failure, and shows on the Overview until it is done", async () => {
+test("a search that 0.1.0 started after downtime outlasts any failure", async () => {
   const { sim, source } = await simulatedSource();
   const missed = sim.createJob(ended(2));
-  const shown = async () => (await concerns()).filter(({ id }) => id === `missed_search:${source.id}`);
-  await db().missedSearch.create({
-    data: { sourceId: source.id, from: hoursAgo(5), to: new Date(), automatic: true, failures: 50 },
-  });
-  expect(await shown()).toHaveLength(1);
-  for (const status of [401, 500]) {
+  const { id } = await search(source, { from: hoursAgo(5) });
+  await db().missedSearch.update({ where: { id }, data: { automatic: true } });
+  for (const status of [401, ...Array(11).fill(500)]) {
     sim.fail(status, { times: 1 });
     await carryOn(source);
-    expect(await shown()).toMatchObject([{ detail: expect.stringContaining(String(status)) }]);
-    await makeDue(source);
+    expect(await searchesOf(source)).toMatchObject([
+      { state: "running", error: expect.stringContaining(String(status)) },
+    ]);
   }
   await carryOn(source);
   expect(await foundIds(source)).toEqual([missed.id]);
-  expect(await shown()).toEqual([]);
 });
 
 test("a refused key ends a person's search, and a provider with no list says so", async () => {
   const { source } = await simulatedSource("sume", { apiKey: "sume_live_wrong" });
-  await startSearch(source, { from: hoursAgo(1) });
+  await search(source, { from: hoursAgo(1) });
   await carryOn(source);
   expect(await searchesOf(source)).toMatchObject([
     { state: "failed", error: expect.stringContaining("401") },
   ]);
 
   const other = await simulatedSource("openrouter");
-  await expect(startSearch(other.source, { from: hoursAgo(1) })).rejects.toThrow("no list of jobs");
+  await expect(search(other.source, { from: hoursAgo(1) })).rejects.toThrow("no list of jobs");
 });
 
 test("a range may reach beyond any job, but may not be backwards or unreadable", async () => {
   const { source } = await simulatedSource();
-  const search = await startSearch(
+  const started = await search(
     source,
     searchRequestSchema.parse({ from: "0000-01-01", to: "9999-12-31T23:59-12:00" }),
   );
-  expect(search.from).toBe("1970-01-01T00:00:00.000Z");
+  expect(started.from).toBe("1970-01-01T00:00:00.000Z");
   expect(() => parseInput(searchRequestSchema, { from: "2026-02-01", to: "2026-01-01" })).toThrow(
     "before to",
   );

@@ -182,15 +182,15 @@ describe("Sume", () => {
     const listed = [];
     let cursor = null;
     do {
-      const page = await api.listJobs!(connectionTo("sume"), cursor);
+      const page = await api.list!.page(connectionTo("sume"), cursor);
       listed.push(...page.jobs);
       cursor = page.nextCursor;
     } while (cursor);
     expect(listed.reverse()).toMatchObject(
       made.map((job) => ({
         jobId: job.id,
-        finished: job.ending !== null,
-        wantedWebhook: job.webhookUrl !== null,
+        finishedAt: job.finishedAt,
+        mayWantWebhook: job.webhookUrl !== null,
       })),
     );
   });

@@ -102,8 +102,6 @@ describe.each([
   test("the API gives all that the release gave", async () => {
     for (const [path, reply] of Object.entries(recorded.replies)) {
       const present = await get(path);
-      // The start adds a search of the time since the release stopped.
-      if (path.endsWith("/missed-searches")) present.data = present.data.slice(-reply.data.length);
       expect.soft(present, path).toMatchObject(dataIn(reply));
     }
     const feed = await get(`/outcomes?limit=200&cursor=${known.feed.cursor}`);
@@ -164,6 +162,11 @@ describe.each([
       for (const id of ["job_missed_later", known.searchCursor, "job_before_the_cursor"]) {
         sume.createJob({ id, ending: "completed", finishedAt });
       }
+      sume.createJob({
+        id: "job_during_the_upgrade",
+        ending: "completed",
+        finishedAt: new Date("2024-03-01T12:05Z"),
+      });
       sume.createJob({ id: "job_overdue", ending: "completed", webhookUrl: null });
       replicate.createJob({ id: known.jobIds.asked, ending: "completed" });
       await launch("all");
@@ -189,6 +192,16 @@ describe.each([
       expect(data.map(({ jobId }: any) => jobId)).toEqual(
         expect.arrayContaining(["job_missed", "job_missed_later"]),
       );
+    });
+
+    test("the first check of the list covers the time since the release stopped", async () => {
+      await eventually(async () => (await get("/sources/sume")).listCheck).toMatchObject({
+        since: expect.stringMatching(/^2024-03-01T11:59/),
+        checkedAt: expect.any(String),
+      });
+      const found = (await get("/sources/sume/missed-jobs")).data.map(({ jobId }: any) => jobId);
+      expect(found).toContain("job_during_the_upgrade");
+      expect(found).not.toContain("job_before_the_cursor");
     });
 
     test("waiting forwards arrive under their ids, signed with the stored secrets", async () => {

@@ -41,6 +41,7 @@ export async function setStage(token: string): Promise<Stage> {
   const simulators = {} as Stage["simulators"];
   for (const slug of SLUGS) {
     const simulator = await Simulator.start(SOURCES[slug], { webhookUrl: webhookUrl(slug) });
+    simulator.showsWebhookUrls = slug === "replicate";
     simulators[slug] = simulator;
     const { provider, secrets, settings, apiUrl } = simulator.sourceInput();
     const fields = {

@@ -9,6 +9,8 @@ import { expectJobsIn } from "../expect";
 import { MAX_JOBS_PER_REQUEST } from "../limits";
 import { exactJobId, type MissedChoice, type MissedJob } from "../schemas";
 
+const KEEP_FINDS_DAYS = 30;
+
 const position = z.tuple([isoTime.refine((time) => time >= "1970"), exactJobId]);
 
 const chosen = (source: Source, { jobIds }: MissedChoice) => ({
@@ -23,7 +25,8 @@ export async function listMissedJobs(
 ): Promise<Page<MissedJob>> {
   const [before, beforeId] = cursor ? decodeCursor(cursor, position) : ["infinity", ""];
   const rows = await db().$queryRaw<(Omit<MissedJob, "finishedAt"> & { finishedAt: Date })[]>`
-    SELECT job_id AS "jobId", model, status, finished_at AS "finishedAt" FROM missed_jobs AS missed
+    SELECT job_id AS "jobId", model, status, finished_at AS "finishedAt", webhook_origin AS "webhookOrigin"
+    FROM missed_jobs AS missed
     WHERE source_id = ${source.id} AND dismissed_at IS NULL
       AND (finished_at, job_id) < (${before}::text::timestamptz, ${beforeId})
       AND NOT EXISTS (SELECT FROM jobs WHERE (source_id, job_id) = (missed.source_id, missed.job_id))
@@ -35,6 +38,7 @@ export async function listMissedJobs(
 /** Each becomes an expected job that is polled at once, and so is stored and forwarded like any other. */
 export async function importMissedJobs(source: Source, choice: MissedChoice): Promise<number> {
   requireApiAccess(source);
+  await forgetSettledFinds();
   let imported = 0;
   for (;;) {
     const count = await db().$transaction(async (client) => {
@@ -64,9 +68,15 @@ export async function dismissMissedJobs(source: Source, choice: MissedChoice): P
   return count;
 }
 
-/** A provider that is still retrying may deliver a job after it was found, and then it is not missed. */
-export async function forgetArrivedFinds(): Promise<void> {
+/**
+ * A job is not missed once it has reached this source, or another with the same provider. What checks
+ * have found is also forgotten in time, since an account that serves other endpoints adds to it for ever.
+ */
+export async function forgetSettledFinds(): Promise<void> {
   await db().$executeRaw`
-    DELETE FROM missed_jobs AS missed WHERE dismissed_at IS NULL
-      AND (SELECT true FROM jobs WHERE (source_id, job_id) = (missed.source_id, missed.job_id))`;
+    DELETE FROM missed_jobs AS missed USING sources AS source
+    WHERE source.id = missed.source_id AND (
+      (automatic OR dismissed_at IS NOT NULL) AND found_at < now() - ${KEEP_FINDS_DAYS}::int * interval '1 day'
+      OR dismissed_at IS NULL AND EXISTS (SELECT FROM sources AS receiver WHERE provider = source.provider
+        AND (SELECT true FROM jobs WHERE source_id = receiver.id AND job_id = missed.job_id)))`;
 }

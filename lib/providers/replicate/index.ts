@@ -1,13 +1,15 @@
-import { progressKey, terminalKey } from "../ids";
+import { isValidJobId, progressKey, terminalKey } from "../ids";
 import { degradedBy, jobEvent, meaningOf, readEvent } from "../shared/events";
 import { type Fields, fieldsOf, readError, readName, readTime } from "../shared/fields";
-import { callApi, requireStatus, segment } from "../shared/http";
+import { callApi, malformed, requireStatus, segment } from "../shared/http";
+import { listPage, readWebhookUrl, unreadableJob } from "../shared/lists";
 import { findOutputs } from "../shared/outputs";
 import { noSettings } from "../shared/settings";
 import { messageIdOf, standardWebhooks } from "../signing/standard-webhooks";
 import {
   type EventMeaning,
   type JobError,
+  type ListedJob,
   OUTPUTS_DELETED,
   type Output,
   type Provider,
@@ -65,6 +67,35 @@ function terminalFacts(prediction: Fields, jobId: string, status: string, kind: 
   };
 }
 
+function readListed(value: unknown): ListedJob | null {
+  const prediction = fieldsOf(value);
+  const { id, webhook, source } = prediction;
+  const status = readName(prediction.status);
+  const createdAt = readTime(prediction.created_at);
+  if (!isValidJobId(id) || status === null || createdAt === null) return null;
+  const isRunning = (STATUSES.get(status) ?? "pending") === "pending";
+  return {
+    jobId: id,
+    dedupeKey: terminalKey(id, status),
+    kind: "prediction",
+    model: readName(prediction.model),
+    status,
+    // A list that leaves the field out says nothing either way.
+    mayWantWebhook: webhook !== null && source !== "web",
+    webhookUrl: readWebhookUrl(webhook),
+    createdAt,
+    finishedAt: isRunning ? null : (readTime(prediction.completed_at) ?? createdAt),
+  };
+}
+
+/** Only the link's query is kept, so that it cannot lead the key anywhere else. */
+function cursorIn(next: unknown): string | null {
+  if (!next) return null;
+  const query = typeof next === "string" && /\?([^#]+)/.exec(next)?.[1];
+  if (!query) throw malformed(LABEL, "its link to the next page has no cursor");
+  return String(new URLSearchParams(query));
+}
+
 const api: ProviderApi = {
   defaultUrl: "https://api.replicate.com",
   rateLimit: { reads: 3000, writes: 600 },
@@ -84,6 +115,19 @@ const api: ProviderApi = {
       ...terminalFacts(prediction, jobId, status, kind ?? kindOf(prediction)),
     });
     return { finished: true, event, body, costFinal: true };
+  },
+
+  list: {
+    async page(connection, cursor) {
+      const { json } = await callApi(LABEL, connection, `/v1/predictions${cursor ? `?${cursor}` : ""}`);
+      const { results, next } = fieldsOf(json);
+      return listPage(LABEL, results, readListed, { cursor, nextCursor: cursorIn(next) });
+    },
+    async entry(connection, jobId) {
+      const job = readListed((await callApi(LABEL, connection, `/v1/predictions/${segment(jobId)}`)).json);
+      if (!job) throw unreadableJob(LABEL);
+      return job;
+    },
   },
 };
 
@@ -132,7 +176,7 @@ export const replicate: Provider = {
     steps: [
       "Get your signing secret: GET https://api.replicate.com/v1/webhooks/default/secret returns it as key.",
       'Pass this source\'s URL as webhook in each prediction. With "start" in the filter, Landfall knows of the job before it ends.',
-      "Add an API token. Replicate retries for only about a minute, so a job seen in progress is polled when it is overdue.",
+      "Add an API token. Replicate retries for only about a minute, so Landfall checks its list of predictions for any that were missed.",
     ],
     requestExample:
       '{\n  "input": { "prompt": "A kite over the sea" },\n  "webhook": "{url}",\n  "webhook_events_filter": ["start", "completed"]\n}',

@@ -1,7 +1,8 @@
 import { isValidJobId } from "../ids";
 import { jobEvent, meaningOf } from "../shared/events";
 import { type Fields, fieldsOf, isObject, readName, readTime } from "../shared/fields";
-import { callApi, malformed, readDelay, requireStatus, segment } from "../shared/http";
+import { callApi, readDelay, requireStatus, segment } from "../shared/http";
+import { listPage, readWebhookUrl, unreadableJob } from "../shared/lists";
 import type { ApiConnection, EventMeaning, JobRef, ListedJob, PollResult, ProviderApi } from "../types";
 import { RUN_OUTCOMES, readDetails } from "./read";
 
@@ -59,24 +60,26 @@ async function pollJob(connection: ApiConnection, job: JobRef): Promise<PollResu
   return resultOf(job, fieldsOf(data.job), body);
 }
 
-function readListed(value: unknown): ListedJob[] {
+function readListed(value: unknown): ListedJob | null {
   const job = fieldsOf(value);
   const status = readName(job.status);
-  if (!isValidJobId(job.id) || status === null) return [];
-  const finished = TERMINAL_STATUSES.has(status);
-  return [
-    {
-      jobId: job.id,
-      dedupeKey: job.id,
-      kind: "job",
-      model: readName(job.model),
-      status,
-      finished,
-      wantedWebhook: job.communication_mode === "webhook" || isObject(job.webhook_delivery),
-      createdAt: readTime(job.created_at),
-      finishedAt: finished ? (finishTime(job) ?? readTime(job.updated_at)) : null,
-    },
-  ];
+  const createdAt = readTime(job.created_at);
+  if (!isValidJobId(job.id) || status === null || createdAt === null) return null;
+  // Sume does not document this object's fields.
+  const delivery = fieldsOf(job.webhook_delivery);
+  return {
+    jobId: job.id,
+    dedupeKey: job.id,
+    kind: "job",
+    model: readName(job.model),
+    status,
+    mayWantWebhook: job.communication_mode === "webhook" || isObject(job.webhook_delivery),
+    webhookUrl: readWebhookUrl(delivery.url ?? delivery.webhook_url),
+    createdAt,
+    finishedAt: TERMINAL_STATUSES.has(status)
+      ? (finishTime(job) ?? readTime(job.updated_at) ?? createdAt)
+      : null,
+  };
 }
 
 export const api: ProviderApi = {
@@ -92,16 +95,20 @@ export const api: ProviderApi = {
     await callApi(LABEL, connection, `${pathOf(job)}/webhook/redeliver`, { method: "POST" });
   },
 
-  async listJobs(connection, cursor) {
-    const query = new URLSearchParams({
-      limit: String(PAGE_SIZE),
-      ...(cursor && { starting_after: cursor }),
-    });
-    const { data } = await getData(connection, `/v1/jobs?${query}`);
-    if (!Array.isArray(data.jobs)) throw malformed(LABEL, "it has no list of jobs");
-    const nextCursor = isValidJobId(data.next_cursor) ? data.next_cursor : null;
-    if (nextCursor !== null && nextCursor === cursor)
-      throw malformed(LABEL, "its list of jobs does not advance");
-    return { jobs: data.jobs.flatMap(readListed), nextCursor };
+  list: {
+    async page(connection, cursor) {
+      const query = new URLSearchParams({
+        limit: String(PAGE_SIZE),
+        ...(cursor && { starting_after: cursor }),
+      });
+      const { data } = await getData(connection, `/v1/jobs?${query}`);
+      const nextCursor = isValidJobId(data.next_cursor) ? data.next_cursor : null;
+      return listPage(LABEL, data.jobs, readListed, { cursor, nextCursor });
+    },
+    async entry(connection, jobId) {
+      const job = readListed((await getData(connection, `/v1/jobs/${segment(jobId)}`)).data.job);
+      if (!job) throw unreadableJob(LABEL);
+      return job;
+    },
   },
 };

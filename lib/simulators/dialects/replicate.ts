@@ -1,5 +1,7 @@
-import type { Dialect, RouteCall, SimulatedJob, World } from "../types";
-import { randomHex, standardSigning, succeeded } from "./shared";
+import type { Dialect, Reply, RouteCall, SimulatedJob, World } from "../types";
+import { newestFirst, randomHex, standardSigning, succeeded } from "./shared";
+
+const PAGE_SIZE = 100;
 
 const STATUSES = {
   completed: "succeeded",
@@ -23,11 +25,22 @@ function predictionOf(job: SimulatedJob, world: World) {
     created_at: job.createdAt,
     started_at: job.ending === "expired" ? null : job.createdAt,
     completed_at: job.finishedAt,
+    ...(world.showsWebhookUrls && { webhook: job.webhookUrl }),
     urls: { get: `${world.url}/v1/${job.kind}s/${job.id}` },
   };
 }
 
 const poll = (job: SimulatedJob, { world }: RouteCall) => ({ json: predictionOf(job, world) });
+
+function list({ world, url }: RouteCall): Reply {
+  const jobs = newestFirst(world.jobs.values(), "prediction");
+  const start = jobs.findIndex((job) => job.id === url.searchParams.get("cursor")) + 1;
+  const results = jobs.slice(start, start + PAGE_SIZE).map((job) => predictionOf(job, world));
+  const hasMore = start + PAGE_SIZE < jobs.length;
+  return {
+    json: { results, next: hasMore ? `${world.url}/v1/predictions?cursor=${results.at(-1)?.id}` : null },
+  };
+}
 
 export const replicate: Dialect = {
   defaults: { kind: "prediction", model: "black-forest-labs/flux-schnell", media: "image" },
@@ -36,6 +49,7 @@ export const replicate: Dialect = {
   ...standardSigning,
   webhookBody: predictionOf,
   routes: [
+    { path: /^\/v1\/predictions$/, reply: list },
     { jobPath: /^\/v1\/predictions\/([^/]+)$/, kind: "prediction", reply: poll },
     { jobPath: /^\/v1\/trainings\/([^/]+)$/, kind: "training", reply: poll },
   ],

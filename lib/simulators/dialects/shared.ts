@@ -7,6 +7,13 @@ export const seconds = (time: Date) => Math.floor(time.getTime() / 1000);
 
 export const succeeded = (job: SimulatedJob) => job.ending === "completed" || job.ending === "degraded";
 
+export function newestFirst(jobs: Iterable<SimulatedJob>, kind: string): SimulatedJob[] {
+  return [...jobs]
+    .filter((job) => job.kind === kind)
+    .reverse()
+    .sort((a, b) => b.createdAt.getTime() - a.createdAt.getTime());
+}
+
 export function requestCounts({ requests, ending }: SimulatedJob) {
   const failures = ending === "degraded" ? 1 : 0;
   const { completed, failed } = requests ?? {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { MEDIA_TYPES } from "../media";
 import type { Dialect, Reply, RouteCall, SimulatedJob, World } from "../types";
-import { hmacHex, randomHex, succeeded } from "./shared";
+import { hmacHex, newestFirst, randomHex, succeeded } from "./shared";
 
 const ERROR_CODES: Record<number, string> = {
   400: "unknown_parameter",
@@ -48,6 +48,7 @@ function recordOf(job: SimulatedJob, world: World) {
     status: statusOf(job),
     model: job.model,
     communication_mode: job.webhookUrl === null ? "async" : "webhook",
+    webhook_delivery: job.webhookUrl && (world.showsWebhookUrls ? { url: job.webhookUrl } : {}),
     created_at: job.createdAt,
     updated_at: job.finishedAt ?? job.createdAt,
     completed_at: job.ending === "canceled" ? null : job.finishedAt,
@@ -98,10 +99,9 @@ function list({ world, url }: RouteCall): Reply {
     return { status: 400, json: errorBody(400, `Bad parameter: ${unknown ?? "limit"}`) };
   }
   const status = url.searchParams.get("status");
-  const jobs = [...world.jobs.values()]
-    .filter((job) => job.kind === "job" && (status === null || statusOf(job) === status))
-    .reverse()
-    .sort((a, b) => b.createdAt.getTime() - a.createdAt.getTime());
+  const jobs = newestFirst(world.jobs.values(), "job").filter(
+    (job) => status === null || statusOf(job) === status,
+  );
   const start = jobs.findIndex((job) => job.id === url.searchParams.get("starting_after")) + 1;
   const page = jobs.slice(start, start + limit);
   const nextCursor = start + limit < jobs.length ? page.at(-1)?.id : undefined;

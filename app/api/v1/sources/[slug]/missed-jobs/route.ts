@@ -7,7 +7,7 @@ import { sourceParams } from "@/lib/sources/schemas";
 
 export const GET = operation(
   {
-    summary: "List the missed jobs that searches have found",
+    summary: "List the missed jobs that wait to be imported or dismissed",
     scope: "read",
     params: sourceParams,
     query: pageQuery,

@@ -26,7 +26,7 @@ export const POST = operation(
     status: 202,
     audit: "missed_jobs.search",
   },
-  async ({ params, body }) => startSearch(await requireSource(params.slug), body),
+  async ({ params, body, actor }) => startSearch(await requireSource(params.slug), body, actor.name),
 );
 
 export const DELETE = operation(

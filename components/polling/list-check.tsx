@@ -1,0 +1,29 @@
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import type { SourceView } from "@/lib/sources/schemas";
+
+export function ListCheck({ source: { listCheck, providerLabel } }: { source: SourceView }) {
+  if (!listCheck) return null;
+  const { since, checkedAt, stalled, error } = listCheck;
+  const position = checkedAt ? (
+    <>
+      Last checked: <RelativeTime time={checkedAt} />.
+    </>
+  ) : (
+    <>
+      The first check will cover jobs that finished from <RelativeTime time={since} /> on.
+    </>
+  );
+  if (!stalled && !error) {
+    return (
+      <p>
+        Landfall checks {providerLabel}'s list every two minutes. {position}
+      </p>
+    );
+  }
+  return (
+    <Notice tone="warn" title={`The check of ${providerLabel}'s list ${error ? "failed" : "is behind"}`}>
+      {error} It will carry on from where it stopped. {position}
+    </Notice>
+  );
+}
