@@ -19,13 +19,14 @@ const STATES = {
 
 function History({ watch, provider }: { watch: Watch; provider: string }) {
   const { state, overdueAt, nextPollAt, lastPollAt, polls, lastStatus, lastError } = watch;
+  const isPolledEarly = Boolean(nextPollAt && overdueAt && nextPollAt < overdueAt);
   return (
     <>
       <p>
         {state === "pending" && overdueAt && (
           <>
             It is overdue <RelativeTime time={overdueAt} />
-            {nextPollAt && ", and is then polled"}.{" "}
+            {nextPollAt && !isPolledEarly && ", and is then polled"}.{" "}
           </>
         )}
         {lastPollAt && (
@@ -35,7 +36,7 @@ function History({ watch, provider }: { watch: Watch; provider: string }) {
             {lastStatus && !lastError && `, when ${provider} said ${lastStatus}`}.{" "}
           </>
         )}
-        {state !== "pending" && nextPollAt && (
+        {(state !== "pending" || isPolledEarly) && nextPollAt && (
           <>
             Next poll: <RelativeTime time={nextPollAt} />.
           </>

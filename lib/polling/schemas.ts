@@ -81,7 +81,9 @@ const expectedJobSchema = z.object({
     .optional()
     .describe("Only if this request gave it: expecting is not reading."),
   outcome: z.enum(OUTCOMES),
-  overdueAt: isoTime.nullable().describe("When polling starts. Null for a job that has finished."),
+  overdueAt: isoTime
+    .nullable()
+    .describe("When it counts as overdue, and is polled at the latest. Null for a job that has finished."),
 });
 export type ExpectedJob = z.output<typeof expectedJobSchema>;
 

@@ -53,7 +53,7 @@ async function checkNextPage(claim: Claim): Promise<boolean> {
   if (!saved || saved.dueAt > new Date()) return false;
 
   const check = saved.cursor === null ? { ...saved, startedAt: new Date() } : saved;
-  const result = await readList(source, (list, connection) => list.page(connection, check.cursor));
+  const result = await readList(source, "step", (list, connection) => list.page(connection, check.cursor));
   await db().$transaction(async (client) => {
     const data =
       result instanceof ProviderApiError

@@ -2,7 +2,7 @@ import { ProviderApiError } from "@/lib/providers/api-error";
 import type { ApiConnection, JobList, ListPage } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import { apiAccess } from "../api-access";
-import { reserve } from "../budget";
+import { type Priority, reserve } from "../budget";
 import { callProvider } from "../call-provider";
 
 /** The list is ordered by creation, and a job may have been made this long before it finished. */
@@ -13,12 +13,13 @@ const LONGEST_WAIT_MS = 5_000;
 /** Makes one call if the rate limit has room for it, and otherwise says how long to wait. */
 export async function readList<Result>(
   source: Source,
+  priority: Priority,
   call: (list: JobList, connection: ApiConnection) => Promise<Result>,
 ): Promise<Result | ProviderApiError | { waitMs: number }> {
   const access = apiAccess(source);
   const list = access?.api.list;
   if (!access || !list) return new ProviderApiError("unauthorized", "The source's API key has been removed.");
-  const waitMs = await reserve(access, "reads", "step");
+  const waitMs = await reserve(access, "reads", priority);
   if (waitMs > 0) return { waitMs: Math.min(waitMs, LONGEST_WAIT_MS) };
   return callProvider(access, "reads", () => call(list, access.connection));
 }

@@ -41,7 +41,7 @@ export async function recoverOrRevisit(client: Queryable, source: Source, jobs: 
 async function revisit(sourceId: number, jobId: string): Promise<ListedJob | null | { waitMs: number }> {
   if (await db().job.count({ where: { sourceId, jobId, outcome: { not: "pending" } } })) return null;
   const source = await requireSourceById(sourceId);
-  const result = await readList(source, (list, connection) => list.entry(connection, jobId));
+  const result = await readList(source, "bulk", (list, connection) => list.entry(connection, jobId));
   if (!(result instanceof ProviderApiError)) return result;
   return result.failure === "not_found" ? null : { waitMs: REVISIT_AFTER_MS };
 }
