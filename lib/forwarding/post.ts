@@ -37,7 +37,7 @@ export async function post(
   signal?: AbortSignal,
 ): Promise<Posted> {
   const startedAt = performance.now();
-  const { status, failure, connected, ...reply } = await exchange(endpoint.url, {
+  const reply = await exchange(endpoint.url, {
     method: "POST",
     headers: { ...endpoint.headers, ...headers },
     body,
@@ -45,6 +45,7 @@ export async function post(
     maxBytes: READ_REPLY_BYTES,
     signal,
   });
+  const { status, failure, connected } = reply;
   const error = status === null ? (failure?.message ?? "Failed") : refusalOf(status);
   return {
     status,
