@@ -3,8 +3,8 @@ import { db } from "@/lib/db/client";
 import { defineRoutine } from "@/lib/db/routine";
 import { requireSourceById } from "@/lib/sources/cache";
 import type { Source } from "@/lib/sources/source";
-import { awaitsReceipt, holdForReceipt } from "./overflow-hold";
 import type { Failing } from "./policy";
+import { awaitsReceipt, waitForReceipt } from "./receipt-wait";
 import { PACKED_EVENTS, type PackedEvents, packEvents, type StoredEvent, unpackEvents } from "./stored-event";
 import { type Target, targetOf } from "./target";
 import { isUnderPressure } from "./wake";
@@ -23,7 +23,7 @@ export interface DueForward extends Failing {
 interface Progress extends Pick<DueForward, "id" | "resends" | "failures"> {
   failingSince?: string;
   /** For an untried forward, how long it has waited for an overflowed receipt. */
-  heldMs: number;
+  waitedMs: number;
 }
 
 export async function dueDestinations(): Promise<number[]> {
@@ -69,7 +69,7 @@ const readDue = defineRoutine<PackedEvents>({
       ), chosen AS (
         SELECT source_id, job_id, event_key, turn, json_build_object(
           'id', id, 'resends', resends, 'failures', failures, 'failingSince', failing_since,
-          'heldMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
+          'waitedMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
         FROM (
           SELECT *, 2 * row_number() OVER (ORDER BY due_at, id) AS turn FROM oldest
           UNION ALL
@@ -94,15 +94,15 @@ export async function dueForwards(id: number, taken: DueForward[], limit: number
   const target = targetOf(destination);
 
   const items: DueForward[] = [];
-  const held: number[] = [];
+  const awaiting: number[] = [];
   let source: Source | undefined;
   for (const event of events) {
     if (source?.id !== event.sourceId) source = await requireSourceById(event.sourceId);
-    const { id, resends, failures, heldMs } = event.extra;
+    const { id, resends, failures, waitedMs } = event.extra;
     const failingSince = event.extra.failingSince ? new Date(event.extra.failingSince) : null;
-    if (resends + failures === 0 && awaitsReceipt(event, source, heldMs)) held.push(id);
+    if (resends + failures === 0 && awaitsReceipt(event, source, waitedMs)) awaiting.push(id);
     else items.push({ id, resends, failures, failingSince, event, source, target });
   }
-  if (held.length > 0) await holdForReceipt(id, held);
+  if (awaiting.length > 0) await waitForReceipt(id, awaiting);
   return { items, concurrency: destination.concurrency };
 }

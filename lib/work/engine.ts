@@ -48,7 +48,7 @@ async function startBoss(): Promise<PgBoss> {
 /** Runs the work, beside any number of other instances, and returns the way to stop it. */
 export async function startEngine(works: Work[]): Promise<() => Promise<void>> {
   const boss = await startBoss();
-  const held = new Map<string, { job: Ticket; claim: Claim; ended: Promise<void> }>();
+  const claimed = new Map<string, { job: Ticket; claim: Claim; ended: Promise<void> }>();
   let isStopping = false;
 
   async function runToEnd(job: Ticket, claim: Claim): Promise<void> {
@@ -57,7 +57,7 @@ export async function startEngine(works: Work[]): Promise<() => Promise<void>> {
     await work?.run(claim).catch((error) => complain(name, error));
     claim.lose();
     await boss.complete(QUEUE, job).catch((error) => complain("engine", error));
-    if (held.get(`${name}:${key}`)?.job === job) held.delete(`${name}:${key}`);
+    if (claimed.get(`${name}:${key}`)?.job === job) claimed.delete(`${name}:${key}`);
     // The key fell due again as this was ending.
     if (claim.bell.hasRung) wake(name);
   }
@@ -71,7 +71,7 @@ export async function startEngine(works: Work[]): Promise<() => Promise<void>> {
       const claim = new Claim(job.data.key, isStillActive);
       claim.confirm(askedAt);
       if (isStopping) claim.stop();
-      held.set(`${job.data.name}:${job.data.key}`, { job, claim, ended: runToEnd(job, claim) });
+      claimed.set(`${job.data.name}:${job.data.key}`, { job, claim, ended: runToEnd(job, claim) });
     }
   }
 
@@ -80,7 +80,7 @@ export async function startEngine(works: Work[]): Promise<() => Promise<void>> {
     const jobs = [];
     for (const key of (await dueKeys?.()) ?? [""]) {
       const singletonKey = `${name}:${key}`;
-      const running = held.get(singletonKey);
+      const running = claimed.get(singletonKey);
       // A period's job is kept until the period is over, so that no other instance can add a second.
       const once = { singletonSeconds: dueKeys ? undefined : seconds, deleteAfterSeconds: seconds };
       if (running) running.claim.bell.ring();
@@ -101,7 +101,7 @@ export async function startEngine(works: Work[]): Promise<() => Promise<void>> {
 
   async function beat(): Promise<void> {
     const sentAt = performance.now();
-    const beating = [...held.values()].filter(({ claim }) => !claim.lost.aborted);
+    const beating = [...claimed.values()].filter(({ claim }) => !claim.lost.aborted);
     if (beating.length === 0) return;
     const jobs = beating.map(({ job }) => job);
     const { settled = [] } = await boss.touch(QUEUE, jobs);
@@ -117,12 +117,12 @@ export async function startEngine(works: Work[]): Promise<() => Promise<void>> {
   return async () => {
     isStopping = true;
     for (const { name } of works) wake(name);
-    for (const { claim } of held.values()) claim.stop();
+    for (const { claim } of claimed.values()) claim.stop();
     const cutOff = setTimeout(() => {
-      for (const { claim } of held.values()) claim.lose();
+      for (const { claim } of claimed.values()) claim.lose();
     }, STOP_GRACE_MS);
     await Promise.all(looking);
-    await Promise.all([...held.values()].map(({ ended }) => ended));
+    await Promise.all([...claimed.values()].map(({ ended }) => ended));
     clearTimeout(cutOff);
     clearInterval(heartbeats);
     await boss.stop({ graceful: false });

@@ -1,1 +1,0 @@
-export { awaitsReceipt, waitForReceipt as holdForReceipt } from "./receipt-wait";
