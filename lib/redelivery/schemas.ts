@@ -27,7 +27,10 @@ export type Redelivery = z.output<typeof redeliverySchema>;
 const filterText = z
   .record(
     z.string(),
-    z.union([z.string(), z.array(z.string())], "must be text or a list of texts, as in a query string"),
+    z
+      .union([z.string(), z.array(z.string())], "must be text or a list of texts, as in a query string")
+      // A query string cannot tell a list of one from its value.
+      .transform((value) => (Array.isArray(value) && value.length === 1 ? String(value) : value)),
   )
   .superRefine((filter, context) => {
     for (const { path, message } of jobFilterSchema.safeParse(filter).error?.issues ?? []) {
