@@ -10,7 +10,8 @@ import { plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useDraft } from "@/components/ui/use-draft";
-import type { Ages } from "@/lib/retention/schemas";
+import type { Ages, AgesChange } from "@/lib/retention/schemas";
+import { shortenedAges } from "@/lib/retention/shortened";
 
 const AGES = [
   {
@@ -31,7 +32,7 @@ export function AgesForm({ saved }: { saved: Ages }) {
   const canWrite = useCanWrite();
   const draft = useDraft({ bodyDays: String(saved.bodyDays ?? ""), jobDays: String(saved.jobDays ?? "") });
   const [isConfirming, setConfirming] = useState(false);
-  const save = useApiMutation<unknown, Partial<Ages>>("PATCH", "/retention", {
+  const save = useApiMutation<unknown, AgesChange>("PATCH", "/retention", {
     onSuccess: () => setConfirming(false),
   });
 
@@ -39,11 +40,18 @@ export function AgesForm({ saved }: { saved: Ages }) {
     Object.entries(draft.changes).map(([name, text]) => [name, text ? Number(text) : null]),
   );
   const { isChanged } = draft;
-  const submit = () => save.mutate(change, { onSuccess: draft.clear });
-  const losses = AGES.flatMap(({ name, loses }) => {
-    const days = change[name];
-    return days && days < (saved[name] ?? Number.POSITIVE_INFINITY) ? `${loses} ${plural(days, "day")}` : [];
-  });
+  const mayShorten = shortenedAges(saved, change);
+  const losses = AGES.filter(({ name }) => mayShorten.includes(name)).map(
+    ({ name, loses }) => `${loses} ${plural(change[name] ?? 0, "day")}`,
+  );
+  // Someone may have lengthened an age since `saved` was read. The refusal has it read again.
+  const isOutdated = save.error?.code === "conflict";
+  const submit = () =>
+    save.mutate(
+      { ...change, mayShorten },
+      { onSuccess: draft.clear, onError: ({ code }) => code === "conflict" && setConfirming(true) },
+    );
+  const error = isOutdated ? null : save.error;
 
   return (
     <Card>
@@ -69,7 +77,7 @@ export function AgesForm({ saved }: { saved: Ages }) {
             />
           </Field>
         ))}
-        {!isConfirming && <ErrorNotice error={save.error} />}
+        {!isConfirming && <ErrorNotice error={error} />}
         <div className="flex items-center gap-3">
           <Button type="submit" variant="primary" writes disabled={!isChanged} busy={save.isPending}>
             Save
@@ -81,14 +89,20 @@ export function AgesForm({ saved }: { saved: Ages }) {
       </form>
       <Confirm
         open={isConfirming}
-        onClose={() => setConfirming(false)}
+        onClose={() => {
+          setConfirming(false);
+          save.reset();
+        }}
         title="Start deleting?"
         confirmLabel="Save and delete"
         danger
         onConfirm={submit}
         busy={save.isPending}
-        error={save.error}
+        error={error}
       >
+        {isOutdated && (
+          <p className="font-medium">Someone has just set a longer age, which yours would shorten.</p>
+        )}
         <p>From now on these are deleted, starting within a minute. Only a backup can bring them back.</p>
         <ul className="list-disc pl-5">
           {losses.map((loss) => (

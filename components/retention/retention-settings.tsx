@@ -20,7 +20,8 @@ function Progress({ bodyDays, jobDays, prunedAt, heldJobs }: RetentionView) {
       ) : (
         "Pruning is catching up with these ages."
       )}{" "}
-      {heldJobs > 0 && `Kept for an undelivered forward or recent news: ${plural(heldJobs, "job")}.`}
+      {heldJobs > 0 &&
+        `${plural(heldJobs, "job is", "jobs are")} due to be pruned or erased, but kept for an undelivered forward or recent news.`}
     </p>
   );
 }

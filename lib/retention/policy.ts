@@ -1,7 +1,9 @@
 import { noteSettings } from "@/lib/auth/audit-notes";
+import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
 import { BATCH_TIMEOUT_MS } from "./batch";
-import type { Ages, RetentionView } from "./schemas";
+import type { Ages, AgesChange, RetentionView } from "./schemas";
+import { shortenedAges } from "./shortened";
 
 const MAX_HELD_COUNT = 10_000;
 
@@ -40,7 +42,7 @@ export async function readRetention(): Promise<RetentionView> {
 }
 
 /** Waits for a batch that is under way, so nothing is pruned by the old ages once this returns. */
-export async function setAges(change: Partial<Ages>): Promise<void> {
+export async function setAges({ mayShorten, ...change }: AgesChange): Promise<void> {
   const fromTheStart = {
     bodiesAfter: null,
     deliveriesAfter: null,
@@ -53,6 +55,13 @@ export async function setAges(change: Partial<Ages>): Promise<void> {
       await client.retention.createMany({ data: {}, skipDuplicates: true });
       const [before] = await client.$queryRaw<[Ages]>`
       SELECT body_days AS "bodyDays", job_days AS "jobDays" FROM retention FOR UPDATE`;
+      const unwanted = mayShorten && shortenedAges(before, change).find((name) => !mayShorten.includes(name));
+      if (unwanted) {
+        throw new AppError(
+          "conflict",
+          `Nothing was saved: this would shorten ${unwanted}, which is now ${before[unwanted] ?? "for ever"}.`,
+        );
+      }
       const after = { ...before, ...change };
       noteSettings(before, after);
       if (after.bodyDays === before.bodyDays && after.jobDays === before.jobDays) return;

@@ -11,7 +11,13 @@ const ages = z.strictObject({
   ),
 });
 export type Ages = z.infer<typeof ages>;
-export const agesChange = ages.partial();
+export const agesChange = ages.partial().extend({
+  mayShorten: z
+    .array(ages.keyof())
+    .optional()
+    .describe("If given, a change that would shorten any other age is refused with a 409."),
+});
+export type AgesChange = z.infer<typeof agesChange>;
 
 export const retentionSchema = ages.extend({
   prunedAt: isoTime.nullable().describe("When pruning last caught up with these ages."),

@@ -89,8 +89,30 @@ test("saving Retention again does not undo what another admin has changed since"
   await expect
     .poll(() => page.getByLabel("Days to keep bodies").inputValue(), { timeout: 20_000 })
     .toBe("60");
-  expect(writes).toEqual([{ bodyDays: 30 }, { jobDays: 90 }]);
+  expect(writes).toEqual([
+    { bodyDays: 30, mayShorten: [] },
+    { jobDays: 90, mayShorten: [] },
+  ]);
   expect(await read("/retention")).toMatchObject({ bodyDays: 60, jobDays: 90 });
+});
+
+test("Retention asks before shortening an age that another admin lengthens at the last moment", async () => {
+  await landfall.api("PATCH", "/retention", { bodyDays: 10 });
+  const page = await openPage(landfall, { allowErrors: /status of 409/ });
+  await page.goto("/settings/retention");
+  await page.getByLabel("Days to keep bodies").fill("30");
+  await page.route("**/api/v1/retention", async (route) => {
+    if (route.request().method() === "PATCH") await landfall.api("PATCH", "/retention", { bodyDays: null });
+    await route.continue();
+  });
+  await button(page, "Save").click();
+  await page.getByText("Someone has just set a longer age").waitFor();
+  await page.getByText("Bodies and rejected deliveries older than 30 days").waitFor();
+  expect((await read("/retention")).bodyDays).toBeNull();
+
+  await button(page, "Save and delete").click();
+  await page.getByText("Saved.").waitFor();
+  expect((await read("/retention")).bodyDays).toBe(30);
 });
 
 test("a source's form leaves out a field that was edited and put back", async () => {
