@@ -5,11 +5,8 @@ import { type ReactNode, useState } from "react";
 import { Card } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { Loaded } from "@/components/ui/states";
-import { Table, Th, Tr } from "@/components/ui/table";
+import { PINNED_ACTIONS, Table, Th, Tr } from "@/components/ui/table";
 import { usePaged } from "@/components/ui/use-paged";
-
-/** On a phone the table scrolls sideways, and its buttons would be out of sight. */
-const PINNED_ACTIONS = "[&_tr>:last-child]:sticky [&_tr>:last-child]:right-0 [&_tr>:last-child]:bg-surface";
 
 const REFRESH_MS = 5_000;
 

@@ -3,6 +3,7 @@
 import { Plus, X } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { Input, Select } from "@/components/ui/form";
+import { Notice } from "@/components/ui/notice";
 import { OUTCOMES } from "@/lib/common/words";
 
 export type OutcomeRow = [name: string, outcome: string];
@@ -21,6 +22,8 @@ interface OutcomesEditorProps {
   rows: OutcomeRow[];
   /** An event name that has been seen, to start a new row with. */
   suggestion: string | null;
+  /** Event names that have been read lately, which a mapping must go on reading. */
+  inUse: string[];
   onChange: (rows: OutcomeRow[]) => void;
 }
 
@@ -75,9 +78,10 @@ function Row({ row: [name, outcome], number, isRepeat, onChange, onRemove }: Row
   );
 }
 
-export function OutcomesEditor({ label, hint, rows, suggestion, onChange }: OutcomesEditorProps) {
+export function OutcomesEditor({ label, hint, rows, suggestion, inUse, onChange }: OutcomesEditorProps) {
   const names = rows.map(([name]) => name.trim());
   const newName = suggestion && !names.includes(suggestion) ? suggestion : "";
+  const leftOut = rows.length > 0 ? [...new Set(inUse)].filter((name) => !names.includes(name)).sort() : [];
   return (
     <fieldset className="col-span-full flex min-w-0 flex-col gap-1.5">
       <legend className="mb-1 font-medium">{label}</legend>
@@ -94,6 +98,22 @@ export function OutcomesEditor({ label, hint, rows, suggestion, onChange }: Outc
       <Button size="sm" onClick={() => onChange([...rows, [newName, ""]])} className="max-w-full self-start">
         <Plus /> <span className="truncate">Map {newName || "an event name"}</span>
       </Button>
+      {leftOut.length > 0 && (
+        <Notice
+          tone="warn"
+          title={`This mapping leaves out ${leftOut.join(", ")}`}
+          action={
+            <Button
+              size="sm"
+              onClick={() => onChange([...rows, ...leftOut.map((name): OutcomeRow => [name, ""])])}
+            >
+              Add rows
+            </Button>
+          }
+        >
+          Such events have arrived lately. Without a row they will be unrecognized, and will not be forwarded.
+        </Notice>
+      )}
       <p className="text-muted text-xs">{hint}</p>
       <p className="text-muted text-xs">
         A change applies to deliveries from now on. Jobs that are already stored keep their outcome.

@@ -8,7 +8,7 @@ import { Confirm } from "@/components/ui/dialog";
 import { Card } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { PINNED_ACTIONS, Table, Td, Th, Tr } from "@/components/ui/table";
 import type { SecretView, SourceView } from "@/lib/sources/schemas";
 
 const RETIRED_SHOWN = 3;
@@ -56,7 +56,7 @@ export function SecretList({ source }: { source: SourceView }) {
   if (secrets.length === 0) return null;
   return (
     <Card flush>
-      <Table label="Signing secrets">
+      <Table label="Signing secrets" className={PINNED_ACTIONS}>
         <thead>
           <tr>
             <Th>Secret</Th>

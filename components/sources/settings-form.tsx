@@ -26,6 +26,9 @@ export function SettingsForm({ source, provider }: { source: SourceView; provide
   const settings = Object.fromEntries(edits);
   const isMapping = hasMapping(provider);
   const preview = useMappingPreview(isMapping ? source.slug : null, settings);
+  // Another field for the event's name gives other names.
+  const readLately =
+    "eventField" in settings ? [] : preview.deliveries.filter(({ verdict }) => verdict === "accepted");
 
   return (
     <div className={clsx("grid gap-6", isMapping && "lg:grid-cols-2")}>
@@ -44,6 +47,7 @@ export function SettingsForm({ source, provider }: { source: SourceView; provide
                 hint={hint}
                 rows={draft.values[name] as OutcomeRow[]}
                 suggestion={preview.reading.data?.rawEvent ?? null}
+                inUse={name in settings ? readLately.flatMap(({ rawEvent }) => rawEvent ?? []) : []}
                 onChange={(rows) => draft.set(name, rows)}
               />
             ) : (

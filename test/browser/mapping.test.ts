@@ -53,6 +53,17 @@ test("a new row has no outcome, and neither it nor a repeated name can be saved"
   expect(await savedOutcomes("rows")).toEqual({ "render.broke": "failed", "render.done": "completed" });
 });
 
+test("mapping a first name warns of the names that would no longer be read", async () => {
+  const { page } = await openSource("in-use", "render.completed");
+  await page.getByRole("button", { name: "Map render.completed" }).click();
+  await page.getByLabel("Event name 1", { exact: true }).fill("render.broke");
+  const warning = page.getByText("This mapping leaves out render.completed");
+  await warning.waitFor();
+  await page.getByRole("button", { name: "Add rows" }).click();
+  await warning.waitFor({ state: "detached" });
+  expect(await page.getByLabel("Event name 2", { exact: true }).inputValue()).toBe("render.completed");
+});
+
 test("the preview lists new deliveries, and stays on the one that is being looked at", async () => {
   const { page, preview } = await openSource("live", "first.thing");
   await preview.getByText("id-first.thing", { exact: true }).waitFor();
