@@ -7,7 +7,10 @@ function show(value: unknown): string {
 }
 
 function describe({ field, secret, from, to }: SettingChange, action: string): string {
-  if (secret) return `${field}: values not recorded`;
+  if (secret) {
+    const happened = action.endsWith(".create") ? "set" : action.endsWith(".delete") ? "removed" : "changed";
+    return `${field}: ${happened} (secret, so not shown)`;
+  }
   if (action.endsWith(".create")) return `${field}: ${show(to)}`;
   if (action.endsWith(".delete")) return `${field}: was ${show(from)}`;
   return `${field}: ${show(from)} → ${show(to)}`;

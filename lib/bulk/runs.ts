@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { validate as isUuid, v7 } from "uuid";
 import { z } from "zod";
-import { noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
+import { noteChange, noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
 import { enqueue } from "@/lib/background/enqueue";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
@@ -35,8 +35,9 @@ function toView(run: Omit<BulkRun, keyof typeof INTERNALS>): BulkRunView {
   };
 }
 
-/** By its kind, since a label may hold a filter's values. */
-const noteRun = ({ kind }: { kind: string }) => noteTargetName(kind.replaceAll("_", " "));
+/** A recovery's label may hold a filter's values, which the audit trail never does. */
+const noteRun = ({ kind, label }: Pick<BulkRun, "kind" | "label">) =>
+  noteTargetName(kind === "recover" ? "Recover deliveries" : label);
 
 export function wakeBulkRun(id: string, runAt?: Date): Promise<void> {
   return enqueue(BULK_TASK, { id }, { key: `bulk:${id}`, runAt });
@@ -56,7 +57,8 @@ export async function startBulkRun<Filter, Cursor>(
     update: { runningKey },
   });
   noteRun(run);
-  if (run.id !== id) noteNoChange();
+  if (run.id === id) noteChange(`Started a bulk run of ${run.total.toLocaleString("en-US")}`);
+  else noteNoChange();
   await wakeBulkRun(run.id);
   return toView(run);
 }

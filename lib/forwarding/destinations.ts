@@ -46,8 +46,8 @@ async function settingColumns({ sources, outcomes, concurrency, paused }: Destin
 async function settingsOf(destination: Destination) {
   const { name, shownUrl: url, urlEncrypted, sourceIds, outcomes, concurrency, paused } = destination;
   const sources = await Promise.all(sourceIds.map(async (id) => (await requireSourceById(id)).slug));
-  // The stored text changes only when the URL does.
-  const hiddenPartOfUrl = url.includes(MASK) ? urlEncrypted : null;
+  const { username, password, search } = new URL(decrypt(urlEncrypted));
+  const hiddenPartOfUrl = url.includes(MASK) ? [username, password, search] : null;
   return { name, url, hiddenPartOfUrl, sources, outcomes, concurrency, paused };
 }
 

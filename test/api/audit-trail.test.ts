@@ -115,6 +115,22 @@ test("an entry has its target's name, and the old and new values of what changed
   expect(data.map(({ action }: any) => action.split(".")[1])).toEqual(["delete", "update", "create"]);
 });
 
+test("a URL's hidden part is recorded as changed only when it has changed", async () => {
+  const id = await addDestination("moved");
+  const changedBy = async (url: string) =>
+    (await send("PATCH", `/destinations/${id}`, { url })).entry.changes.map(({ field }: any) => field);
+  expect(await changedBy(`${landfall.url}/elsewhere?***`)).toEqual(["url"]);
+  expect(await changedBy(`${landfall.url}/elsewhere?key=another`)).toEqual(["hiddenPartOfUrl"]);
+});
+
+test("a bulk run's entry says which action it was, and for how many", async () => {
+  const jobs = [{ source: "sume", jobId: "job_in_bulk" }];
+  expect((await send("POST", "/jobs/bulk", { action: "poll", jobs })).entry).toMatchObject({
+    targetName: "Poll jobs",
+    effects: expect.arrayContaining(["Started a bulk run of 1"]),
+  });
+});
+
 test("no entry holds a secret, a job's content or a filter's values", async () => {
   await landfall.api("POST", "/sources", {
     slug: "filtered-by",
