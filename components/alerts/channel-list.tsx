@@ -36,7 +36,7 @@ function ChannelRow({ channel: { id, name, format, origin, lastError, waiting } 
         </span>
       </div>
       <ErrorNotice error={test.error} />
-      <TestResult answer={test.data} />
+      <TestResult test={test} />
       {lastError && !test.data?.error && (
         <Notice tone="warn" title="The last message did not arrive">
           {lastError}. {waiting > 0 && `${plural(waiting, "message")} will be tried again.`}

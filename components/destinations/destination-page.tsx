@@ -71,7 +71,7 @@ function Details({ destination }: { destination: Destination }) {
         }
       />
       <ErrorNotice error={test.error ?? pause.error} />
-      <TestResult answer={test.data} />
+      <TestResult test={test} />
       <Trouble destination={destination} />
       <Card>
         <Facts>

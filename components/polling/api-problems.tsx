@@ -2,7 +2,7 @@ import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { ApiProblem } from "@/lib/polling/schemas";
 
-const RETRIES = "Polls are tried again by themselves; a redelivery has to be asked for again.";
+const RETRIES = "Polls are tried again by themselves.";
 
 const ADVICE: Record<ApiProblem["failure"], { title: string; advice: string; needsPerson?: true }> = {
   unauthorized: {
@@ -22,9 +22,12 @@ const ADVICE: Record<ApiProblem["failure"], { title: string; advice: string; nee
   refused: { title: "sent Landfall elsewhere", advice: "Check the API URL.", needsPerson: true },
 };
 
+export const problemTitle = ({ failure }: ApiProblem, provider: string) =>
+  `${provider} ${ADVICE[failure].title}`;
+
 export function ApiProblemNotice({ problem, provider }: { problem: ApiProblem; provider: string }) {
   const { calls, failure, message, at, ongoing, pausedUntil } = problem;
-  const { title, advice, needsPerson } = ADVICE[failure];
+  const { advice, needsPerson } = ADVICE[failure];
   const what = (
     <p className="wrap-anywhere">
       {calls === "writes" ? "A redelivery" : "A poll or search"} failed <RelativeTime time={at} />
@@ -32,8 +35,17 @@ export function ApiProblemNotice({ problem, provider }: { problem: ApiProblem; p
     </p>
   );
   if (!ongoing) return <div className="text-muted">{what}</div>;
+  // Nothing tries a redelivery again, so its failure says little about the present.
+  if (calls === "writes") {
+    return (
+      <Notice tone="warn" title="The last redelivery failed">
+        {what}
+        <p>{failure === "forbidden" ? advice : "This stays until another one works."}</p>
+      </Notice>
+    );
+  }
   return (
-    <Notice tone={needsPerson ? "bad" : "warn"} title={`${provider} ${title}`}>
+    <Notice tone={needsPerson ? "bad" : "warn"} title={problemTitle(problem, provider)}>
       {what}
       <p>
         {advice}{" "}

@@ -4,9 +4,11 @@ import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { RelativeTime } from "@/components/ui/relative-time";
+import { RelativeTime, useClock } from "@/components/ui/relative-time";
+import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
-import type { PollReply, Watch } from "@/lib/polling/schemas";
+import type { PollReply, SourceApi, Watch } from "@/lib/polling/schemas";
+import { problemTitle } from "./api-problems";
 import { NoAccessNotice, useSourceApi } from "./use-source-api";
 
 const STATES = {
@@ -14,17 +16,37 @@ const STATES = {
   overdue: { tone: "warn", title: "Its webhook is overdue" },
   given_up: { tone: "bad", title: "Given up: it is no longer polled, but a late webhook still counts" },
   overflow: { tone: "warn", title: "The result was too large for the webhook, and has to be fetched" },
-  details: { tone: "neutral", title: "Fetching the details that its webhook leaves out" },
+  details: { tone: "neutral", title: "The details that its webhook leaves out have yet to be read" },
 } as const;
 
-function History({ watch, provider }: { watch: Watch; provider: string }) {
+/** A job's own time for its poll holds only while the source's calls get through. */
+function NextPoll({ at, source, api }: { at: string; source: string; api: SourceApi }) {
+  const isAhead = useClock((now) => Date.parse(at) > now + 2_000);
+  const problem = api.problems.find(({ calls, ongoing }) => calls === "reads" && ongoing);
+  if (problem && (!isAhead || (problem.pausedUntil ?? "") > at)) {
+    return (
+      <>
+        Polls are held up:{" "}
+        <TextLink href={`/sources/${source}`}>{problemTitle(problem, api.providerLabel)}</TextLink>.
+      </>
+    );
+  }
+  if (!isAhead) return "A poll is due.";
+  return (
+    <>
+      Next poll <RelativeTime time={at} />.
+    </>
+  );
+}
+
+function History({ watch, source, api }: { watch: Watch; source: string; api: SourceApi }) {
   const { state, overdueAt, nextPollAt, lastPollAt, polls, lastStatus, lastError } = watch;
   return (
     <>
       <p>
         {state === "pending" && overdueAt && (
           <>
-            It is overdue <RelativeTime time={overdueAt} />
+            It becomes overdue <RelativeTime time={overdueAt} />
             {nextPollAt && ", and is then polled"}.{" "}
           </>
         )}
@@ -32,14 +54,10 @@ function History({ watch, provider }: { watch: Watch; provider: string }) {
           <>
             Polled {polls > 1 && `${plural(polls, "time")}, last `}
             <RelativeTime time={lastPollAt} />
-            {lastStatus && !lastError && `, when ${provider} said ${lastStatus}`}.{" "}
+            {lastStatus && !lastError && `, when ${api.providerLabel} said ${lastStatus}`}.{" "}
           </>
         )}
-        {state !== "pending" && nextPollAt && (
-          <>
-            Next poll: <RelativeTime time={nextPollAt} />.
-          </>
-        )}
+        {state !== "pending" && nextPollAt && <NextPoll at={nextPollAt} source={source} api={api} />}
       </p>
       {lastError && <p>{lastError}</p>}
     </>
@@ -50,7 +68,7 @@ function History({ watch, provider }: { watch: Watch; provider: string }) {
 export function JobWatch({ source, jobId }: { source: string; jobId: string }) {
   const path = `${jobPath(source, jobId)}/poll`;
   const { data: watch, refetch } = useApi<Watch>(path, { live: true });
-  const api = useSourceApi(source);
+  const api = useSourceApi(source, { live: Boolean(watch?.state) });
   const poll = useApiMutation<PollReply>("POST", path);
   const giveUp = useApiMutation<Watch>("DELETE", path, { onSuccess: () => refetch() });
   if (!watch?.state || !api) return null;
@@ -74,7 +92,7 @@ export function JobWatch({ source, jobId }: { source: string; jobId: string }) {
   return (
     <div className="flex flex-col gap-2">
       <Notice {...STATES[watch.state]} action={actions}>
-        <History watch={watch} provider={api.providerLabel} />
+        <History watch={watch} source={source} api={api} />
       </Notice>
       {watch.state !== "given_up" && <NoAccessNotice source={source} api={api} to="poll this job" />}
       {error?.message !== watch.lastError && <ErrorNotice error={error} />}

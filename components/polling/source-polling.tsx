@@ -28,7 +28,7 @@ export function SourcePolling({ source }: { source: string }) {
             <ApiProblemNotice key={problem.calls} problem={problem} provider={provider} />
           ))}
           {api.access === "ready" && api.problems.length === 0 && (
-            <p>{provider}'s API has given no trouble with this key.</p>
+            <p>No call to {provider} has failed with this key. Saving a key does not try it.</p>
           )}
           <p className="flex gap-4">
             <TextLink href={withQuery("/jobs", { source, watch: "overdue" })}>Overdue jobs</TextLink>

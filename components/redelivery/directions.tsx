@@ -27,9 +27,13 @@ function FromProvider({
   progress: RedeliveryProgress;
 }) {
   const api = useSourceApi(source);
-  const provider = api?.providerLabel ?? "the provider";
+  const hasNoApi = api?.access === "no_api";
+  const provider = hasNoApi ? "the sender" : (api?.providerLabel ?? "the provider");
   const isBlocked = api !== undefined && api.access !== "ready";
-  const polls = api?.canRedeliver === false && api.access !== "no_api";
+  const hint =
+    api?.canRedeliver === false
+      ? `${provider} has no redeliver API, so this polls the job.`
+      : "Asks for the job's webhook again.";
   return (
     <Direction
       button={
@@ -37,11 +41,7 @@ function FromProvider({
           {!request.isPending && <ArrowDownToLine />} Redeliver from {provider}
         </Button>
       }
-      hint={
-        polls
-          ? `${provider} has no redeliver API, so this polls the job.`
-          : "Asks for the job's webhook again."
-      }
+      hint={!hasNoApi && hint}
     >
       <NoAccessNotice source={source} api={api} to={`ask ${provider}`} />
       {!isBlocked && !latest && <ErrorNotice error={request.error} />}

@@ -103,11 +103,15 @@ async function failingProviderCalls(source: Source): Promise<Problem[]> {
   const ongoing = (await sourceApiOf(source)).problems.filter((problem) => problem.ongoing);
   const [latest] = ongoing.sort((a, b) => b.at.localeCompare(a.at));
   if (!latest) return [];
+  // Nothing tries a redelivery again, so its failure says little about the present.
+  const isOnlyRedelivery = ongoing.every(({ calls }) => calls === "writes");
   return [
     {
       id: `provider_api:${source.id}`,
       kind: "provider_api",
-      title: `Calls to ${source.provider.label} are failing for ${source.slug}`,
+      title: isOnlyRedelivery
+        ? `The last redelivery at ${source.slug} failed`
+        : `Source ${source.slug}'s calls to ${source.provider.label} are failing`,
       detail: latest.message,
       path: `/sources/${source.slug}`,
       at: latest.at,

@@ -188,3 +188,43 @@ test("a destination's page keeps a hidden query and another admin's change, rota
   await button(page, "Resume").click();
   await page.getByText("failing", { exact: true }).waitFor();
 });
+
+test("a bulk action takes the list's search, time range and flags", async () => {
+  const sim = await addSource("searched");
+  const app = await addApp("Catalogue", "searched");
+  const [wanted, other] = [sim.createJob(), sim.createJob()];
+  for (const job of [wanted, other]) await sim.finish(job);
+  await allDelivered("searched", 2);
+
+  const page = await openPage(landfall);
+  await page.goto(`/jobs?q=${wanted.id}&from=2020-01-01&degraded=false`);
+  await button(page, "Redeliver all…").click();
+  await page.getByRole("dialog").getByLabel("Resend to your app").check();
+  await button(page, "Resend 1 job").click();
+  await page.getByRole("dialog").getByText("Resend to your app: done").waitFor();
+  expect(app.received.slice(2).map(({ body }) => body.includes(wanted.id))).toEqual([true]);
+});
+
+test("a job whose poll waits on a refused key says so, and names no time that has passed", async () => {
+  const sim = await addSource("locked-out", { apiKey: "sume_live_wrong" });
+  const job = sim.createJob();
+  await sim.finish(job);
+  const page = await openPage(landfall);
+  await page.goto(`/jobs/locked-out/${job.id}`);
+  await page.getByText("Polls are held up: Sume refuses the API key").waitFor();
+  expect(await page.getByText("Next poll").count()).toBe(0);
+});
+
+test("a redelivery that failed once is told as past, not as a provider that is down", async () => {
+  const sim = await addSource("blip");
+  const job = sim.createJob();
+  await sim.finish(job);
+  sim.fail(500, { path: /redeliver/ });
+  await landfall.api("POST", `/jobs/blip/${job.id}/redeliver`);
+  const page = await openPage(landfall);
+  await page.goto("/sources/blip");
+  await page.getByText("The last redelivery failed").waitFor();
+  expect(await page.getByText("Sume is not available").count()).toBe(0);
+  const { data } = (await landfall.api("GET", "/overview/attention")).body;
+  expect(data.map(({ title }: any) => title)).toContain("The last redelivery at blip failed");
+});

@@ -125,7 +125,7 @@ test("dead forwards and failing calls need attention, and an alert takes in the 
   expect(await found()).toMatchObject([
     { kind: "alert", title: "Missed jobs", detail: "1 job missed at keyed. Import them." },
     { title: "2 dead forwards to Shop", path: `/destinations/${id}?state=dead` },
-    { title: "Calls to Sume are failing for keyed", detail: "Sume answered 401." },
+    { title: "Source keyed's calls to Sume are failing", detail: "Sume answered 401." },
   ]);
   await noteSuccess(access, "reads");
   expect((await found()).map(({ kind }) => kind)).toEqual(["alert", "dead_forwards"]);
