@@ -54,7 +54,8 @@ test("a double click on a row asks once, and shows requested and then arrived; a
   await expectAccessible(page);
 
   await page.goto("/sources/studio");
-  await page.getByText("Sume does not let this key make the call").waitFor();
+  await page.getByText("The last redelivery failed").waitFor();
+  await page.getByText("Give the key the scope that the call needs").waitFor();
 });
 
 test("OpenRouter is polled instead, and with no key the button leads to the source", async () => {
