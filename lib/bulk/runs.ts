@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { validate as isUuid, v7 } from "uuid";
 import { z } from "zod";
-import { noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
+import { noteChange, noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 import { db, type Prisma } from "@/lib/db/client";
@@ -36,8 +36,9 @@ function toView(run: Omit<BulkRun, keyof typeof INTERNALS>): BulkRunView {
   };
 }
 
-/** By its kind, since a label may hold a filter's values. */
-const noteRun = ({ kind }: { kind: string }) => noteTargetName(kind.replaceAll("_", " "));
+/** A recovery's label may hold a filter's values, which the audit trail never does. */
+const noteRun = ({ kind, label }: Pick<BulkRun, "kind" | "label">) =>
+  noteTargetName(kind === "recover" ? "Recover deliveries" : label);
 
 /** Starts a run, or returns the one that is already doing the same work. */
 export async function startBulkRun<Filter, Cursor>(
@@ -53,7 +54,8 @@ export async function startBulkRun<Filter, Cursor>(
     update: { runningKey },
   });
   noteRun(run);
-  if (run.id !== id) noteNoChange();
+  if (run.id === id) noteChange(`Started a bulk run of ${run.total.toLocaleString("en-US")}`);
+  else noteNoChange();
   wake(RUNS);
   return toView(run);
 }
