@@ -1,6 +1,6 @@
 import type { AlertKind } from "./schemas";
 
-/** A condition that holds now, of one source or destination. */
+/** A condition that holds now, of one source or destination, or of the disk. */
 export interface Finding {
   kind: AlertKind;
   subjectId: number;

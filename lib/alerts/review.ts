@@ -1,14 +1,56 @@
-import { db, Prisma } from "@/lib/db/client";
+import { db, type Queryable } from "@/lib/db/client";
 import { allSources } from "@/lib/sources/cache";
 import { destinationFindings } from "./destination-conditions";
+import { diskFindings } from "./disk-conditions";
+import type { Finding } from "./finding";
 import { jobFindings } from "./job-conditions";
 import { sourceFindings } from "./source-conditions";
 
-const tellChannels = (phase: string) => Prisma.sql`
-  INSERT INTO alert_messages (alert_id, channel_id, phase)
-  SELECT changed.id, channel.id, ${phase} FROM changed, alert_channels AS channel`;
+async function recordFindings(client: Queryable, findings: Finding[], at: Date): Promise<void> {
+  const found = JSON.stringify(findings);
+  await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('landfall.alerts'))`;
 
-const SAME_SUBJECT = Prisma.raw("(other.kind, other.subject_id) = (alert.kind, alert.subject_id)");
+  // One that has cleared keeps its words. It is still marked as seen, which puts off the message of its end.
+  await client.$executeRaw`
+    UPDATE alerts AS alert SET last_seen_at = greatest(last_seen_at, ${at}::timestamptz),
+      title = CASE WHEN cleared_at IS NULL THEN found.title ELSE alert.title END,
+      detail = CASE WHEN cleared_at IS NULL THEN found.detail ELSE alert.detail END,
+      path = CASE WHEN cleared_at IS NULL THEN found.path ELSE alert.path END
+    FROM json_to_recordset(${found}::json) AS found (kind text, "subjectId" int, title text, detail text, path text)
+    WHERE (alert.kind, alert.subject_id) = (found.kind, found."subjectId") AND (cleared_at IS NULL OR announced)`;
+
+  await client.$executeRaw`
+    UPDATE alerts SET cleared_at = ${at}::timestamptz WHERE cleared_at IS NULL AND last_seen_at < ${at}::timestamptz`;
+
+  await client.$executeRaw`
+    WITH started AS (
+      INSERT INTO alerts (kind, subject_id, title, detail, path, started_at, last_seen_at, announced)
+      SELECT kind, "subjectId", title, detail, path, ${at}::timestamptz, ${at}::timestamptz,
+        NOT EXISTS (SELECT FROM alerts WHERE (kind, subject_id) = (found.kind, found."subjectId") AND announced)
+      FROM json_to_recordset(${found}::json)
+        AS found (kind text, "subjectId" int, starts boolean, title text, detail text, path text)
+      WHERE starts AND NOT EXISTS (
+        SELECT FROM alerts WHERE (kind, subject_id) = (found.kind, found."subjectId")
+          AND (cleared_at IS NULL OR cleared_at >= ${at}::timestamptz))
+      RETURNING id, announced
+    )
+    INSERT INTO alert_messages (alert_id, channel_id, phase)
+    SELECT started.id, channel.id, 'started' FROM started, alert_channels AS channel WHERE announced`;
+
+  await client.$executeRaw`
+    WITH ended AS (
+      UPDATE alerts AS alert SET announced = false
+      -- One that came back soon after it cleared has to stay away for longer.
+      WHERE announced AND last_seen_at < ${at}::timestamptz - CASE WHEN EXISTS (
+        SELECT FROM alerts AS earlier
+        WHERE (earlier.kind, earlier.subject_id) = (alert.kind, alert.subject_id)
+          AND earlier.id < alert.id AND earlier.cleared_at > alert.started_at - interval '1 hour'
+      ) THEN interval '1 hour' ELSE interval '20 seconds' END
+      RETURNING id
+    )
+    INSERT INTO alert_messages (alert_id, channel_id, phase)
+    SELECT ended.id, channel.id, 'cleared' FROM ended, alert_channels AS channel`;
+}
 
 /**
  * Opens and clears alerts as their conditions come and go, and queues messages in the same commit. Only
@@ -16,47 +58,9 @@ const SAME_SUBJECT = Prisma.raw("(other.kind, other.subject_id) = (alert.kind, a
  * return before that. Instances take turns, and none undoes what a later look has found.
  */
 export async function reviewAlerts(now = Date.now()): Promise<void> {
-  const findings = await destinationFindings(now);
+  const findings = [...diskFindings(), ...(await destinationFindings(now))];
   for (const source of await allSources()) {
     findings.push(...(await sourceFindings(source, now)), ...(await jobFindings(source, now)));
   }
-  const at = Prisma.sql`${new Date(now)}::timestamptz`;
-  const found = Prisma.sql`(
-    SELECT kind, "subjectId" AS subject_id, starts, title, detail, path
-    FROM json_to_recordset(${JSON.stringify(findings)}::json)
-      AS (kind text, "subjectId" int, starts boolean, title text, detail text, path text))`;
-
-  await db().$transaction([
-    db().$executeRaw`SELECT pg_advisory_xact_lock(hashtext('landfall.alerts'))`,
-    db().$executeRaw`
-      UPDATE alerts AS alert
-      SET last_seen_at = greatest(last_seen_at, ${at}), title = other.title, detail = other.detail, path = other.path
-      FROM ${found} AS other WHERE ${SAME_SUBJECT} AND cleared_at IS NULL`,
-    db().$executeRaw`
-      UPDATE alerts AS alert SET last_seen_at = greatest(last_seen_at, ${at})
-      FROM ${found} AS other WHERE ${SAME_SUBJECT} AND announced AND cleared_at IS NOT NULL`,
-    db().$executeRaw`UPDATE alerts SET cleared_at = ${at} WHERE cleared_at IS NULL AND last_seen_at < ${at}`,
-    db().$executeRaw`
-      WITH started AS (
-        INSERT INTO alerts (kind, subject_id, title, detail, path, started_at, last_seen_at, announced)
-        SELECT kind, subject_id, title, detail, path, ${at}, ${at},
-          NOT EXISTS (SELECT FROM alerts AS other WHERE ${SAME_SUBJECT} AND announced)
-        FROM ${found} AS alert
-        WHERE starts AND NOT EXISTS (
-          SELECT FROM alerts AS other WHERE ${SAME_SUBJECT} AND (cleared_at IS NULL OR cleared_at >= ${at}))
-        RETURNING id, announced
-      ), changed AS (SELECT id FROM started WHERE announced)
-      ${tellChannels("started")}`,
-    db().$executeRaw`
-      WITH changed AS (
-        UPDATE alerts AS alert SET announced = false
-        -- One that came back soon after it cleared has to stay away for longer.
-        WHERE announced AND last_seen_at < ${at} - CASE WHEN EXISTS (
-          SELECT FROM alerts AS other
-          WHERE ${SAME_SUBJECT} AND other.id < alert.id AND other.cleared_at > alert.started_at - interval '1 hour'
-        ) THEN interval '1 hour' ELSE interval '20 seconds' END
-        RETURNING id
-      )
-      ${tellChannels("cleared")}`,
-  ]);
+  await db().$transaction((client) => recordFindings(client, findings, new Date(now)));
 }

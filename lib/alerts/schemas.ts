@@ -8,6 +8,7 @@ export const ALERT_KINDS = [
   "destination_failing",
   "jobs_overdue",
   "jobs_missed",
+  "disk_low",
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -21,13 +21,27 @@ export const REQUIRED_SETTINGS = {
 const PREFERRED_SETTINGS = {
   IntervalStyle: "postgres",
   extra_float_digits: "1",
-  statement_timeout: "60s",
-  lock_timeout: "0",
-  idle_in_transaction_session_timeout: "60s",
   idle_session_timeout: "0",
 };
 
-const SETTINGS = { ...CARRIED_BY_POOLERS, ...REQUIRED_SETTINGS, ...PREFERRED_SETTINGS };
+/** The server enforces these, unless a pooler is in between. 0 is no limit. */
+export interface TimeLimits {
+  statementMs: number;
+  lockMs: number;
+  idleInTransactionMs: number;
+}
+
+const COMMAND_LIMITS = { statementMs: 60_000, lockMs: 0, idleInTransactionMs: 60_000 };
+const NO_LIMITS = { statementMs: 0, lockMs: 0, idleInTransactionMs: 0 };
+
+const settingsWith = (limits: TimeLimits) => ({
+  ...CARRIED_BY_POOLERS,
+  ...REQUIRED_SETTINGS,
+  ...PREFERRED_SETTINGS,
+  statement_timeout: limits.statementMs,
+  lock_timeout: limits.lockMs,
+  idle_in_transaction_session_timeout: limits.idleInTransactionMs,
+});
 
 export const schemaIn = (url: string) => parametersOf(url).get("schema") || undefined;
 
@@ -36,12 +50,12 @@ export const announcedProcessId = (client: pg.ClientBase) =>
   (client as pg.ClientBase & { processID: number }).processID;
 
 /** Behind a pooler it sets only what is carried: the rest would stay on a connection that others use next. */
-async function pinSession(client: pg.ClientBase, url: string): Promise<void> {
+async function pinSession(client: pg.ClientBase, url: string, limits: TimeLimits): Promise<void> {
   const schema = schemaIn(url);
   await client.query(
     "SELECT set_config(key, value, false) FROM json_each_text($1) WHERE pg_backend_pid() = $2 OR key = ANY ($3)",
     [
-      { ...SETTINGS, search_path: schema && pg.escapeIdentifier(schema) },
+      { ...settingsWith(limits), search_path: schema && pg.escapeIdentifier(schema) },
       announcedProcessId(client),
       Object.keys(CARRIED_BY_POOLERS),
     ],
@@ -52,7 +66,7 @@ async function pinSession(client: pg.ClientBase, url: string): Promise<void> {
 export async function beginMaintenance(client: pg.ClientBase, mode = "READ COMMITTED"): Promise<void> {
   await client.query(`BEGIN ISOLATION LEVEL ${mode}; SET LOCAL statement_timeout = 0`);
   await client.query("SELECT set_config(key, value, true) FROM json_each_text($1)", [
-    { ...SETTINGS, statement_timeout: "0", idle_in_transaction_session_timeout: "0" },
+    settingsWith(NO_LIMITS),
   ]);
   // The search index names an operator class of pg_trgm, which managed services install in a schema of their own.
   await client.query(
@@ -61,16 +75,13 @@ export async function beginMaintenance(client: pg.ClientBase, mode = "READ COMMI
   );
 }
 
-export function poolConfig(url: string): pg.PoolConfig {
-  return { connectionString: url, keepAlive: true, onConnect: (client) => pinSession(client, url) };
-}
-
 /** A lost connection also fails the query in flight, which is where it is reported. */
 const ignore = () => {};
 
 /** The caller ends the pool. */
-export function openPool(url: string, config: pg.PoolConfig): pg.Pool {
-  return new pg.Pool({ ...poolConfig(url), ...config })
+export function openPool(url: string, config: pg.PoolConfig, limits: TimeLimits): pg.Pool {
+  const onConnect = (client: pg.ClientBase) => pinSession(client, url, limits);
+  return new pg.Pool({ connectionString: url, keepAlive: true, onConnect, ...config })
     .on("error", ignore)
     .on("connect", (client) => client.on("error", ignore));
 }
@@ -80,7 +91,7 @@ export async function connectTo(url: string): Promise<pg.Client> {
   const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 5000 }).on("error", ignore);
   try {
     await client.connect();
-    await pinSession(client, url);
+    await pinSession(client, url, COMMAND_LIMITS);
     return client;
   } catch (cause) {
     void client.end();
@@ -101,5 +112,6 @@ function adviceOn({ code, message }: NodeJS.ErrnoException, url: string): string
     return "Use that name, or sslmode=verify-ca with sslrootcert=FILE.";
   if (/does not support SSL/.test(message)) return "Turn TLS on there, or use sslmode=disable.";
   if (/no encryption|SSL required/i.test(message)) return "If it takes only TLS, add sslmode=verify-full.";
+  if (code === "53300") return "Lower LANDFALL_DB_CONNECTIONS on the instances, or raise max_connections.";
   if (code === "28P01" && url.includes("%")) return "If the password contains %, write that as %25.";
 }

@@ -9,8 +9,6 @@ import type { Feed } from "./schemas";
 import { PACKED_EVENTS, type PackedEvents, packEvents, providerBody, unpackEvents } from "./stored-event";
 
 const MAX_PAGE_BYTES = 4 * 1024 * 1024;
-/** A transaction that is still open can add rows only at or above this. */
-const SETTLED_BELOW = "pg_snapshot_xmin(pg_current_snapshot())::text::bigint";
 
 /** `epoch` names the installation and its last restore. */
 const positionSchema = z.object({ epoch: z.string(), xid: z.int(), seq: z.int() });
@@ -24,18 +22,19 @@ const changesAfter = defineRoutine<PackedEvents>({
     RETURN QUERY
     WITH chosen AS (
       SELECT *, json_build_object('xid', xid, 'seq', seq) AS extra FROM outcome_changes
-      WHERE (xid, seq) > (after_xid, after_seq) AND xid < ${SETTLED_BELOW} ORDER BY xid, seq LIMIT wanted
+      WHERE (xid, seq) > (after_xid, after_seq)
+        -- A transaction that is still open can add rows only at or above this.
+        AND xid < pg_snapshot_xmin(pg_current_snapshot())::text::bigint
+      ORDER BY xid, seq LIMIT wanted
     ) ${packEvents("chosen.xid, chosen.seq")};`,
 });
 
 async function positionOf(cursor: string | undefined): Promise<Position> {
   const given = cursor === undefined ? undefined : decodeCursor(cursor, positionSchema);
-  const [now] = await db().$queryRawUnsafe<
-    [{ epoch: string; previous: string; shift: number; xid: number }]
-  >(`
+  const [now] = await db().$queryRaw<[{ epoch: string; previous: string; shift: number; xid: number }]>`
     SELECT coalesce(epoch, uid)::text AS epoch, coalesce(previous_epoch, uid)::text AS previous,
-      shift::float8, ${SETTLED_BELOW}::float8 AS xid
-    FROM installation LEFT JOIN feed_restore ON true`);
+      shift::float8, pg_snapshot_xmin(pg_current_snapshot())::text::float8 AS xid
+    FROM installation LEFT JOIN feed_restore ON true`;
   const { epoch } = now;
   if (!given) return { epoch, xid: now.xid, seq: 0 };
   if (given.epoch === epoch) return given;

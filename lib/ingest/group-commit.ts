@@ -23,12 +23,15 @@ const MAX_BATCH_BYTES = 1024 * 1024;
 /** What a waiting request holds in memory besides its own bytes. */
 const ENTRY_OVERHEAD_BYTES = 4 * 1024;
 const DEADLINE_CHECK_MS = 250;
+/** A load balancer sends nothing to an instance that is refusing, so time alone must be able to end that. */
+const REFUSING_MS = 5_000;
 
 /** Items that arrive while a write is in flight share the next one. A lone item waits for no timer. */
 export class GroupCommit<Item, Result> {
   private waiting: Entry<Item, Result>[] = [];
   private inFlight: Entry<Item, Result>[] = [];
   private queuedBytes = 0;
+  private refusedAt = Number.NEGATIVE_INFINITY;
   private running: Promise<void> | undefined;
 
   constructor(private readonly options: GroupCommitOptions<Item, Result>) {}
@@ -37,6 +40,7 @@ export class GroupCommit<Item, Result> {
   add(item: Item): Promise<Result> {
     const bytes = this.options.bytesOf(item) + ENTRY_OVERHEAD_BYTES;
     if (this.queuedBytes + bytes > this.options.maxQueuedBytes) {
+      this.refusedAt = performance.now();
       return Promise.reject(new Error("The queue for the database is full."));
     }
     this.queuedBytes += bytes;
@@ -51,7 +55,12 @@ export class GroupCommit<Item, Result> {
     return this.waiting.length + this.inFlight.length;
   }
 
-  async drain(): Promise<void> {
+  /** Whether an item was refused a moment ago, and none has been committed since. */
+  get isRefusing(): boolean {
+    return performance.now() - this.refusedAt < REFUSING_MS;
+  }
+
+  async flush(): Promise<void> {
     await this.running;
     await new Promise(setImmediate);
   }
@@ -89,13 +98,14 @@ export class GroupCommit<Item, Result> {
     if (!first) return;
     try {
       const results = await this.options.write(batch.map((entry) => entry.item));
+      this.refusedAt = Number.NEGATIVE_INFINITY;
       for (const entry of batch) this.settle(entry);
       // The next write starts first, so that the database works while these are being answered.
       setImmediate(() => {
         for (const [index, entry] of batch.entries()) entry.resolve(results[index] as Result);
       });
     } catch (error) {
-      if (batch.length === 1) return this.settle(first).reject(error);
+      if (batch.length === 1) return this.refuse(first, error);
       const half = Math.ceil(batch.length / 2);
       await this.commit(batch.slice(0, half));
       await this.commit(batch.slice(half));
@@ -109,13 +119,18 @@ export class GroupCommit<Item, Result> {
     );
     if (late.length === 0) return;
     const error = new Error("The database did not answer in time.");
-    for (const entry of late) this.settle(entry).reject(error);
+    for (const entry of late) this.refuse(entry, error);
     this.waiting = this.waiting.filter((entry) => !entry.settled);
   }
 
-  private settle(entry: Entry<Item, Result>): Entry<Item, Result> {
+  private refuse(entry: Entry<Item, Result>, error: unknown): void {
+    this.refusedAt = performance.now();
+    this.settle(entry);
+    entry.reject(error);
+  }
+
+  private settle(entry: Entry<Item, Result>): void {
     if (!entry.settled) this.queuedBytes -= entry.bytes;
     entry.settled = true;
-    return entry;
   }
 }

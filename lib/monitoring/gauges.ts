@@ -1,4 +1,4 @@
-import { db, Prisma } from "@/lib/db/client";
+import { db } from "@/lib/db/client";
 
 // A range of one value keeps its column in the ORDER BY, which only the narrow index can then serve.
 // With an equality, the planner may walk the primary key past a million rows that do not match.
@@ -16,16 +16,17 @@ interface ForwardQueue {
   oldestSeconds: number | null;
 }
 
-const QUEUED = Prisma.raw(`
-  FROM forwards WHERE destination_id = destination.id AND state BETWEEN wanted.state AND wanted.state
-    AND state <> 'delivered' ORDER BY state, id`);
-
 export function forwardQueues(): Promise<ForwardQueue[]> {
   return db().$queryRaw`
     SELECT destination.id AS "destinationId", destination.name AS destination, wanted.state,
-      (SELECT count(*)::int FROM (SELECT ${QUEUED} LIMIT ${MAX_COUNT}) AS counted) AS count,
-      (SELECT date_part('epoch', now() - min(queued_at))
-        FROM (SELECT queued_at ${QUEUED} LIMIT ${FRONT_OF_QUEUE}) AS front) AS "oldestSeconds"
+      (SELECT count(*)::int FROM (
+        SELECT FROM forwards
+        WHERE destination_id = destination.id AND state BETWEEN wanted.state AND wanted.state AND state <> 'delivered'
+        ORDER BY state, id LIMIT ${MAX_COUNT}) AS counted) AS count,
+      (SELECT date_part('epoch', now() - min(queued_at)) FROM (
+        SELECT queued_at FROM forwards
+        WHERE destination_id = destination.id AND state BETWEEN wanted.state AND wanted.state AND state <> 'delivered'
+        ORDER BY state, id LIMIT ${FRONT_OF_QUEUE}) AS front) AS "oldestSeconds"
     FROM destinations AS destination, unnest(ARRAY['pending', 'retrying', 'dead']) AS wanted (state)
     WHERE destination.deleted_at IS NULL ORDER BY destination.id`;
 }

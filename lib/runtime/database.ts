@@ -1,6 +1,7 @@
 import { resetSettings, settings } from "@/lib/common/settings";
 import { closeDb, db } from "@/lib/db/client";
 import { connectTo } from "@/lib/db/connection";
+import { privateDisk } from "@/lib/db/disk";
 import { checkSecretKey } from "@/lib/sources/prepare";
 import { FolderInUseError } from "./data-folder";
 import { prepareOutsideDatabase } from "./outside-database";
@@ -14,6 +15,7 @@ export async function openDatabase(report?: (message: string) => void): Promise<
   const { databaseUrl, dataDir } = settings();
   if (databaseUrl) return { url: await prepareOutsideDatabase(databaseUrl), close: async () => {} };
   const { url, stop } = await startPrivatePostgres(dataDir, report);
+  privateDisk.folder = dataDir;
   return { url, close: stop };
 }
 

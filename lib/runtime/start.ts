@@ -5,7 +5,7 @@ import { flushLog, log } from "@/lib/common/log";
 import { listenerUrl, resetSettings, settings } from "@/lib/common/settings";
 import { closeDb } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
-import { drainIngest } from "@/lib/ingest/drain";
+import { flushIngest } from "@/lib/ingest/queues";
 import { readiness } from "@/lib/ingest/readiness";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
 import { checkSourceEnvironment, prepareSources } from "@/lib/sources/prepare";
@@ -64,7 +64,7 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     resetSettings();
 
     const database = await openDatabase((message) => log().error(message));
-    foundations.push(database.close, within(2000, closeDb), within(5000, drainIngest));
+    foundations.push(database.close, within(2000, closeDb), within(5000, flushIngest));
     await migrate(database.url);
     await adoptDatabase(database);
     await prepareSources();

@@ -6,6 +6,7 @@ import { storeArrivals } from "@/lib/ingest/store";
 import { readBody } from "@/lib/providers/read-body";
 import { requireSource } from "@/lib/sources/cache";
 import { deliver, sumeJob } from "../ingest/support";
+import { query } from "../support/postgres";
 import { until } from "../support/waiting";
 import { useForwarding } from "./support";
 
@@ -75,10 +76,10 @@ test("a cursor keeps its place across a restore, and one that is older starts ov
     return page.data.length > 0 && page;
   })) as any;
 
-  await db().$executeRawUnsafe(REBASE_OUTCOME_FEED);
+  await query(process.env.DATABASE_URL!, REBASE_OUTCOME_FEED);
   await deliver("sume", sumeJob("restored"));
   expect((await follow(nextCursor, 2)).jobIds).toEqual(["unseen", "restored"]);
 
-  await db().$executeRawUnsafe(REBASE_OUTCOME_FEED);
+  await query(database.url, REBASE_OUTCOME_FEED);
   expect((await readFeed(nextCursor, 200)).data).toHaveLength(await db().outcomeChange.count());
 });

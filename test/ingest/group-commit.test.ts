@@ -28,7 +28,7 @@ test("items that arrive during a write share the next, and none is answered befo
   await vi.waitUntil(() => writes.length === 2);
   expect([answered, writes[1].items]).toEqual([["a"], ["b", "c"]]);
   writes[1].finish();
-  await queue.drain();
+  await queue.flush();
   expect(answered).toEqual(["a", "b", "c"]);
 });
 

@@ -101,7 +101,8 @@ describe("a server with defaults of its own", () => {
 
   test("does not impose its time limits", async () => {
     const limits = ["statement_timeout", "lock_timeout", "idle_session_timeout"];
-    const pool = openPool(await emptyDatabase(limits.map((name) => `${name} = '7s'`)), 1);
+    const url = await emptyDatabase(limits.map((name) => `${name} = '7s'`));
+    const pool = openPool(url, {}, { statementMs: 60_000, lockMs: 0, idleInTransactionMs: 0 });
     onTestFinished(() => pool.end());
     const { rows } = await pool.query("SELECT current_setting(name) FROM unnest($1::text[]) AS name", [
       limits,

@@ -94,7 +94,7 @@ test("all stop cleanly, having logged no trouble", async () => {
 
 test("the connections that the pooler keeps for them do not hold up a restore", async () => {
   const kept =
-    "SELECT FROM pg_stat_activity WHERE application_name = 'landfall' AND datname = current_database()";
+    "SELECT FROM pg_stat_activity WHERE application_name LIKE 'landfall %' AND datname = current_database()";
   expect(await query(databaseUrl, kept)).not.toEqual([]);
   await checkUnused();
 });

@@ -10,6 +10,7 @@ import { type Account, accountFor, prepareHome, spawnOnCluster } from "./account
 import { requirePrograms } from "./install";
 import { clusterName, stopOrphan, stopWithThisProcess } from "./orphan";
 import type { Programs } from "./programs";
+import { adjustReserve } from "./reserve";
 import { FIXED_OPTIONS, initialConfiguration, localeOptions, WAL_SEGMENTS } from "./tuning";
 
 const USER = "landfall";
@@ -152,7 +153,7 @@ export async function startPrivatePostgres(
       await withProgress(`Creating a private Postgres in ${dataDir}`, () => createCluster(programs, place));
 
     const url = privateDatabaseUrl(dataDir);
-    const relaunch = () => launch(programs, place, url);
+    const relaunch = () => adjustReserve(dataDir).then(() => launch(programs, place, url));
     const stopPostgres = supervise(await relaunch(), relaunch, report);
     return { url, stop: () => stopPostgres().finally(unlock) };
   } catch (error) {

@@ -1,0 +1,97 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { privateDatabaseUrl, startPrivatePostgres } from "@/lib/runtime/postgres/cluster";
+import { runCommand } from "../support/command";
+import { MiB } from "../support/memory";
+import { query } from "../support/postgres";
+import { sendWebhook } from "../support/signed-webhook";
+import { until } from "../support/waiting";
+import { LONG, TIME_LIMIT_MS } from "./scale";
+import { smallDisk } from "./small-disk";
+import { addApp, allDelivered, healthOf, launch, sendMany } from "./support";
+
+const OPTIONS = { timeout: TIME_LIMIT_MS };
+const JOBS = LONG ? 3_000 : 300;
+
+test(
+  "the private Postgres's disk warns as it fills; when full, Landfall still starts and backs up",
+  OPTIONS,
+  async () => {
+    const disk = await smallDisk(320 * MiB);
+    const env = { LANDFALL_DATA_DIR: join(disk.path, "data") };
+    let landfall = await launch(env);
+    const app = await addApp(landfall, { paused: true });
+
+    disk.leave(100 * MiB);
+    const alert = await until(async () => (await landfall.api("GET", "/alerts?state=open")).body.data[0]);
+    expect(alert).toMatchObject({ kind: "disk_low", title: "The disk is running out of space" });
+    expect([await sendMany(landfall, "job", JOBS), await healthOf(landfall)]).toEqual([[200], 200]);
+
+    disk.leave(0);
+    expect([await healthOf(landfall), (await sendWebhook(landfall.url, "job_late")).status]).toEqual([
+      503, 503,
+    ]);
+    await landfall.stop();
+    disk.leave(0);
+
+    const elsewhere = mkdtempSync(join(tmpdir(), "landfall-faults-"));
+    onTestFinished(() => rmSync(elsewhere, { recursive: true }));
+    expect(await runCommand(["backup", elsewhere], { env })).toMatchObject({ code: 0 });
+    landfall = await launch(env);
+    expect((await landfall.api("GET", "/jobs/sume/job_0")).status).toBe(200);
+    expect([await healthOf(landfall), (await sendWebhook(landfall.url, "job_late")).status]).toEqual([
+      503, 503,
+    ]);
+
+    // What was set aside is enough to record what waits.
+    await landfall.api("PATCH", "/destinations/1", { paused: false });
+    await allDelivered(privateDatabaseUrl(env.LANDFALL_DATA_DIR));
+    expect(app.received).toHaveLength(JOBS);
+
+    disk.clear();
+    expect([(await sendWebhook(landfall.url, "job_late")).status, await healthOf(landfall)]).toEqual([
+      200, 200,
+    ]);
+    await landfall.stop();
+  },
+);
+
+test(
+  "when another server's disk is full, health fails and no forward is sent again and again",
+  OPTIONS,
+  async () => {
+    const disk = await smallDisk(128 * MiB);
+    // With too little room for a reserve, this is a server like any other.
+    disk.leave(90 * MiB);
+    const postgres = await startPrivatePostgres(join(disk.path, "data"), () => {});
+    onTestFinished(postgres.stop);
+    const landfall = await launch({}, postgres.url);
+    const app = await addApp(landfall, { paused: true });
+    await sendMany(landfall, "job", JOBS);
+
+    app.answer = () => {
+      if (app.received.length === 0) disk.leave(0);
+      return {};
+    };
+    await landfall.api("PATCH", "/destinations/1", { paused: false });
+    await until(() => app.received.length > 0);
+    expect(await healthOf(landfall)).toBe(503);
+    await sleep(LONG ? 60_000 : 3_000);
+    const [{ recorded }] = await query(
+      postgres.url,
+      "SELECT count(*)::int AS recorded FROM forward_attempts",
+    ).catch(() => [{ recorded: 0 }]);
+    expect(recorded).toBeLessThan(JOBS);
+    // Only those that had been read by the time that recording failed.
+    expect(app.received.length).toBeLessThanOrEqual(recorded + 250);
+    expect(new Set(app.received.map(({ id }) => id)).size).toBe(app.received.length);
+
+    disk.clear();
+    await until(async () => (await healthOf(landfall)) === 200);
+    await allDelivered(postgres.url, 60_000);
+    expect(new Set(app.accepted.map(({ id }) => id)).size).toBe(JOBS);
+  },
+);
