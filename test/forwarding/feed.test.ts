@@ -80,6 +80,6 @@ test("a cursor keeps its place across a restore, and one that is older starts ov
   await deliver("sume", sumeJob("restored"));
   expect((await follow(nextCursor, 2)).jobIds).toEqual(["unseen", "restored"]);
 
-  await query(database.url, REBASE_OUTCOME_FEED);
+  await query(process.env.DATABASE_URL!, REBASE_OUTCOME_FEED);
   expect((await readFeed(nextCursor, 200)).data).toHaveLength(await db().outcomeChange.count());
 });
