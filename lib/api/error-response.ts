@@ -7,10 +7,15 @@ import { withApiHeaders } from "./security-headers";
 
 const BUSY = "Landfall has no free connection to its database. Try again shortly.";
 
+const CUT_OFF = "The connection to the database ended during this request. Try again.";
+/** pg gives these no code. */
+const LOST_CONNECTION = /is not queryable|Connection terminated/;
+
 const UNAVAILABLE_BECAUSE = {
   [SQL_STATE.tooManyConnections]: BUSY,
   [SQL_STATE.statementTimeout]: "The database took too long. Try again shortly, or narrow the filters.",
   [SQL_STATE.lockTimeout]: "Something else has locked these rows in the database. Try again shortly.",
+  [SQL_STATE.idleInTransaction]: CUT_OFF,
   [SQL_STATE.diskFull]: "The database's disk is full.",
 };
 
@@ -22,6 +27,7 @@ async function explain(error: unknown): Promise<AppError> {
   let reason = state ? UNAVAILABLE_BECAUSE[state] : isAllInUse("pages") && BUSY;
   if (!reason && (await readiness()).status !== 200)
     reason = "The database is not available. Try again shortly.";
+  if (!reason && LOST_CONNECTION.test(errorMessage(error))) reason = CUT_OFF;
   return reason
     ? new AppError("unavailable", reason, 5)
     : new AppError("internal", "Something went wrong. The server's log has the cause.");

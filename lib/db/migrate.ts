@@ -40,13 +40,17 @@ export const checksumOf = (name: string) => sha256(readMigration(name));
 const isUnchanged = (name: string, checksum: string) =>
   checksum === checksumOf(name) || checksum === sha256(readMigration(name).replaceAll("\n", "\r\n"));
 
-/** What the migrations create, so that backup and restore touch nothing else in a shared database. */
-export function ownObjects(): { kind: string; name: string }[] {
-  const creation =
-    /^CREATE (?:OR REPLACE |UNLOGGED )?(TABLE|VIEW|FUNCTION|TYPE|SEQUENCE) (?:IF NOT EXISTS )?"?(\w+)/gim;
-  return knownMigrations()
-    .flatMap((migration) => [...readMigration(migration).matchAll(creation)])
-    .map(([, kind = "", name = ""]) => ({ kind: kind.toUpperCase(), name }));
+/** What these migrations leave behind, so that backup and restore touch nothing else in a shared database. */
+export function ownObjects(migrations = knownMigrations()): { kind: string; name: string }[] {
+  const change =
+    /^(CREATE|DROP) (?:OR REPLACE |UNLOGGED )?(TABLE|VIEW|FUNCTION|TYPE|SEQUENCE) (?:IF (?:NOT )?EXISTS )?"?(\w+)/gim;
+  const statements = migrations.flatMap((migration) => [...readMigration(migration).matchAll(change)]);
+  const objects = new Map<string, { kind: string; name: string }>();
+  for (const [, verb = "", kind = "", name = ""] of statements) {
+    if (verb.toUpperCase() === "DROP") objects.delete(name);
+    else objects.set(name, { kind: kind.toUpperCase(), name });
+  }
+  return [...objects.values()];
 }
 
 export async function appliedMigrations(

@@ -13,6 +13,7 @@ export const SQL_STATE = {
   undefinedFunction: "42883",
   statementTimeout: "57014",
   lockTimeout: "55P03",
+  idleInTransaction: "25P03",
   diskFull: "53100",
   tooManyConnections: "53300",
 };

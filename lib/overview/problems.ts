@@ -1,6 +1,7 @@
 import { db } from "@/lib/db/client";
 import { countUnsettled } from "@/lib/deliveries/needs-attention";
 import { slugOf } from "@/lib/deliveries/stored";
+import { feedStall } from "@/lib/forwarding/feed-stall";
 import { sourceApiOf } from "@/lib/polling/views";
 import { isStalled } from "@/lib/sources/list-check";
 import type { Source } from "@/lib/sources/source";
@@ -139,6 +140,23 @@ async function stalledChecks(sources: Source[]): Promise<Problem[]> {
   });
 }
 
+async function stalledFeed(): Promise<Problem[]> {
+  const stall = await feedStall();
+  if (!stall) return [];
+  return [
+    {
+      id: "feed_stalled:0",
+      kind: "feed_stalled",
+      title: "A long transaction is holding up the outcome feed",
+      detail: stall.detail,
+      path: `/jobs?from=${stall.since.toISOString()}`,
+      at: stall.since.toISOString(),
+      newestAt: stall.since,
+      count: 1,
+    },
+  ];
+}
+
 /** All that is wrong now, apart from alerts. */
 export async function findProblems(sources: Source[]): Promise<Problem[]> {
   const lists = await Promise.all([
@@ -147,6 +165,7 @@ export async function findProblems(sources: Source[]): Promise<Problem[]> {
     lateJobs(),
     ...sources.map(failingProviderCalls),
     stalledChecks(sources),
+    stalledFeed(),
   ]);
   return lists.flat();
 }

@@ -32,6 +32,7 @@ export const concernSchema = z.object({
     "given_up",
     "missed",
     "missed_search",
+    "feed_stalled",
     "rejected",
     "overdue",
     "unrecognized",

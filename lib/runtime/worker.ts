@@ -1,6 +1,7 @@
 import { sendingAlerts } from "@/lib/alerts/outbox";
 import { reviewAlerts } from "@/lib/alerts/review";
 import { forgettingRuns } from "@/lib/bulk/runs";
+import { dropSupersededRoutines } from "@/lib/db/routine";
 import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
 import { endingReceiptWaits } from "@/lib/forwarding/receipt-wait";
 import { resendDeadKind } from "@/lib/forwarding/resend-dead";
@@ -39,4 +40,5 @@ export const WORK: Work[] = [
   summarizing,
   pruning,
   erasing,
+  { name: "superseded routines", everyMs: 3_600_000, run: dropSupersededRoutines },
 ];

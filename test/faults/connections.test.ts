@@ -53,7 +53,10 @@ test("a wait for a locked table ends on the server too, so connections do not pi
     expect(busy.filter(({ seconds }) => seconds > 15)).toEqual([]);
   }
   expect(new Set(await Promise.all(refusals))).toEqual(new Set([503]));
-  expect(await page).toMatchObject({ status: 503, body: { error: { message: expect.stringContaining("locked") } } });
+  expect(await page).toMatchObject({
+    status: 503,
+    body: { error: { message: expect.stringContaining("locked") } },
+  });
 
   await release();
   await until(async () => (await sendWebhook(landfall.url, "job_after")).status === 200);

@@ -5,12 +5,15 @@ import { constants, createGzip } from "node:zlib";
 import type pg from "pg";
 import copy from "pg-copy-streams";
 import { beginMaintenance } from "@/lib/db/connection";
-import { appliedMigrations, ownObjects } from "@/lib/db/migrate";
+import { appliedMigrations, knownMigrations, ownObjects } from "@/lib/db/migrate";
 import { frame, type Manifest, SIGNATURE } from "./format";
 import { copyTarget, ownTables } from "./tables";
 
 /** Sequences ignore snapshots, so these values are at least as high as any in the copied rows. */
-async function sequenceValues(client: pg.Client): Promise<Manifest["sequences"]> {
+async function sequenceValues(
+  client: pg.Client,
+  objects: { name: string }[],
+): Promise<Manifest["sequences"]> {
   const { rows } = await client.query(
     `SELECT sequence.relname AS name, pg_sequence_last_value(sequence.oid)::text AS value
      FROM pg_class AS sequence
@@ -18,7 +21,7 @@ async function sequenceValues(client: pg.Client): Promise<Manifest["sequences"]>
      LEFT JOIN pg_class AS owner ON owner.oid = refobjid
      WHERE sequence.relkind = 'S' AND sequence.relnamespace = quote_ident(current_schema())::regnamespace
        AND coalesce(owner.relname, sequence.relname) = ANY($1)`,
-    [ownObjects().map(({ name }) => name)],
+    [objects.map(({ name }) => name)],
   );
   return rows.filter(({ value }) => value !== null);
 }
@@ -30,13 +33,16 @@ export async function writeBackup(
 ): Promise<void> {
   await beginMaintenance(client, "REPEATABLE READ READ ONLY");
   const { rows: installations } = await client.query("SELECT key_check FROM installation");
+  const migrations = (await appliedMigrations(client)).map(({ name }) => name);
+  // A database that has yet to be upgraded may have tables that a later migration drops.
+  const objects = ownObjects(knownMigrations().filter((name) => migrations.includes(name)));
   const manifest: Manifest = {
     createdAt: new Date().toISOString(),
     secretKey,
     keyCheck: installations[0].key_check,
-    migrations: (await appliedMigrations(client)).map(({ name }) => name),
-    tables: await ownTables(client),
-    sequences: await sequenceValues(client),
+    migrations,
+    tables: await ownTables(client, objects),
+    sequences: await sequenceValues(client, objects),
   };
 
   async function* content() {
