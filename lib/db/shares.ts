@@ -57,11 +57,6 @@ export function poolOf(share: Share) {
   return pool;
 }
 
-export function isAllInUse(share: Share): boolean {
-  const pool = pools.get(share);
-  return pool !== undefined && pool.totalCount - pool.idleCount >= pool.options.max;
-}
-
 export async function closePools(): Promise<void> {
   const open = [...pools.values()];
   pools.clear();

@@ -88,6 +88,9 @@ test("every table, view, function and enum that the migrations make is known to 
   );
   expect(made).toContainEqual({ name: "deliveries" });
   expect(ownObjects().map(({ name }) => name)).toEqual(expect.arrayContaining(made.map(({ name }) => name)));
+  const dropped = { kind: "TABLE", name: "heartbeat" };
+  expect(ownObjects()).not.toContainEqual(dropped);
+  expect(ownObjects(knownMigrations().slice(0, 6))).toContainEqual(dropped);
 });
 
 test("the Prisma schema describes what the migrations make", async () => {
