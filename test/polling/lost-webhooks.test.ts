@@ -114,7 +114,7 @@ test("of two instances behind a dead tunnel, one reads the list, and each job re
   );
   sim.showsWebhookUrls = true;
   app.secret = (await first.api("POST", "/destinations", { name: "App", url: app.url })).body.secret;
-  await first.api("PATCH", "/sources/replicate", sim.sourceInput());
+  await first.api("POST", "/sources", { slug: "replicate", ...sim.sourceInput() });
   const finishedAt = new Date(Date.now() - 180_000);
   const ids = Array.from({ length: 120 }, () => sim.createJob({ ending: "completed", finishedAt }).id);
 
