@@ -6,7 +6,7 @@ import { hashToken, newSecretToken } from "./secret-token";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-const PURPOSES = {
+export const PURPOSES = {
   setup: { path: "/setup", lastsMs: DAY_MS },
   invitation: { path: "/invite", lastsMs: 7 * DAY_MS },
   sign_in: { path: "/api/auth/link", lastsMs: DAY_MS },

@@ -1,8 +1,6 @@
 import { Prisma } from "@/lib/db/client";
 import type { UndeliveredState } from "./words";
 
-export type { JobKey } from "@/lib/db/job-keys";
-
 export interface ResendChoice {
   destinationId?: number;
   forwarding?: UndeliveredState;
