@@ -1,4 +1,5 @@
 import { build, exitWith } from "./build-steps.js";
+import "./route-types.js";
 
 const { npm_lifecycle_event, npm_command = "", INIT_CWD } = process.env;
 

@@ -24,7 +24,10 @@ const LAYERS = [
 ];
 
 /** The only imports that may point up, and only as `import type`, which leaves nothing at run time. */
-const TYPES_FROM_ABOVE = [{ from: "lib/forwarding/body.ts", to: "lib/jobs/fields", isType: true }];
+const TYPES_FROM_ABOVE = [
+  { from: "components/ui/api-types.ts", to: "dist/types/routes", isType: true },
+  { from: "lib/forwarding/body.ts", to: "lib/jobs/fields", isType: true },
+];
 
 const KNOWS_PROVIDERS = /^lib\/(providers|simulators|cli\/demo)\//;
 

@@ -2,7 +2,7 @@
 
 import { X } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
-import { withQuery } from "@/components/ui/api";
+import { apiPath } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/layout";
@@ -47,8 +47,8 @@ export function AuditTrail() {
         </Button>
       ))}
     >
-      <PagedTable<AuditEntry>
-        path={withQuery("/audit", filters)}
+      <PagedTable
+        path={apiPath("/audit", filters)}
         label="Audit trail"
         columns={["When", "Who", "Action", "Target", "What changed", "From"]}
         empty={

@@ -9,7 +9,7 @@ import { FieldsForm } from "./fields-form";
 import { NewPasswordField } from "./new-password-field";
 
 export function ChangePassword({ email, onClose }: { email: string; onClose: () => void }) {
-  const change = useApiMutation<unknown, object>("POST", "/api/auth/change-password");
+  const change = useApiMutation("POST", "/api/auth/change-password");
   if (change.isSuccess) {
     return (
       <>
@@ -23,7 +23,7 @@ export function ChangePassword({ email, onClose }: { email: string; onClose: () 
     );
   }
   return (
-    <FieldsForm onSubmit={change.mutate}>
+    <FieldsForm names={["currentPassword", "newPassword"]} onSubmit={change.mutate}>
       {/* Tells a password manager which entry to update. */}
       <input hidden readOnly autoComplete="username" value={email} />
       <Field label="Current password">

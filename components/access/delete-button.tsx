@@ -2,17 +2,18 @@
 
 import { type ReactNode, useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
+import type { ApiPath } from "@/components/ui/api-types";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 
 /** Asks first. `children` say what will follow. */
-export function DeleteButton({
+export function DeleteButton<Path extends string>({
   path,
   verb,
   what,
   children,
 }: {
-  path: string;
+  path: ApiPath<"DELETE", Path>;
   verb: string;
   what: string;
   children: ReactNode;

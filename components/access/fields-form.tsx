@@ -3,11 +3,14 @@
 import type { ReactNode } from "react";
 
 /** Hands over its named fields. The browser keeps their values, so a password manager can fill them at any time. */
-export function FieldsForm({
+export function FieldsForm<Name extends string>({
+  names,
   onSubmit,
   children,
 }: {
-  onSubmit: (fields: Record<string, unknown>) => void;
+  names: readonly Name[];
+  /** A box that is not ticked is blank. */
+  onSubmit: (fields: Record<NoInfer<Name>, string>) => void;
   children: ReactNode;
 }) {
   return (
@@ -17,7 +20,10 @@ export function FieldsForm({
       className="flex flex-col gap-3"
       onSubmit={(event) => {
         event.preventDefault();
-        onSubmit(Object.fromEntries(new FormData(event.currentTarget)));
+        const form = new FormData(event.currentTarget);
+        onSubmit(
+          Object.fromEntries(names.map((name) => [name, form.get(name) ?? ""])) as Record<Name, string>,
+        );
       }}
     >
       {children}

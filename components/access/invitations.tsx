@@ -4,14 +4,13 @@ import { Badge } from "@/components/ui/badge";
 import { Section } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Td } from "@/components/ui/table";
-import type { Invitation } from "@/lib/auth/schemas";
 import { DeleteButton } from "./delete-button";
 import { PagedTable } from "./paged-table";
 
 export function Invitations() {
   return (
     <Section title="Open invitations" description="If a link is lost, invite the same address again.">
-      <PagedTable<Invitation>
+      <PagedTable
         path="/invitations"
         label="Open invitations"
         columns={["Email", "Role", "Expires"]}

@@ -7,7 +7,6 @@ import { Button } from "@/components/ui/button";
 import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/form";
 import { ROLES, type Role } from "@/lib/auth/roles";
-import type { NewInvitation } from "@/lib/auth/schemas";
 import { FieldsForm } from "./fields-form";
 import { ROLE_TEXT } from "./role-text";
 import { ShownOnce } from "./shown-once";
@@ -20,7 +19,7 @@ function reachable(link: string): string {
 
 function InviteForm({ onClose }: { onClose: () => void }) {
   const [role, setRole] = useState<Role>("viewer");
-  const invite = useApiMutation<NewInvitation, object>("POST", "/invitations");
+  const invite = useApiMutation("POST", "/invitations");
   if (invite.data) {
     return (
       <ShownOnce secret={reachable(invite.data.url)} onClose={onClose}>
@@ -29,7 +28,7 @@ function InviteForm({ onClose }: { onClose: () => void }) {
     );
   }
   return (
-    <FieldsForm onSubmit={invite.mutate}>
+    <FieldsForm names={["email"]} onSubmit={({ email }) => invite.mutate({ email, role })}>
       <Field label="Email" hint="Landfall sends no mail: you get a link to pass on.">
         <Input name="email" type="email" autoComplete="off" required />
       </Field>

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import { type ApiError, api, useApiMutation } from "@/components/ui/api";
+import type { ReplyOf } from "@/components/ui/api-types";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
 import { PageHeader } from "@/components/ui/layout";
@@ -14,7 +15,7 @@ import { NewPasswordField } from "./new-password-field";
 import { ROLE_TEXT } from "./role-text";
 
 function OfferForm({ token, offer }: { token: string; offer: Offer }) {
-  const join = useApiMutation<unknown, object>("POST", "/api/auth/join", {
+  const join = useApiMutation("POST", "/api/auth/join", {
     onSuccess: () => location.replace("/"),
   });
   return (
@@ -25,7 +26,7 @@ function OfferForm({ token, offer }: { token: string; offer: Offer }) {
           offer.email ? ROLE_TEXT[offer.role] : "This first account is an admin, and can invite others."
         }
       />
-      <FieldsForm onSubmit={(fields) => join.mutate({ ...fields, token })}>
+      <FieldsForm names={["email", "password"]} onSubmit={(fields) => join.mutate({ ...fields, token })}>
         <Field label="Email" hint="Your name for signing in. Landfall sends no mail.">
           <Input
             name="email"
@@ -49,7 +50,7 @@ function OfferForm({ token, offer }: { token: string; offer: Offer }) {
 /** For a set-up link or an invitation. `remedy` says how to get a new one. */
 export function JoinForm({ remedy }: { remedy: string }) {
   const token = useSearchParams().get("token") ?? "";
-  const query = useQuery<{ offer: Offer | null }, ApiError>({
+  const query = useQuery<ReplyOf<"POST", "/api/auth/offer">, ApiError>({
     queryKey: ["offer", token],
     queryFn: () => api("POST", "/api/auth/offer", { token }),
     staleTime: Number.POSITIVE_INFINITY,

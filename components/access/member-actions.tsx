@@ -1,7 +1,7 @@
 "use client";
 
 import { useState } from "react";
-import { useApiMutation, withQuery } from "@/components/ui/api";
+import { apiPath, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import type { Role } from "@/lib/auth/roles";
@@ -17,7 +17,7 @@ interface DialogProps {
 
 function ChangeRole({ member, isMe, role, onClose }: DialogProps & { role: Role }) {
   const [revokeTokens, pick] = useState<string[]>([]);
-  const change = useApiMutation<unknown, object>("PATCH", `/members/${member.id}`, {
+  const change = useApiMutation("PATCH", `/members/${member.id}`, {
     // A viewer may not read this page's lists again.
     onSuccess: () => (isMe ? location.reload() : onClose()),
   });
@@ -42,7 +42,7 @@ function ChangeRole({ member, isMe, role, onClose }: DialogProps & { role: Role 
 
 function Remove({ member, isMe, onClose }: DialogProps) {
   const [revokeTokens, pick] = useState<string[]>([]);
-  const remove = useApiMutation("DELETE", withQuery(`/members/${member.id}`, { revokeTokens }), {
+  const remove = useApiMutation("DELETE", apiPath(`/members/${member.id}`, { revokeTokens }), {
     onSuccess: onClose,
   });
   return (

@@ -1,11 +1,10 @@
 "use client";
 
-import { useApi, withQuery } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { Checkbox } from "@/components/ui/form";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import type { ApiToken } from "@/lib/auth/schemas";
-import type { Page } from "@/lib/common/schemas";
 
 function TokenLine({ token: { name, scopes, lastUsedAt } }: { token: ApiToken }) {
   return (
@@ -34,9 +33,9 @@ interface MemberTokensProps {
 
 /** What becomes of a member's tokens when they stop being an admin. */
 export function MemberTokens({ email, picked, onPick }: MemberTokensProps) {
-  const path = withQuery("/tokens", { owner: email, revoked: false, limit: 200 });
+  const path = apiPath("/tokens", { owner: email, revoked: false, limit: 200 });
   return (
-    <Loaded query={useApi<Page<ApiToken>>(path, { live: true })}>
+    <Loaded query={useApi(path, { live: true })}>
       {({ data }) => {
         const ending = data.filter(({ scopes }) => scopes.includes("admin"));
         const staying = data.filter((token) => !ending.includes(token));

@@ -6,7 +6,6 @@ import { Section } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { EmptyState } from "@/components/ui/states";
 import { Td } from "@/components/ui/table";
-import type { Member } from "@/lib/auth/schemas";
 import { InviteButton } from "./invite-button";
 import { MemberActions } from "./member-actions";
 import { PagedTable } from "./paged-table";
@@ -19,7 +18,7 @@ export function Members() {
       description="Admins can change everything. Viewers can only look."
       actions={<InviteButton />}
     >
-      <PagedTable<Member>
+      <PagedTable
         path="/members"
         label="Members"
         columns={["Email", "Role", "Joined"]}

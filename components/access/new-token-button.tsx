@@ -7,7 +7,6 @@ import { Button } from "@/components/ui/button";
 import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/form";
 import { SCOPES, type Scope } from "@/lib/auth/roles";
-import type { NewApiToken } from "@/lib/auth/schemas";
 import { FieldsForm } from "./fields-form";
 import { ShownOnce } from "./shown-once";
 
@@ -18,7 +17,7 @@ const SCOPE_TEXT: Record<Scope, string> = {
 };
 
 function TokenForm({ onClose }: { onClose: () => void }) {
-  const create = useApiMutation<NewApiToken, object>("POST", "/tokens");
+  const create = useApiMutation("POST", "/tokens");
   if (create.data) {
     return (
       <ShownOnce secret={create.data.token} onClose={onClose}>
@@ -28,6 +27,7 @@ function TokenForm({ onClose }: { onClose: () => void }) {
   }
   return (
     <FieldsForm
+      names={["name", ...SCOPES]}
       onSubmit={(fields) =>
         create.mutate({ name: fields.name, scopes: SCOPES.filter((scope) => fields[scope]) })
       }

@@ -2,6 +2,7 @@
 
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
+import type { ApiPath, RowOf } from "@/components/ui/api-types";
 import { Card } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { Loaded } from "@/components/ui/states";
@@ -10,29 +11,31 @@ import { usePaged } from "@/components/ui/use-paged";
 
 const REFRESH_MS = 5_000;
 
-interface PagedTableProps<Row> {
-  path: string;
+interface PagedTableProps<Path extends string> {
+  path: ApiPath<"GET", Path>;
   label: string;
   columns: string[];
   /** Each row ends with a cell of buttons. */
   actions?: boolean;
   empty: ReactNode;
   /** A row's cells. */
-  children: (row: Row) => ReactNode;
+  children: (row: RowOf<Path>) => ReactNode;
 }
 
 /** A settings list, which follows what other admins do. */
-export function PagedTable<Row extends { id: string }>({
+export function PagedTable<Path extends string>({
   path,
   label,
   columns,
   actions,
   empty,
   children,
-}: PagedTableProps<Row>) {
+}: PagedTableProps<Path>) {
   const [isPointedAt, setPointedAt] = useState(false);
   // Rows with no actions never change, so new ones can wait until they would move nothing under the pointer.
-  const { query, newer, older } = usePaged<Row>(path, { live: (actions || !isPointedAt) && REFRESH_MS });
+  const { query, keyOf, newer, older } = usePaged<Path>(path, {
+    live: (actions || !isPointedAt) && REFRESH_MS,
+  });
   return (
     <>
       <Card flush onPointerEnter={() => setPointedAt(true)} onPointerLeave={() => setPointedAt(false)}>
@@ -56,7 +59,7 @@ export function PagedTable<Row extends { id: string }>({
                 </thead>
                 <tbody>
                   {data.map((row) => (
-                    <Tr key={row.id}>{children(row)}</Tr>
+                    <Tr key={keyOf(row)}>{children(row)}</Tr>
                   ))}
                 </tbody>
               </Table>

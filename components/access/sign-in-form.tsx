@@ -11,13 +11,13 @@ import { FieldsForm } from "./fields-form";
 export function SignInForm({ next }: { next: string }) {
   const [isReady, setReady] = useState(false);
   useEffect(() => setReady(true), []);
-  const signIn = useApiMutation<unknown, object>("POST", "/api/auth/sign-in/email", {
+  const signIn = useApiMutation("POST", "/api/auth/sign-in/email", {
     onSuccess: () => location.replace(next + location.hash),
   });
   return (
     <>
       <PageHeader title="Sign in" />
-      <FieldsForm onSubmit={signIn.mutate}>
+      <FieldsForm names={["email", "password"]} onSubmit={signIn.mutate}>
         <Field label="Email">
           <Input name="email" type="email" autoComplete="username" required autoFocus />
         </Field>

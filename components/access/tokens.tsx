@@ -6,7 +6,6 @@ import { RelativeTime } from "@/components/ui/relative-time";
 import { EmptyState } from "@/components/ui/states";
 import { Td } from "@/components/ui/table";
 import { TextLink } from "@/components/ui/text-link";
-import type { ApiToken } from "@/lib/auth/schemas";
 import { DeleteButton } from "./delete-button";
 import { NewTokenButton } from "./new-token-button";
 import { PagedTable } from "./paged-table";
@@ -24,7 +23,7 @@ export function Tokens() {
       }
       actions={<NewTokenButton />}
     >
-      <PagedTable<ApiToken>
+      <PagedTable
         path="/tokens"
         label="API tokens"
         columns={["Name", "Token", "Scopes", "Last used", "Made"]}

@@ -1,21 +1,16 @@
 "use client";
 
-import type { FormEvent } from "react";
+import { FieldsForm } from "@/components/access/fields-form";
 import { useApiMutation } from "@/components/ui/api";
 import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/form";
 
 export function AddChannel({ onClose }: { onClose: () => void }) {
-  const create = useApiMutation<unknown, object>("POST", "/alert-channels", { onSuccess: onClose });
-
-  function submit(event: FormEvent<HTMLFormElement>) {
-    event.preventDefault();
-    create.mutate(Object.fromEntries(new FormData(event.currentTarget)));
-  }
+  const create = useApiMutation("POST", "/alert-channels", { onSuccess: onClose });
 
   return (
     <Dialog open onClose={onClose} title="Add a channel">
-      <form onSubmit={submit} className="flex flex-col gap-3">
+      <FieldsForm names={["name", "url", "format"]} onSubmit={create.mutate}>
         <Field label="Name">
           <Input name="name" required maxLength={100} autoComplete="off" placeholder="On call" />
         </Field>
@@ -40,7 +35,7 @@ export function AddChannel({ onClose }: { onClose: () => void }) {
         <SubmitOrCancel request={create} onCancel={onClose}>
           Add
         </SubmitOrCancel>
-      </form>
+      </FieldsForm>
     </Dialog>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { BellRing, Check } from "lucide-react";
+import { apiPath } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { formatDuration } from "@/components/ui/format";
 import { Card, Section } from "@/components/ui/layout";
@@ -46,7 +47,7 @@ function AlertRow({ alert: { title, detail, path, startedAt, clearedAt } }: { al
 }
 
 export function AlertList({ state }: { state: keyof typeof TEXT }) {
-  const { query, newer, older } = usePaged<Alert>(`/alerts?state=${state}&limit=20`, { live: 5_000 });
+  const { query, newer, older } = usePaged(apiPath(`/alerts`, { state, limit: 20 }), { live: 5_000 });
   const { empty, ...heading } = TEXT[state];
   return (
     <Section {...heading}>

@@ -3,7 +3,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { TestResult } from "@/components/forwards/answer";
-import { useApi, useApiMutation } from "@/components/ui/api";
+import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
@@ -12,13 +12,11 @@ import { Card, Section } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import type { Channel } from "@/lib/alerts/schemas";
-import type { Page } from "@/lib/common/schemas";
-import type { Answer } from "@/lib/forwarding/schemas";
 import { AddChannel } from "./add-channel";
 
 function ChannelRow({ channel: { id, name, format, origin, lastError, waiting } }: { channel: Channel }) {
   const [isDeleting, setDeleting] = useState(false);
-  const test = useApiMutation<Answer>("POST", `/alert-channels/${id}/test`);
+  const test = useApiMutation("POST", `/alert-channels/${id}/test`);
   const remove = useApiMutation("DELETE", `/alert-channels/${id}`);
   return (
     <li className="flex flex-col gap-2 px-3 py-2">
@@ -59,7 +57,7 @@ function ChannelRow({ channel: { id, name, format, origin, lastError, waiting } 
 }
 
 export function ChannelList() {
-  const query = useApi<Page<Channel>>("/alert-channels?limit=200", { live: 5_000 });
+  const query = useApi(apiPath("/alert-channels", { limit: 200 }), { live: 5_000 });
   const [isAdding, setAdding] = useState(false);
   return (
     <Section

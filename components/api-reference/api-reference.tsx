@@ -27,7 +27,7 @@ function groupsOf({ paths, webhooks }: ApiDocument, search: string): [string, Ro
 }
 
 export function ApiReference() {
-  const query = useApi<ApiDocument>("/openapi.json");
+  const query = useApi("/openapi.json");
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   return (
     <>

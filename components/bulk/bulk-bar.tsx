@@ -1,10 +1,9 @@
 "use client";
 
 import { useState } from "react";
-import { useApi } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { useClock } from "@/components/ui/relative-time";
 import type { BulkRunView } from "@/lib/bulk/schemas";
-import type { Page } from "@/lib/common/schemas";
 import { RunLine } from "./run-line";
 import { useShownInline } from "./shown-inline";
 import { useReport } from "./use-report";
@@ -27,7 +26,7 @@ const HIDDEN_KEY = "landfall.hidden-runs";
 /** Bulk work that is running, has just ended or did not all succeed, whoever started it. */
 export function BulkBar() {
   const [wasBusy, setBusy] = useState(false);
-  const runs = useApi<Page<BulkRunView>>("/bulk?limit=20", { live: wasBusy ? 700 : 10_000 }).data?.data ?? [];
+  const runs = useApi(apiPath("/bulk", { limit: 20 }), { live: wasBusy ? 700 : 10_000 }).data?.data ?? [];
   const isBusy = runs.some(({ state }) => state === "running");
   if (isBusy !== wasBusy) setBusy(isBusy);
 

@@ -17,7 +17,7 @@ function Line({ run }: { run: BulkRunView }) {
 /** One bulk run's progress, and then its result. */
 export function BulkProgress({ id }: { id: string }) {
   const [endedId, setEndedId] = useState<string>();
-  const { data: run, error } = useApi<BulkRunView>(`/bulk/${id}`, { live: endedId !== id && REFRESH_MS });
+  const { data: run, error } = useApi(`/bulk/${id}`, { live: endedId !== id && REFRESH_MS });
   if (run && run.state !== "running" && endedId !== id) setEndedId(id);
   useShowInline(id);
 

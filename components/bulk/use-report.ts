@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { useApi } from "@/components/ui/api";
-import type { BulkReport, BulkRunView } from "@/lib/bulk/schemas";
+import type { BulkRunView } from "@/lib/bulk/schemas";
 import { summarize } from "./results";
 
 const REFRESH_MS = { busy: 1_000, good: false, neutral: 5_000, warn: 5_000, bad: 5_000 } as const;
@@ -9,7 +9,7 @@ const REFRESH_MS = { busy: 1_000, good: false, neutral: 5_000, warn: 5_000, bad:
 /** What has come of a run so far. */
 export function useReport(run: BulkRunView) {
   const [live, setLive] = useState<number | false>(REFRESH_MS.busy);
-  const { data, error } = useApi<BulkReport>(`/bulk/${run.id}/report`, { live });
+  const { data, error } = useApi(`/bulk/${run.id}/report`, { live });
   const counted = data?.results.reduce((sum, { count }) => sum + count, 0) ?? -1;
   // A report from before the last step would pass for the whole.
   const isComplete = counted >= run.done;

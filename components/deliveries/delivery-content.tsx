@@ -12,7 +12,7 @@ import { useBytes } from "@/components/ui/use-bytes";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { curlCommand } from "./curl-command";
 
-const bodyPath = (id: string) => `/deliveries/${id}/body`;
+const bodyPath = (id: string) => `/deliveries/${id}/body` as const;
 
 export const useDeliveryBody = (id: string) => useBytes(bodyPath(id));
 

@@ -121,6 +121,6 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
 
 /** One delivery: its verdict, what to do about it, and the request as it arrived. */
 export function DeliveryView({ id }: { id: string }) {
-  const query = useApi<DeliveryDetail>(`/deliveries/${encodeURIComponent(id)}`, { live: 5_000 });
+  const query = useApi(`/deliveries/${encodeURIComponent(id)}`, { live: 5_000 });
   return <Loaded query={query}>{(delivery) => <Delivery key={delivery.id} delivery={delivery} />}</Loaded>;
 }

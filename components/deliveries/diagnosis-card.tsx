@@ -6,7 +6,7 @@ import { Button } from "@/components/ui/button";
 import { Card, Fact, Facts } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
-import type { DeliveryDetail, ReadingView } from "@/lib/deliveries/schemas";
+import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
 import { Checks } from "./checks";
 import { MendSource, SECRET_MAY_MEND } from "./mend-source";
@@ -80,7 +80,7 @@ export function DiagnosisCard({ delivery, diagnosis }: { delivery: DeliveryDetai
 }
 
 export function UnrecognizedCard({ delivery }: { delivery: DeliveryDetail }) {
-  const reading = useApi<ReadingView>(`/deliveries/${delivery.id}/reading`).data;
+  const reading = useApi(`/deliveries/${delivery.id}/reading`).data;
   if (!reading) return null;
   return (
     <Card role="region" aria-label="Diagnosis" className="flex flex-col gap-3">

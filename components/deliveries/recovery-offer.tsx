@@ -1,26 +1,26 @@
 "use client";
 
 import { BulkProgress } from "@/components/bulk/bulk-progress";
-import { useApi, useApiMutation, withQuery } from "@/components/ui/api";
+import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
+import type { BodyOf, QueryOf } from "@/components/ui/api-types";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
-import type { BulkRunView } from "@/lib/bulk/schemas";
 import type { RecoveryCount } from "@/lib/deliveries/schemas";
 import { MENDABLE_REASONS } from "./reason-text";
 
 const RECOUNT_MS = 10_000;
 
-export type RecoveryFilter = Record<string, string | string[] | undefined>;
+export type RecoveryFilter = QueryOf<"/deliveries/recovery"> & BodyOf<"POST", "/deliveries/recovery">;
 
 /** The count beforehand, and the way to start. A null filter counts nothing. */
 export function useRecovery(filter: RecoveryFilter | null, onStarted?: () => void) {
-  const start = useApiMutation<BulkRunView, RecoveryFilter>("POST", "/deliveries/recovery", {
+  const start = useApiMutation("POST", "/deliveries/recovery", {
     onSuccess: onStarted,
   });
   // Someone else may mend the source or recover them. After a run of ours, its end brings a new count.
-  const count = useApi<RecoveryCount>(filter && withQuery("/deliveries/recovery", filter), {
+  const count = useApi(filter && apiPath("/deliveries/recovery", filter), {
     live: !start.data && RECOUNT_MS,
   });
   return { count, start };
@@ -58,7 +58,7 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
   const filter = mendableAt(source, verdict);
   const { count, start } = useRecovery(filter);
   // A count from after the run's start would offer again what the run is working on.
-  const run = useApi<BulkRunView>(start.data ? `/bulk/${start.data.id}` : null).data ?? start.data;
+  const run = useApi(start.data ? `/bulk/${start.data.id}` : null).data ?? start.data;
   const found = run?.state === "running" || (run && count.isFetching) ? undefined : count.data;
   const isSample = found !== undefined && found.checked < found.matching;
   const isOne = found?.recoverable === 1 && !isSample;

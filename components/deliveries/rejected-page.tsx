@@ -1,7 +1,7 @@
 "use client";
 
 import { parseAsBoolean, useQueryState } from "nuqs";
-import { useApi, withQuery } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
@@ -11,12 +11,12 @@ import { SidePanel } from "@/components/ui/side-panel";
 import { EmptyState, NoMatches } from "@/components/ui/states";
 import { pinRange } from "@/components/ui/time-range";
 import { useList } from "@/components/ui/use-list";
-import type { Page } from "@/lib/common/schemas";
-import type { DeliveryGroup, DeliveryRow } from "@/lib/deliveries/schemas";
+import type { DeliveryRow } from "@/lib/deliveries/schemas";
 import { DeliveryTable } from "./delivery-table";
 import { DeliveryView } from "./delivery-view";
 import { GroupsTable } from "./groups-table";
 import { RecoverAll } from "./recover-all";
+import type { RecoveryFilter } from "./recovery-offer";
 import { RecoveryOffer } from "./recovery-offer";
 import { NO_FILTERS, RejectedFilters, useRejectedState, VIEWS } from "./rejected-filters";
 
@@ -43,7 +43,7 @@ const UNSETTLED = parseAsBoolean.withDefault(false).withOptions({ history: "push
 
 /** The list of its millisecond, which is cheaper than its own route with a diagnosis. */
 const rowPath = ({ receivedAt: from }: DeliveryRow) =>
-  withQuery("/deliveries", { from, to: new Date(Date.parse(from) + 1).toISOString(), limit: 200 });
+  apiPath("/deliveries", { from, to: new Date(Date.parse(from) + 1).toISOString(), limit: 200 });
 
 export function RejectedPage() {
   const [{ view, selected: _, ...chosen }, set] = useRejectedState();
@@ -57,9 +57,12 @@ export function RejectedPage() {
     set(NO_FILTERS);
     setNeedsAttention(null);
   };
-  const filter = { verdict: view, ...Object.fromEntries(given) };
-  const list = useList<DeliveryRow>(withQuery("/deliveries", filter), { keyOf: ({ id }) => id, rowPath });
-  const allGroups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data;
+  const filter = {
+    verdict: view,
+    ...(Object.fromEntries(given) as Pick<RecoveryFilter, keyof typeof chosen | "needsAttention">),
+  };
+  const list = useList(apiPath("/deliveries", filter), { keyOf: ({ id }) => id, rowPath });
+  const allGroups = useApi("/deliveries/groups", { live: true }).data?.data;
   const groupsOf = (verdict: string) => allGroups?.filter((group) => group.verdict === verdict) ?? [];
   const groups = groupsOf(view);
   // Choosing a problem also sets its source, and must leave the other problems within reach.

@@ -22,7 +22,7 @@ export function TakeIn({ delivery, takeIn: { source, why } }: TakeInProps) {
   const alike = { source: sentTo, reason: delivery.reason ?? undefined, takeInAt: source };
   // A filter lists slugs with commas between, so it cannot name a slug that is blank or has one.
   const all = useRecovery(isOpen && /^[^,]*[^,\s][^,]*$/.test(sentTo) ? alike : null, close);
-  const one = useApiMutation<unknown, object>("POST", `/deliveries/${delivery.id}/recover`, {
+  const one = useApiMutation("POST", `/deliveries/${delivery.id}/recover`, {
     onSuccess: close,
   });
 

@@ -3,12 +3,11 @@
 import { useApiMutation } from "@/components/ui/api";
 import { ButtonLink } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
-import type { DestinationChange, DestinationWithSecret } from "@/lib/forwarding/schemas";
 import { DestinationForm } from "./destination-form";
 import { NewSecret } from "./new-secret";
 
 export function AddDestination({ onClose }: { onClose: () => void }) {
-  const create = useApiMutation<DestinationWithSecret, DestinationChange>("POST", "/destinations");
+  const create = useApiMutation("POST", "/destinations");
   const created = create.data;
   return (
     <Dialog open onClose={onClose} title={created ? `${created.name} was added` : "Add a destination"}>
@@ -22,7 +21,10 @@ export function AddDestination({ onClose }: { onClose: () => void }) {
           </DialogActions>
         </>
       ) : (
-        <DestinationForm save={create} onCancel={onClose} />
+        <DestinationForm
+          save={{ ...create, mutate: (entered) => create.mutate({ name: "", url: "", ...entered }) }}
+          onCancel={onClose}
+        />
       )}
     </Dialog>
   );

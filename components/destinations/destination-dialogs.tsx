@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Confirm, Dialog, DialogActions } from "@/components/ui/dialog";
 import { Field, Select } from "@/components/ui/form";
 import { useAction } from "@/components/ui/use-action";
-import type { Destination, DestinationChange, DestinationWithSecret } from "@/lib/forwarding/schemas";
+import type { Destination } from "@/lib/forwarding/schemas";
 import { DestinationForm } from "./destination-form";
 import { cappedCount } from "./destination-status";
 import { NewSecret } from "./new-secret";
@@ -18,7 +18,7 @@ interface Props {
 }
 
 export function EditDestination({ destination, onClose }: Props) {
-  const save = useApiMutation<Destination, DestinationChange>("PATCH", `/destinations/${destination.id}`, {
+  const save = useApiMutation("PATCH", `/destinations/${destination.id}`, {
     onSuccess: onClose,
   });
   return (
@@ -30,10 +30,7 @@ export function EditDestination({ destination, onClose }: Props) {
 
 export function RotateSecret({ destination, onClose }: Props) {
   const [overlapHours, setOverlapHours] = useState(24);
-  const rotate = useApiMutation<DestinationWithSecret, { overlapHours: number }>(
-    "POST",
-    `/destinations/${destination.id}/rotate`,
-  );
+  const rotate = useApiMutation("POST", `/destinations/${destination.id}/rotate`);
   if (rotate.data) {
     return (
       <Dialog open onClose={onClose} title="The secret was rotated">

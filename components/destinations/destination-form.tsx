@@ -1,14 +1,12 @@
 "use client";
 
 import type { ChangeEvent, FormEvent } from "react";
-import { useApi } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { SubmitOrCancel } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/form";
 import { useDraft } from "@/components/ui/use-draft";
-import type { Page } from "@/lib/common/schemas";
 import { TERMINAL_OUTCOMES } from "@/lib/common/words";
 import type { Destination, DestinationChange } from "@/lib/forwarding/schemas";
-import type { SourceView } from "@/lib/sources/schemas";
 
 interface ChoicesProps<Choice> {
   legend: string;
@@ -56,7 +54,7 @@ interface FormProps {
 }
 
 export function DestinationForm({ destination, save, onCancel }: FormProps) {
-  const slugs = useApi<Page<SourceView>>("/sources?limit=200").data?.data.map(({ slug }) => slug);
+  const slugs = useApi(apiPath("/sources", { limit: 200 })).data?.data.map(({ slug }) => slug);
   const { name, url, sources, outcomes, concurrency } = destination ?? BLANK;
   const draft = useDraft({ name, url, sources, outcomes, concurrency: String(concurrency) });
   const typed = (field: "name" | "url" | "concurrency") => ({

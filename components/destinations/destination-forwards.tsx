@@ -3,7 +3,7 @@
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
 import { ForwardRow } from "@/components/forwards/forward-row";
-import { useApiMutation, withQuery } from "@/components/ui/api";
+import { apiPath, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/layout";
 import { ListView } from "@/components/ui/list-view";
@@ -11,8 +11,7 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { EmptyState } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
 import { useList } from "@/components/ui/use-list";
-import type { BulkRunView } from "@/lib/bulk/schemas";
-import type { Destination, Forward } from "@/lib/forwarding/schemas";
+import type { Destination } from "@/lib/forwarding/schemas";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
 import { jobPath } from "@/lib/jobs/paths";
 import { cappedCount } from "./destination-status";
@@ -24,11 +23,11 @@ export function DestinationForwards({ destination: { id, counts, paused } }: { d
     "state",
     parseAsStringLiteral(FORWARD_STATES).withOptions({ history: "push" }),
   );
-  const list = useList<Forward>(withQuery(`/destinations/${id}/forwards`, { state }), {
+  const list = useList(apiPath(`/destinations/${id}/forwards`, { state }), {
     keyOf: (row) => row.id,
-    rowPath: (row) => `${jobPath(row.source, row.jobId)}/forwards?limit=200`,
+    rowPath: (row) => apiPath(`${jobPath(row.source, row.jobId)}/forwards`, { limit: 200 }),
   });
-  const resendDead = useApiMutation<BulkRunView>("POST", `/destinations/${id}/resend-dead`);
+  const resendDead = useApiMutation("POST", `/destinations/${id}/resend-dead`);
 
   const tabs = TABS.map((tab) => (
     <Button

@@ -47,7 +47,7 @@ function Row({ destination }: { destination: Destination }) {
 }
 
 export function DestinationList() {
-  const { query, newer, older } = usePaged<Destination>("/destinations");
+  const { query, newer, older } = usePaged("/destinations");
   const [isAdding, setAdding] = useState(false);
   return (
     <>

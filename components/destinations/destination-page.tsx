@@ -9,7 +9,7 @@ import { Card, Fact, Facts, PageHeader } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
-import type { Answer, Destination } from "@/lib/forwarding/schemas";
+import type { Destination } from "@/lib/forwarding/schemas";
 import { DeleteDestination, EditDestination, RotateSecret } from "./destination-dialogs";
 import { DestinationForwards } from "./destination-forwards";
 import { DestinationStatus, filterText } from "./destination-status";
@@ -41,8 +41,8 @@ function Trouble({
 function Details({ destination }: { destination: Destination }) {
   const { id, name, url, paused, concurrency, previousSecretUntil, lastDeliveredAt } = destination;
   const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
-  const test = useApiMutation<Answer>("POST", `/destinations/${id}/test`);
-  const pause = useApiMutation<Destination, { paused: boolean }>("PATCH", `/destinations/${id}`);
+  const test = useApiMutation("POST", `/destinations/${id}/test`);
+  const pause = useApiMutation("PATCH", `/destinations/${id}`);
   const OpenDialog = dialog && DIALOGS[dialog];
 
   return (
@@ -108,6 +108,6 @@ function Details({ destination }: { destination: Destination }) {
 }
 
 export function DestinationPage({ id }: { id: string }) {
-  const query = useApi<Destination>(`/destinations/${encodeURIComponent(id)}`, { live: true });
+  const query = useApi(`/destinations/${encodeURIComponent(id)}`, { live: true });
   return <Loaded query={query}>{(destination) => <Details destination={destination} />}</Loaded>;
 }

@@ -18,14 +18,12 @@ import { Card, PageHeader } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
-import type { Page } from "@/lib/common/schemas";
-import type { DeliveryGroup } from "@/lib/deliveries/schemas";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { Step } from "./step";
 
 /** Webhooks often come before their secret does. */
 function AlreadyRejected() {
-  const groups = useApi<Page<DeliveryGroup>>("/deliveries/groups", { live: true }).data?.data ?? [];
+  const groups = useApi("/deliveries/groups", { live: true }).data?.data ?? [];
   const rejected = groups.filter(({ verdict, latestId }) => verdict === "rejected" && latestId);
   if (!rejected[0]) return null;
   const count = rejected.reduce((sum, group) => sum + group.count, 0);
@@ -41,7 +39,7 @@ function AlreadyRejected() {
 }
 
 function AddFirstSource({ provider, sources }: { provider: ProviderView; sources: SourceView[] }) {
-  const create = useApiMutation<SourceView, object>("POST", "/sources");
+  const create = useApiMutation("POST", "/sources");
   return (
     <Step number={2} title="Get its URL">
       <Button

@@ -1,15 +1,15 @@
 "use client";
 
+import { apiPath } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Pager } from "@/components/ui/list-view";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { usePaged } from "@/components/ui/use-paged";
-import type { Attempt } from "@/lib/forwarding/schemas";
 import { answerText, Reply } from "./answer";
 
-export function AttemptList({ forwardPath }: { forwardPath: string }) {
-  const { query, newer, older } = usePaged<Attempt>(`${forwardPath}/attempts?limit=10`);
+export function AttemptList({ forwardPath }: { forwardPath: `/destinations/${number}/forwards/${string}` }) {
+  const { query, newer, older } = usePaged(apiPath(`${forwardPath}/attempts`, { limit: 10 }));
   return (
     <Loaded query={query}>
       {({ data }) => (

@@ -46,7 +46,7 @@ export function ForwardProgress({ forward }: { forward: Forward }) {
 /** An item of a list. `children` name the forward: by its job, or by its destination. */
 export function ForwardRow({ forward, children }: { forward: Forward; children: ReactNode }) {
   const [isOpen, setOpen] = useState(false);
-  const path = `/destinations/${forward.destination.id}/forwards/${forward.id}`;
+  const path = `/destinations/${forward.destination.id}/forwards/${forward.id}` as const;
   const resend = useApiMutation("POST", `${path}/resend`);
   return (
     <li>

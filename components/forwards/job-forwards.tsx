@@ -1,14 +1,12 @@
 "use client";
 
-import { useApi, useApiMutation } from "@/components/ui/api";
+import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
 import { Card, Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
-import type { Page } from "@/lib/common/schemas";
-import type { Destination, Forward } from "@/lib/forwarding/schemas";
 import { jobPath } from "@/lib/jobs/paths";
-import type { Job, JobDetail } from "@/lib/jobs/schemas";
+import type { Job } from "@/lib/jobs/schemas";
 import { ForwardRow } from "./forward-row";
 import { ResendButton } from "./resend-button";
 
@@ -26,12 +24,10 @@ function NoForwards({ outcome, test }: Props) {
 
 export function JobForwards(job: Props) {
   const path = jobPath(job.source, job.jobId);
-  const forwards = useApi<Page<Forward>>(`${path}/forwards?limit=200`, { live: true });
-  const destinations = useApi<Page<Destination>>(
-    job.outcome === "pending" ? null : "/destinations?limit=200",
-  );
-  const isErased = Boolean(useApi<JobDetail>(path).data?.erasedAt);
-  const send = useApiMutation<unknown, { destinationId: number }>("POST", `${path}/resend`);
+  const forwards = useApi(apiPath(`${path}/forwards`, { limit: 200 }), { live: true });
+  const destinations = useApi(job.outcome === "pending" ? null : apiPath("/destinations", { limit: 200 }));
+  const isErased = Boolean(useApi(path).data?.erasedAt);
+  const send = useApiMutation("POST", `${path}/resend`);
   const unsent = destinations.data?.data.filter(({ id }) =>
     forwards.data?.data.every(({ destination }) => destination.id !== id),
   );
@@ -44,7 +40,7 @@ export function JobForwards(job: Props) {
           key={id}
           size="sm"
           erased={isErased}
-          busy={send.isPending && send.variables.destinationId === id}
+          busy={send.isPending && send.variables?.destinationId === id}
           onResend={() => send.mutate({ destinationId: id })}
         >
           <span className="max-w-56 truncate">Send to {name}</span>

@@ -10,7 +10,6 @@ import { Select } from "@/components/ui/form";
 import { SearchInput } from "@/components/ui/search-input";
 import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { OUTCOMES } from "@/lib/common/words";
-import type { FilterValues } from "@/lib/jobs/schemas";
 import { FilterChips } from "./filter-chips";
 import { MoreFilters } from "./more-filters";
 import { given, type JobFilterState } from "./use-job-filter";
@@ -49,7 +48,7 @@ export function FilterBar({ filter }: { filter: JobFilterState }) {
   const { values, set } = filter;
   const [showsMore, setShowsMore] = useState(false);
   const sources = useSources().data?.data;
-  const known = useApi<FilterValues>("/jobs/filter-values", { live: 15_000 }).data;
+  const known = useApi("/jobs/filter-values", { live: 15_000 }).data;
   const isCustom = !values.range && values.from.length + values.to.length > 0;
 
   return (

@@ -2,23 +2,23 @@
 
 import clsx from "clsx";
 import Link from "next/link";
-import { type Query, withQuery } from "@/components/ui/api";
+import { apiPath, withQuery } from "@/components/ui/api";
+import type { QueryOf } from "@/components/ui/api-types";
 import { formatCount } from "@/components/ui/format";
 import { viewerTimeZone } from "@/components/ui/time-range";
 import { useView } from "@/components/ui/use-view";
 import { OUTCOMES } from "@/lib/common/words";
-import type { Histogram } from "@/lib/jobs/schemas";
 import { HistogramBars, OUTCOME_COLOURS } from "./histogram-bars";
 
 interface JobHistogramProps {
-  query: Query;
+  query: QueryOf<"/jobs/count">;
   tall?: boolean;
   onPick: (range: { from: string; to: string }) => void;
 }
 
 export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
-  const path = withQuery("/jobs/histogram", { ...query, timeZone: viewerTimeZone() });
-  const { data, error } = useView<Histogram>(path, 3_000);
+  const path = apiPath("/jobs/histogram", { ...query, timeZone: viewerTimeZone() });
+  const { data, error } = useView(path, 3_000);
   const buckets = data?.buckets ?? [];
   // The others were not counted, so a zero beside them would be false.
   const wanted = String(query.outcome ?? "").toLowerCase();

@@ -6,14 +6,13 @@ import { type ReactNode, useState } from "react";
 import { DeliveryContent } from "@/components/deliveries/delivery-content";
 import { DeliveryView } from "@/components/deliveries/delivery-view";
 import { REASON_TEXT } from "@/components/deliveries/reason-text";
-import { useApi, withQuery } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
-import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { jobPath } from "@/lib/jobs/paths";
 import type { JobDetail } from "@/lib/jobs/schemas";
 import { BodyDifference } from "./body-difference";
@@ -39,7 +38,7 @@ const REDELIVERY_NOTES: Record<string, string> = {
 
 /** With nothing to explain or mend, the request itself is all that the timeline does not already say. */
 function PlainDelivery({ id }: { id: string }) {
-  const query = useApi<DeliveryDetail>(`/deliveries/${id}`);
+  const query = useApi(`/deliveries/${id}`);
   return (
     <>
       <Loaded query={query}>{(delivery) => <DeliveryContent delivery={delivery} />}</Loaded>
@@ -141,9 +140,7 @@ function TimelineEntry({ entry: { at, badge, rawEvent, note, stated, details } }
 export function JobTimeline({ job }: { job: JobDetail }) {
   const [cursors, setCursors] = useState<string[]>([]);
   const deliveryCursor = cursors.at(-1);
-  const earlier = useApi<JobDetail>(
-    deliveryCursor ? withQuery(jobPath(job.source, job.jobId), { deliveryCursor }) : null,
-  );
+  const earlier = useApi(deliveryCursor ? apiPath(jobPath(job.source, job.jobId), { deliveryCursor }) : null);
   const { deliveries, nextDeliveryCursor } = earlier.data ?? job;
   const entries = entriesOf(job, deliveries);
 

@@ -106,7 +106,7 @@ function JobContent({ job }: { job: JobDetail }) {
 
 /** A job, for the side panel and for its own page. */
 export function JobView({ source, jobId }: JobName) {
-  const query = useApi<JobDetail>(jobPath(source, jobId), { live: true });
+  const query = useApi(jobPath(source, jobId), { live: true });
   const api = useSourceApi(source);
   return (
     <>

@@ -5,7 +5,7 @@ import dynamic from "next/dynamic";
 import { useState } from "react";
 import { PasteIds } from "@/components/polling/paste-ids";
 import { BulkRedeliver } from "@/components/redelivery/bulk-redeliver";
-import { apiUrl, type Query, withQuery } from "@/components/ui/api";
+import { apiPath, apiUrl } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/layout";
@@ -14,25 +14,29 @@ import { SidePanel } from "@/components/ui/side-panel";
 import { EmptyState, Loading, NoMatches } from "@/components/ui/states";
 import { useList } from "@/components/ui/use-list";
 import { jobPath } from "@/lib/jobs/paths";
-import type { Job } from "@/lib/jobs/schemas";
 import { FilterBar } from "./filter-bar";
 import { JobHistogram } from "./job-histogram";
 import { isJobKey, jobOfKey, keyOfJob } from "./job-key";
 import { JobsTable } from "./jobs-table";
 import { RejectedInstead } from "./rejected-instead";
-import { useJobFilter } from "./use-job-filter";
+import { type JobFilterState, useJobFilter } from "./use-job-filter";
 
 const JobView = dynamic(() => import("./job-view").then((module) => module.JobView), {
   loading: Loading,
   ssr: false,
 });
 
-function ExportLinks({ query }: { query: Query }) {
-  return Object.entries({ csv: "CSV", jsonl: "JSON Lines" }).map(([format, label]) => (
+const FORMATS = [
+  ["csv", "CSV"],
+  ["jsonl", "JSON Lines"],
+] as const;
+
+function ExportLinks({ query }: { query: JobFilterState["pinned"] }) {
+  return FORMATS.map(([format, label]) => (
     <a
       key={format}
       download
-      href={apiUrl(withQuery("/jobs/export", { ...query, format, bom: format === "csv" || null }))}
+      href={apiUrl(apiPath("/jobs/export", { ...query, format, bom: format === "csv" || null }))}
       title="Export every job that matches the filters"
       className={buttonClass({ variant: "ghost" })}
     >
@@ -45,12 +49,12 @@ const NO_TICKS: ReadonlySet<string> = new Set();
 
 export function JobsPage() {
   const filter = useJobFilter();
-  const path = withQuery("/jobs", filter.query);
+  const path = apiPath("/jobs", filter.query);
   const [ticks, setTicks] = useState({ path, keys: NO_TICKS });
   if (ticks.path !== path) setTicks({ path, keys: NO_TICKS });
   const ticked = ticks.keys;
   const setTicked = (keys: ReadonlySet<string>) => setTicks({ path, keys });
-  const list = useList<Job>(path, {
+  const list = useList(path, {
     keyOf: keyOfJob,
     rowPath: (job) => jobPath(job.source, job.jobId),
     hold: ticked.size > 0,

@@ -1,6 +1,6 @@
 "use client";
 
-import { withQuery } from "@/components/ui/api";
+import { apiPath } from "@/components/ui/api";
 import { JsonView } from "@/components/ui/json-view";
 import { Loaded } from "@/components/ui/states";
 import { useBytes } from "@/components/ui/use-bytes";
@@ -8,7 +8,7 @@ import { jobPath } from "@/lib/jobs/paths";
 import type { JobName } from "./job-key";
 
 export function PollReply({ job, dedupeKey }: { job: JobName; dedupeKey: string }) {
-  const query = useBytes(withQuery(`${jobPath(job.source, job.jobId)}/poll-reply`, { dedupeKey }));
+  const query = useBytes(apiPath(`${jobPath(job.source, job.jobId)}/poll-reply`, { dedupeKey }));
 
   return <Loaded query={query}>{({ text }) => <JsonView text={text} />}</Loaded>;
 }

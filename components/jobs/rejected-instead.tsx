@@ -1,16 +1,14 @@
 "use client";
 
-import { useApi, withQuery } from "@/components/ui/api";
+import { apiPath, useApi, withQuery } from "@/components/ui/api";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import type { Page } from "@/lib/common/schemas";
-import type { DeliveryRow } from "@/lib/deliveries/schemas";
 import type { JobName } from "./job-key";
 
 /** A rejected delivery makes no job, which is the usual reason that one cannot be found. */
 export function RejectedInstead({ source, jobId }: Partial<JobName>) {
-  const path = withQuery("/deliveries", { verdict: "rejected", source, jobId, limit: 1 });
-  const latest = useApi<Page<DeliveryRow>>(path, { live: true }).data?.data[0];
+  const path = apiPath("/deliveries", { verdict: "rejected", source, jobId, limit: 1 });
+  const latest = useApi(path, { live: true }).data?.data[0];
   if (!latest) return null;
   return (
     <Notice

@@ -29,7 +29,7 @@ export function useJobFilter() {
   const [values, set] = useQueryStates(PARSERS, { history: "push" });
   const { range, ...lists } = values;
   const start = useRangeStart(range);
-  const named: Record<string, string[]> = Object.fromEntries(
+  const named: Partial<Record<FilterName, string[]>> = Object.fromEntries(
     Object.entries(lists)
       .map(([name, list]) => [name, list.filter((value) => value.trim())] as const)
       .filter(([, list]) => list.length > 0),

@@ -9,7 +9,6 @@ import { Card, Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
-import type { Page } from "@/lib/common/schemas";
 import type { Concern } from "@/lib/overview/schemas";
 
 const FIRST_SHOWN = 5;
@@ -61,7 +60,7 @@ function ConcernRow({ concern: { id, kind, title, detail, path, at } }: { concer
 
 /** The first-run guide tells of rejections itself, and needs no word that all is well. */
 export function Attention({ duringFirstRun = false }) {
-  const query = useApi<Page<Concern>>("/overview/attention", { live: 5_000 });
+  const query = useApi("/overview/attention", { live: 5_000 });
   const [showsAll, setShowsAll] = useState(false);
   const concerns = query.data?.data.filter(({ id }) => !(duringFirstRun && id.startsWith("rejected:"))) ?? [];
   const count = concerns.length;

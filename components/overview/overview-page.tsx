@@ -2,10 +2,8 @@
 
 import dynamic from "next/dynamic";
 import { useState } from "react";
-import { useApi } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { Loaded, Loading } from "@/components/ui/states";
-import type { Page } from "@/lib/common/schemas";
-import type { Job } from "@/lib/jobs/schemas";
 import { Attention } from "./attention";
 import { Statistics } from "./statistics";
 
@@ -16,7 +14,7 @@ const FirstRun = dynamic(() => import("@/components/first-run/first-run").then((
 /** The first-run guide until there is a real job. */
 export function OverviewPage() {
   const [hasJobs, setHasJobs] = useState(false);
-  const first = useApi<Page<Job>>(hasJobs ? null : "/jobs?limit=1&test=false", { live: true });
+  const first = useApi(hasJobs ? null : apiPath("/jobs", { limit: 1, test: false }), { live: true });
   if (first.data?.data.length && !hasJobs) setHasJobs(true);
   if (hasJobs) return <Statistics />;
   return (

@@ -3,7 +3,7 @@
 import { useRouter } from "next/navigation";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { JobHistogram } from "@/components/jobs/job-histogram";
-import { withQuery } from "@/components/ui/api";
+import { apiPath, withQuery } from "@/components/ui/api";
 import { Select } from "@/components/ui/form";
 import { formatLocalTime } from "@/components/ui/format";
 import { PageHeader, Section } from "@/components/ui/layout";
@@ -11,7 +11,6 @@ import { useRangeStart } from "@/components/ui/range-start";
 import { Loaded } from "@/components/ui/states";
 import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { useView } from "@/components/ui/use-view";
-import type { Overview } from "@/lib/overview/schemas";
 import { Attention } from "./attention";
 import { CommonestErrors } from "./commonest-errors";
 import { TallyTable, Totals } from "./tally";
@@ -22,7 +21,7 @@ export function Statistics() {
   const router = useRouter();
   const [range, setRange] = useQueryState("range", RANGE);
   const from = useRangeStart(range);
-  const overview = useView<Overview>(withQuery("/overview", { range }), 3_000);
+  const overview = useView(apiPath("/overview", { range }), 3_000);
   const query = { from, test: false };
 
   return (

@@ -6,7 +6,6 @@ import { api, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { jobPath } from "@/lib/jobs/paths";
-import type { JobDetail } from "@/lib/jobs/schemas";
 
 /** For an id that was mistyped or forged. Nothing for a job that has an event, which cannot be deleted. */
 export function DeleteJob({
@@ -22,7 +21,7 @@ export function DeleteJob({
   // Under the page's own key, this would put a page that shows "not found" back to loading, again and again.
   const { data: job, error } = useQuery({
     queryKey: ["api", path, "to delete"],
-    queryFn: () => api<JobDetail>("GET", path),
+    queryFn: () => api("GET", path),
   });
   const [isAsking, setAsking] = useState(false);
   const client = useQueryClient();

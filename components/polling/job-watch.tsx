@@ -7,7 +7,7 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime, useClock } from "@/components/ui/relative-time";
 import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
-import type { PollReply, SourceApi, Watch } from "@/lib/polling/schemas";
+import type { SourceApi, Watch } from "@/lib/polling/schemas";
 import { problemTitle } from "./api-problems";
 import { NoAccessNotice, useSourceApi } from "./use-source-api";
 
@@ -69,11 +69,11 @@ function History({ watch, source, api }: { watch: Watch; source: string; api: So
 
 /** What Landfall is doing to learn more of a job; nothing once there is no more to learn. */
 export function JobWatch({ source, jobId }: { source: string; jobId: string }) {
-  const path = `${jobPath(source, jobId)}/poll`;
-  const { data: watch, refetch } = useApi<Watch>(path, { live: true });
+  const path = `${jobPath(source, jobId)}/poll` as const;
+  const { data: watch, refetch } = useApi(path, { live: true });
   const api = useSourceApi(source, { live: Boolean(watch?.state) });
-  const poll = useApiMutation<PollReply>("POST", path);
-  const giveUp = useApiMutation<Watch>("DELETE", path, { onSuccess: () => refetch() });
+  const poll = useApiMutation("POST", path);
+  const giveUp = useApiMutation("DELETE", path, { onSuccess: () => refetch() });
   if (!watch?.state || !api) return null;
 
   const isAwaited = watch.state === "pending" || watch.state === "overdue";

@@ -75,16 +75,16 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
 }
 
 function Finds({ source }: { source: string }) {
-  const path = `/sources/${source}/missed-jobs`;
-  const { query, newer, older } = usePaged<MissedJob>(path, { keyOf: (job) => job.jobId });
+  const path = `/sources/${source}/missed-jobs` as const;
+  const { query, newer, older } = usePaged(path, { keyOf: (job) => job.jobId });
   const [ticked, setChosen] = useState<string[]>([]);
   const [confirming, setConfirming] = useState(false);
   const onSuccess = () => {
     setChosen([]);
     setConfirming(false);
   };
-  const importing = useApiMutation<{ count: number }, MissedChoice>("POST", `${path}/import`, { onSuccess });
-  const dismissing = useApiMutation<{ count: number }, MissedChoice>("POST", `${path}/dismiss`, {
+  const importing = useApiMutation("POST", `${path}/import`, { onSuccess });
+  const dismissing = useApiMutation("POST", `${path}/dismiss`, {
     onSuccess,
   });
 

@@ -5,7 +5,6 @@ import { Field, Input } from "@/components/ui/form";
 import { formatCount, formatTimeInput, plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
-import type { Page } from "@/lib/common/schemas";
 import type { Search } from "@/lib/polling/schemas";
 
 const DAY_MS = 86_400_000;
@@ -17,7 +16,7 @@ const STATES = {
   failed: { tone: "bad", title: "Could not finish searching" },
 } as const;
 
-function SearchProgress({ search, path }: { search: Search; path: string }) {
+function SearchProgress({ search, path }: { search: Search; path: `/sources/${string}/missed-searches` }) {
   const stop = useApiMutation("DELETE", path);
   const { state, automatic, from, to, scanned, found, imported, error } = search;
   const isRetrying = state === "running" && error !== null;
@@ -43,16 +42,16 @@ function SearchProgress({ search, path }: { search: Search; path: string }) {
 }
 
 export function MissedSearch({ source, disabled }: { source: string; disabled: boolean }) {
-  const path = `/sources/${source}/missed-searches`;
+  const path = `/sources/${source}/missed-searches` as const;
   const [from, setFrom] = useState(() => formatTimeInput(new Date(Date.now() - DAY_MS)));
   const [to, setTo] = useState("");
-  const searches = useApi<Page<Search>>(path, { live: true }).data?.data ?? [];
+  const searches = useApi(path, { live: true }).data?.data ?? [];
   const shown = searches.filter(({ state }, index) => index === 0 || state === "running");
-  const start = useApiMutation<Search, { from: Date; to?: Date }>("POST", path);
+  const start = useApiMutation("POST", path);
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    start.mutate({ from: new Date(from), to: to ? new Date(to) : undefined });
+    start.mutate({ from: new Date(from).toJSON(), to: to ? new Date(to).toJSON() : undefined });
   }
 
   return (

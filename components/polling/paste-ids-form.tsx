@@ -10,10 +10,7 @@ import { formatCount, plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { useAction } from "@/components/ui/use-action";
-import type { BulkRunView } from "@/lib/bulk/schemas";
-import type { Page } from "@/lib/common/schemas";
 import { MAX_JOBS_PER_REQUEST } from "@/lib/polling/limits";
-import type { ExpectedJob } from "@/lib/polling/schemas";
 import { IdChoices } from "./id-choices";
 import { parseIds } from "./parse-ids";
 import { NoAccessNotice, useSourceApi } from "./use-source-api";
@@ -47,13 +44,14 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
     async mutationFn() {
       const jobs = ids.map((jobId) => ({ source, jobId }));
       const hint = api?.pollNeedsModel ? { model } : {};
-      const expected = await call<Page<ExpectedJob>>(
+      const expected = await call(
         "POST",
         "/jobs",
         jobs.map((job) => ({ ...job, ...hint })),
       );
-      const run = action === "wait" ? null : await call<BulkRunView>("POST", "/jobs/bulk", { action, jobs });
-      return { run, pending: expected.data.filter((job) => job.outcome === "pending").length };
+      const run = action === "wait" ? null : await call("POST", "/jobs/bulk", { action, jobs });
+      const known = "data" in expected ? expected.data : [expected];
+      return { run, pending: known.filter((job) => job.outcome === "pending").length };
     },
     onSettled: () => client.invalidateQueries({ queryKey: ["api"] }),
   });

@@ -4,7 +4,7 @@ import { TextLink } from "@/components/ui/text-link";
 import type { SourceApi } from "@/lib/polling/schemas";
 
 export function useSourceApi(source: string, { live = false } = {}): SourceApi | undefined {
-  return useApi<SourceApi>(`/sources/${source}/api-status`, { live }).data;
+  return useApi(`/sources/${source}/api-status`, { live }).data;
 }
 
 /** Why the provider cannot be asked; nothing if it can. `to` completes "Landfall needs an API key to". */

@@ -1,21 +1,21 @@
 import { useState } from "react";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
 import { useFilteredState } from "@/components/forwards/use-filtered-state";
+import type { JobFilterState } from "@/components/jobs/use-job-filter";
 import { useSources } from "@/components/sources/use-sources";
-import { useApi, useApiMutation, withQuery } from "@/components/ui/api";
+import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
-import type { BulkRunView } from "@/lib/bulk/schemas";
 import type { JobsBulk } from "@/lib/redelivery/schemas";
 import type { SourceView } from "@/lib/sources/schemas";
 import { BulkResendPreview, useBulkResendPreview } from "./bulk-resend-preview";
 
 export interface BulkTargets {
   selection: { source: string; jobId: string }[];
-  filter: Record<string, string | string[]>;
+  filter: JobFilterState["pinned"];
 }
 
 const VERBS = { redeliver: "Redeliver", resend: "Resend", poll: "Poll" };
@@ -39,10 +39,9 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
       : { filter }),
     ...(action === "resend" && { forwarding }),
   };
-  const preview = useBulkResendPreview(action === "resend" ? targets : null);
-  const query = withQuery("", filter);
-  const counted = useApi<{ count: number }>(selection.length > 0 ? null : `/jobs/count${query}`);
-  const start = useApiMutation<BulkRunView, JobsBulk>("POST", "/jobs/bulk");
+  const preview = useBulkResendPreview(action === "resend" ? targets : undefined);
+  const counted = useApi(selection.length > 0 ? null : apiPath("/jobs/count", filter));
+  const start = useApiMutation("POST", "/jobs/bulk");
   const sources = useSourcesOf({ selection, filter });
 
   if (start.data) {
@@ -84,7 +83,11 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
           <strong className="font-semibold">{plural(count, "job")}</strong>
         )}
         {count !== undefined &&
-          (selection.length > 0 ? " selected." : query ? " in this filter." : " in all: no filter is set.")}
+          (selection.length > 0
+            ? " selected."
+            : Object.keys(filter).length > 0
+              ? " in this filter."
+              : " in all: no filter is set.")}
       </p>
       <div role="radiogroup" aria-label="Direction" className="flex flex-col gap-2">
         {choices.map(([value, label, hint]) => (

@@ -2,16 +2,17 @@ import { useQuery } from "@tanstack/react-query";
 import { Recipients } from "@/components/forwards/recipients";
 import { WHAT_ERASED_LACKS } from "@/components/forwards/resend-button";
 import { api } from "@/components/ui/api";
+import type { BodyOf } from "@/components/ui/api-types";
 import { formatCount, plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { ResendPreview } from "@/lib/forwarding/schemas";
 
-/** Null targets read nothing. */
-export function useBulkResendPreview(targets: object | null) {
+/** Without targets it reads nothing. */
+export function useBulkResendPreview(targets: BodyOf<"POST", "/jobs/bulk/preview">) {
   return useQuery({
     queryKey: ["resend-preview", targets],
-    queryFn: () => api<ResendPreview>("POST", "/jobs/bulk/preview", targets),
-    enabled: targets !== null,
+    queryFn: () => api("POST", "/jobs/bulk/preview", targets),
+    enabled: targets !== undefined,
     gcTime: 0,
   });
 }

@@ -5,16 +5,14 @@ import { ForwardStateBadge } from "@/components/forwards/forward-state-badge";
 import { Recipients } from "@/components/forwards/recipients";
 import { ResendButton } from "@/components/forwards/resend-button";
 import { useFilteredState } from "@/components/forwards/use-filtered-state";
-import { useApi, useApiMutation, withQuery } from "@/components/ui/api";
+import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
 import { ErrorNotice } from "@/components/ui/notice";
-import type { Page } from "@/lib/common/schemas";
-import type { Forward, ResendPreview } from "@/lib/forwarding/schemas";
 import { jobPath } from "@/lib/jobs/paths";
 import { Direction } from "./direction";
 
 /** What has come of the resend at each of these destinations. */
-function Results({ path, destinationIds }: { path: string; destinationIds: number[] }) {
-  const forwards = useApi<Page<Forward>>(`${path}/forwards?limit=200`, { live: 1_000 }).data?.data ?? [];
+function Results({ path, destinationIds }: { path: ReturnType<typeof jobPath>; destinationIds: number[] }) {
+  const forwards = useApi(apiPath(`${path}/forwards`, { limit: 200 }), { live: 1_000 }).data?.data ?? [];
   const latestFirst = forwards.toSorted((one, other) => other.queuedAt.localeCompare(one.queuedAt));
   const resent = destinationIds.flatMap(
     (id) => latestFirst.find(({ destination }) => destination.id === id) ?? [],
@@ -37,11 +35,10 @@ function Results({ path, destinationIds }: { path: string; destinationIds: numbe
 export function ToApp({ source, jobId, finished }: { source: string; jobId: string; finished: boolean }) {
   const path = jobPath(source, jobId);
   const forwarding = useFilteredState();
-  const { data: preview, error } = useApi<ResendPreview>(
-    finished ? withQuery(`${path}/resend`, { forwarding }) : null,
-    { live: true },
-  );
-  const resend = useApiMutation<unknown, { forwarding?: string }>("POST", `${path}/resend`);
+  const { data: preview, error } = useApi(finished ? apiPath(`${path}/resend`, { forwarding }) : null, {
+    live: true,
+  });
+  const resend = useApiMutation("POST", `${path}/resend`);
   const [sentTo, setSentTo] = useState<number[]>([]);
 
   function hint() {

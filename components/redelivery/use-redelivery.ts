@@ -1,18 +1,16 @@
 import { useState } from "react";
-import { useApi, useApiMutation } from "@/components/ui/api";
-import type { Page } from "@/lib/common/schemas";
+import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
 import { jobPath } from "@/lib/jobs/paths";
-import type { Redelivery } from "@/lib/redelivery/schemas";
 
 const WHILE_WAITING_MS = 500;
 
 /** Asks the provider, and follows what comes of it. Until then it reads nothing, unless `showsEarlier` is set. */
 export function useRedelivery(source: string, jobId: string, showsEarlier: boolean) {
   const path = jobPath(source, jobId);
-  const request = useApiMutation<Redelivery>("POST", `${path}/redeliver`);
+  const request = useApiMutation("POST", `${path}/redeliver`);
   const [isWaiting, setWaiting] = useState(false);
-  const history = useApi<Page<Redelivery>>(
-    showsEarlier || request.data ? `${path}/redeliveries?limit=1` : null,
+  const history = useApi(
+    showsEarlier || request.data ? apiPath(`${path}/redeliveries`, { limit: 1 }) : null,
     {
       live: isWaiting ? WHILE_WAITING_MS : true,
     },

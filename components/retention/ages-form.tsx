@@ -10,7 +10,7 @@ import { plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useDraft } from "@/components/ui/use-draft";
-import type { Ages, AgesChange } from "@/lib/retention/schemas";
+import type { Ages } from "@/lib/retention/schemas";
 import { shortenedAges } from "@/lib/retention/shortened";
 
 const AGES = [
@@ -32,7 +32,7 @@ export function AgesForm({ saved }: { saved: Ages }) {
   const canWrite = useCanWrite();
   const draft = useDraft({ bodyDays: String(saved.bodyDays ?? ""), jobDays: String(saved.jobDays ?? "") });
   const [isConfirming, setConfirming] = useState(false);
-  const save = useApiMutation<unknown, AgesChange>("PATCH", "/retention", {
+  const save = useApiMutation("PATCH", "/retention", {
     onSuccess: () => setConfirming(false),
   });
 

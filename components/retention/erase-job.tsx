@@ -8,7 +8,6 @@ import { Confirm } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { jobPath } from "@/lib/jobs/paths";
-import type { Erasure } from "@/lib/retention/schemas";
 
 interface JobProps {
   source: string;
@@ -50,7 +49,7 @@ export function EraseButton({ source, jobId }: JobProps) {
 
 /** For a job whose `erasedAt` is set. */
 export function ErasureNotice({ source, jobId }: JobProps) {
-  const erasure = useApi<Erasure>(`${jobPath(source, jobId)}/erase`, { live: true }).data;
+  const erasure = useApi(`${jobPath(source, jobId)}/erase`, { live: true }).data;
   if (!erasure?.erasedAt) return null;
   return erasure.state === "waiting" ? (
     <Notice tone="warn" title="Erasing is not finished">

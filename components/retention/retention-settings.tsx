@@ -51,7 +51,7 @@ function Disk({ bytes, parts }: RetentionView["disk"]) {
 }
 
 export function RetentionSettings() {
-  const query = useApi<RetentionView>("/retention", { live: 10_000 });
+  const query = useApi("/retention", { live: 10_000 });
   return (
     <Loaded query={query}>
       {(retention) => (

@@ -32,7 +32,7 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
   const [typed, setTyped] = useState(given || undefined);
   const provider = chosen ?? providers[0]?.name ?? "";
   const slug = typed ?? freeSlug(provider, sources);
-  const create = useApiMutation<SourceView, object>("POST", "/sources", {
+  const create = useApiMutation("POST", "/sources", {
     onSuccess(source) {
       onClose();
       if (!staysHere) router.push(`/sources/${source.slug}`);

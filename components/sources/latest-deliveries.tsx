@@ -3,18 +3,16 @@
 import { LoaderCircle } from "lucide-react";
 import { useState } from "react";
 import { REASON_TEXT } from "@/components/deliveries/reason-text";
-import { useApi, withQuery } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
-import type { Page } from "@/lib/common/schemas";
-import type { DeliveryRow } from "@/lib/deliveries/schemas";
 
 export function LatestDeliveries({ slug }: { slug: string }) {
-  const query = useApi<Page<DeliveryRow>>(withQuery("/deliveries", { source: slug, limit: 5 }), {
+  const query = useApi(apiPath("/deliveries", { source: slug, limit: 5 }), {
     live: true,
   });
   const [isPointedAt, setPointedAt] = useState(false);

@@ -3,7 +3,7 @@
 import { useEffect, useState } from "react";
 import { useDeliveryBody } from "@/components/deliveries/delivery-content";
 import { REASON_TEXT } from "@/components/deliveries/reason-text";
-import { useApi, withQuery } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { OutcomeBadge, VerdictBadge } from "@/components/ui/badge";
 import { Field, Select } from "@/components/ui/form";
 import { formatUsd } from "@/components/ui/format";
@@ -11,15 +11,14 @@ import { JsonView } from "@/components/ui/json-view";
 import { Fact, Facts } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
-import type { Page } from "@/lib/common/schemas";
 import type { DeliveryRow, ReadingView } from "@/lib/deliveries/schemas";
 
 const TYPING_PAUSE_MS = 300;
 
 /** How one of the source's deliveries reads with settings that are not saved yet. A null slug reads nothing. */
 export function useMappingPreview(slug: string | null, settings: object) {
-  const path = slug && withQuery("/deliveries", { source: slug, limit: 30 });
-  const page = useApi<Page<DeliveryRow>>(path, { live: true }).data;
+  const path = slug && apiPath("/deliveries", { source: slug, limit: 30 });
+  const page = useApi(path, { live: true }).data;
   const latest = page?.data.filter((row) => row.storedSize && !row.test) ?? [];
 
   // The list follows new deliveries, but they never replace the one that is being looked at.
@@ -36,10 +35,9 @@ export function useMappingPreview(slug: string | null, settings: object) {
     return () => clearTimeout(timer);
   }, [typed]);
 
-  const reading = useApi<ReadingView>(
-    id ? withQuery(`/deliveries/${id}/reading`, { settings: settled }) : null,
-    { keepPrevious: true },
-  );
+  const reading = useApi(id ? apiPath(`/deliveries/${id}/reading`, { settings: settled }) : null, {
+    keepPrevious: true,
+  });
   return { deliveries, id, choose, reading };
 }
 

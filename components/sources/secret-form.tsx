@@ -5,7 +5,7 @@ import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
 import { Notice } from "@/components/ui/notice";
-import type { AddedSecret, SourceView } from "@/lib/sources/schemas";
+import type { SourceView } from "@/lib/sources/schemas";
 import { useProviderOf } from "./use-sources";
 
 /** Hidden as it is typed, and never filled with the password that the browser keeps for this site. */
@@ -18,7 +18,7 @@ const liveIds = ({ secrets }: SourceView) => secrets.flatMap(({ id, live }) => (
 export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: () => void }) {
   const hint = useProviderOf(source)?.secretHint;
   const [secret, setSecret] = useState("");
-  const add = useApiMutation<AddedSecret, { secret: string }>("POST", `/sources/${source.slug}/secrets`, {
+  const add = useApiMutation("POST", `/sources/${source.slug}/secrets`, {
     onSuccess: () => setSecret(""),
   });
 

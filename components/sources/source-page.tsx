@@ -112,6 +112,6 @@ function Source({ source }: { source: SourceView }) {
 }
 
 export function SourcePage({ slug }: { slug: string }) {
-  const query = useApi<SourceView>(`/sources/${encodeURIComponent(slug)}`, { live: true });
+  const query = useApi(`/sources/${encodeURIComponent(slug)}`, { live: true });
   return <Loaded query={query}>{(source) => <Source key={source.slug} source={source} />}</Loaded>;
 }

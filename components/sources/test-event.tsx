@@ -5,11 +5,10 @@ import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
-import type { TestEventResult } from "@/lib/deliveries/schemas";
 import type { SourceView } from "@/lib/sources/schemas";
 
 export function TestEvent({ source: { slug, canVerify, providerLabel } }: { source: SourceView }) {
-  const send = useApiMutation<TestEventResult>("POST", `/sources/${slug}/test`);
+  const send = useApiMutation("POST", `/sources/${slug}/test`);
   const result = send.data;
   return (
     <div className="flex flex-col gap-2">

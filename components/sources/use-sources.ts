@@ -1,13 +1,12 @@
-import { useApi, useApiMutation } from "@/components/ui/api";
-import type { Page } from "@/lib/common/schemas";
-import type { ProviderView, SourceChange, SourceView } from "@/lib/sources/schemas";
+import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
+import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 
 export function useSources(options?: { live: boolean }) {
-  return useApi<Page<SourceView>>("/sources?limit=200", options);
+  return useApi(apiPath("/sources", { limit: 200 }), options);
 }
 
 export function useProviders(): ProviderView[] {
-  return useApi<Page<ProviderView>>("/providers").data?.data ?? [];
+  return useApi("/providers").data?.data ?? [];
 }
 
 export function useProviderOf(source: SourceView): ProviderView | undefined {
@@ -15,5 +14,5 @@ export function useProviderOf(source: SourceView): ProviderView | undefined {
 }
 
 export function useUpdateSource(slug: string) {
-  return useApiMutation<SourceView, SourceChange>("PATCH", `/sources/${slug}`);
+  return useApiMutation("PATCH", `/sources/${slug}`);
 }

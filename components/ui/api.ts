@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
+import type { ApiPath, BodyOf, Method, QueryOf, ReplyOf } from "./api-types";
 import { useAction } from "./use-action";
 
 const LIVE_INTERVAL_MS = 2_000;
@@ -25,8 +26,19 @@ export function withQuery(path: string, query: Query): string {
   return search ? `${path}${path.includes("?") ? "&" : "?"}${search}` : path;
 }
 
+/** `withQuery` for an API route, with the names and values checked against the route's own. */
+export function apiPath<Path extends string, const Given extends QueryOf<Path>>(
+  path: ApiPath<Method, Path>,
+  query: Given & Record<Exclude<keyof Given, keyof QueryOf<Path>>, never>,
+) {
+  return withQuery(path, query) as `${Path}?${string}`;
+}
+
 /** `path` is under /api/v1, unless it starts with /api/. */
-export const apiUrl = (path: string) => (path.startsWith("/api/") ? path : `/api/v1${path}`);
+const urlOf = (path: string) => (path.startsWith("/api/") ? path : `/api/v1${path}`);
+
+/** For a link or a media element. */
+export const apiUrl = <Path extends string>(path: ApiPath<"GET", Path>) => urlOf(path);
 
 /** Changing a password replaces the session, so a read that overlaps it may be refused for the old one. */
 let sessionChangedAt = 0;
@@ -36,7 +48,7 @@ export async function apiFetch(path: string, init?: RequestInit): Promise<Respon
   const sentAt = performance.now();
   const changesSession = path === "/api/auth/change-password";
   if (changesSession) sessionChangedAt = Number.POSITIVE_INFINITY;
-  const response = await fetch(apiUrl(path), init).catch(() => null);
+  const response = await fetch(urlOf(path), init).catch(() => null);
   if (changesSession) sessionChangedAt = performance.now();
   if (!response) throw new ApiError(0, "unreachable", "Landfall did not answer. Check that it is running.");
   if (response.ok) return response;
@@ -48,11 +60,18 @@ export async function apiFetch(path: string, init?: RequestInit): Promise<Respon
   throw new ApiError(response.status, error?.code ?? "internal", message);
 }
 
-export async function api<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
+async function send<Reply>(method: Method, path: string, body: unknown): Promise<Reply> {
   const json =
     body === undefined ? {} : { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await apiFetch(path, { method, ...json });
-  return response.status === 204 ? (undefined as Reply) : response.json();
+  return (await apiFetch(path, { method, ...json })).json();
+}
+
+export function api<Verb extends Method, Path extends string>(
+  method: Verb,
+  path: ApiPath<Verb, Path>,
+  ...[body]: undefined extends BodyOf<Verb, Path> ? [BodyOf<Verb, Path>?] : [BodyOf<Verb, Path>]
+): Promise<ReplyOf<Verb, Path>> {
+  return send(method, path, body);
 }
 
 interface ReadOptions {
@@ -63,8 +82,11 @@ interface ReadOptions {
 }
 
 /** A null path reads nothing. */
-export function useApi<Reply>(path: string | null, { live = false, keepPrevious }: ReadOptions = {}) {
-  return useQuery<Reply, ApiError>({
+export function useApi<Path extends string>(
+  path: ApiPath<"GET", Path> | null,
+  { live = false, keepPrevious }: ReadOptions = {},
+) {
+  return useQuery<ReplyOf<"GET", Path>, ApiError>({
     queryKey: ["api", path],
     queryFn: async ({ signal }) => (await apiFetch(path ?? "", { signal })).json(),
     enabled: path !== null,
@@ -74,15 +96,15 @@ export function useApi<Reply>(path: string | null, { live = false, keepPrevious 
 }
 
 /** Whatever is on screen is read again afterwards, since even a failed action may have changed something. */
-export function useApiMutation<Reply = unknown, Body = void>(
-  method: "POST" | "PUT" | "PATCH" | "DELETE",
-  path: string,
-  { onSuccess }: { onSuccess?: (reply: Reply) => void } = {},
+export function useApiMutation<Verb extends Exclude<Method, "GET">, Path extends string>(
+  method: Verb,
+  path: ApiPath<Verb, Path>,
+  { onSuccess }: { onSuccess?: (reply: ReplyOf<Verb, Path>) => void } = {},
 ) {
   const client = useQueryClient();
-  return useAction<Reply, ApiError, Body>({
+  return useAction<ReplyOf<Verb, Path>, ApiError, BodyOf<Verb, Path>>({
     mutationKey: [method, path],
-    mutationFn: (body) => api<Reply>(method, path, body),
+    mutationFn: (body) => send(method, path, body),
     onSuccess,
     // After a deletion, the page's own thing is gone and reading it again would only fail.
     onSettled: () =>

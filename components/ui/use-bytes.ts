@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ApiError, apiFetch } from "./api";
+import type { ApiPath } from "./api-types";
 
 /** A stored body, which never changes and may be large: it is read once, and dropped soon after use. */
-export function useBytes(path: string) {
+export function useBytes<Path extends string>(path: ApiPath<"GET", Path>) {
   return useQuery<{ bytes: Uint8Array; text: string }, ApiError>({
     queryKey: ["bytes", path],
     async queryFn({ signal }) {

@@ -1,29 +1,36 @@
 import { parseAsString, useQueryState } from "nuqs";
 import { type ComponentProps, useRef, useState } from "react";
+import type { ApiPath, RowOf } from "./api-types";
 import { useKeys } from "./use-keys";
-import { usePaged } from "./use-paged";
+import { type Paged, usePaged } from "./use-paged";
 import { useSteadyRows } from "./use-steady-rows";
 
 const CONTROLS = "a, button, input, select, label, dialog, [popover]";
 
-interface ListOptions<Row> {
+interface ListOptions<Row, RowPath = string> {
   keyOf: (row: Row) => string;
   /** Where a held row is read once it has left the page: a route that gives the row, or a page that has it. */
-  rowPath?: (row: Row) => string;
+  rowPath?: (row: Row) => RowPath;
   /** The URL parameter that holds the selected row's key. */
   param?: string;
   /** Another reason to keep the rows still, such as ticked checkboxes. */
   hold?: boolean;
 }
 
-export type List<Row> = ReturnType<typeof useList<Row>>;
+export type List<Row> = ReturnType<typeof useListOf<Row>>;
 
 /** A live, paged list with its selected row in the URL and arrow keys. One to a page; show it with `ListView`. */
-export function useList<Row>(
-  path: string,
+export function useList<Path extends string, RowPath extends string>(
+  path: ApiPath<"GET", Path>,
+  options: ListOptions<RowOf<Path>, ApiPath<"GET", RowPath>>,
+) {
+  return useListOf(usePaged<Path>(path, { keyOf: options.keyOf }), options);
+}
+
+function useListOf<Row>(
+  paged: Paged<Row>,
   { keyOf, rowPath, param = "selected", hold = false }: ListOptions<Row>,
 ) {
-  const paged = usePaged<Row>(path, { keyOf });
   const [selectedKey, setSelectedKey] = useQueryState(param, parseAsString);
   const [isPointedAt, setPointedAt] = useState(false);
   // Of which page, since a row that is removed with its page never reports losing the focus.

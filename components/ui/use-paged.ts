@@ -3,6 +3,7 @@ import { useQueryState } from "nuqs";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Page } from "@/lib/common/schemas";
 import { withQuery } from "./api";
+import type { ApiPath, RowOf } from "./api-types";
 import { findNewerPage } from "./newer-page";
 import { readView, viewOptions } from "./use-view";
 
@@ -36,7 +37,16 @@ function usePlace(path: string) {
 }
 
 /** One page at a time of a list route. A new `path` starts again from the newest. */
-export function usePaged<Row>(path: string, { live = true, keyOf = idOrContent }: PagedOptions<Row> = {}) {
+export function usePaged<Path extends string>(
+  path: ApiPath<"GET", Path>,
+  options: PagedOptions<RowOf<Path>> = {},
+) {
+  return usePages(path, options);
+}
+
+export type Paged<Row> = ReturnType<typeof usePages<Row>>;
+
+function usePages<Row>(path: string, { live = true, keyOf = idOrContent }: PagedOptions<Row>) {
   const [cursor, moveTo] = usePlace(path);
   const pageId = withQuery(path, { cursor });
 
@@ -82,6 +92,7 @@ export function usePaged<Row>(path: string, { live = true, keyOf = idOrContent }
 
   return {
     query,
+    keyOf,
     pagePath,
     goTo,
     isSearchingBack: pagePath !== pageId,

@@ -1,5 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { type ApiError, apiFetch } from "./api";
+import type { ApiPath, ReplyOf } from "./api-types";
 import { pinRange } from "./time-range";
 
 /** A `range` in the path is turned into a start at each reading, so it slides while the path stays the same. */
@@ -21,6 +22,6 @@ export const viewOptions = <Reply>(path: string, everyMs: number | false) =>
   });
 
 /** Rows or figures under a filter. Nothing outlives its filter, so a changed one shows as loading. */
-export function useView<Reply>(path: string, everyMs: number | false) {
-  return useQuery(viewOptions<Reply>(path, everyMs));
+export function useView<Path extends string>(path: ApiPath<"GET", Path>, everyMs: number | false) {
+  return useQuery(viewOptions<ReplyOf<"GET", Path>>(path, everyMs));
 }

@@ -31,7 +31,7 @@ export function commaList<Item extends z.ZodType<unknown, string>>(item: Item) {
         .split(",")
         .flatMap((part) => part.trim() || []),
     )
-    .pipe(z.array(item)) as z.ZodType<z.output<Item>[], string>;
+    .pipe(z.array(item)) as z.ZodType<z.output<Item>[], string | string[]>;
 }
 
 export const flag = z.stringbool("must be true or false");

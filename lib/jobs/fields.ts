@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
-import { OUTCOMES, OUTPUT_KINDS } from "@/lib/common/words";
+import { OUTCOMES, OUTPUT_KINDS, VIAS } from "@/lib/common/words";
 import { Prisma } from "@/lib/db/client";
 import { isoText } from "@/lib/db/iso-text";
 import { JOB_FORWARDING } from "@/lib/forwarding/job-list";
@@ -26,7 +26,7 @@ interface Field {
 type InternalColumn =
   "sourceId" | "seq" | "eventKey" | "eventRank" | "outcomeKey" | "modelRank" | "detailsRead" | "searchText";
 
-export const viaSchema = z.enum(["webhook", "poll"]);
+export const viaSchema = z.enum(VIAS);
 
 const outputSchema = z.object({
   url: z.string(),

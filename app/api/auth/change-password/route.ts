@@ -8,5 +8,5 @@ import { startSession } from "@/lib/auth/session";
 export const POST = authRoute(passwordChange, async (body, headers) => {
   const member = await requireMember(headers);
   await changePassword(member, body, clientAddress(headers));
-  return Response.json({}, { headers: await startSession(headers, member.memberId) });
+  return { reply: {}, headers: await startSession(headers, member.memberId) };
 });

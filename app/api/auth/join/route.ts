@@ -6,5 +6,5 @@ import { startSession } from "@/lib/auth/session";
 
 export const POST = authRoute(joinInput, async (body, headers) => {
   const member = await join(body, clientAddress(headers));
-  return Response.json(member, { status: 201, headers: await startSession(headers, member.id) });
+  return { reply: member, status: 201, headers: await startSession(headers, member.id) };
 });

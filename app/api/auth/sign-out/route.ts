@@ -5,5 +5,5 @@ import { signOut } from "@/lib/auth/session";
 
 export const POST = authRoute(z.object({}), async (_body, headers) => {
   const { name } = await requireMember(headers);
-  return Response.json({}, { headers: await signOut(headers, name) });
+  return { reply: {}, headers: await signOut(headers, name) };
 });

@@ -11,10 +11,10 @@ export const GET = operation(
   {
     summary: "Read this API's OpenAPI 3.1 document",
     scope: "read",
-    reply: z.looseObject({ openapi: z.string() }),
+    reply: z.looseObject({ openapi: z.string() }) as z.ZodType as z.ZodType<ApiDocument>,
   },
   async () => {
     document ??= apiDocument(routes);
-    return { ...(await document) };
+    return document;
   },
 );

@@ -2,6 +2,7 @@ import { authRoute } from "@/lib/api/auth-route";
 import { signInInput } from "@/lib/auth/schemas";
 import { signIn } from "@/lib/auth/session";
 
-export const POST = authRoute(signInInput, async (body, headers) =>
-  Response.json({ email: body.email }, { headers: await signIn(headers, body) }),
-);
+export const POST = authRoute(signInInput, async (body, headers) => ({
+  reply: { email: body.email },
+  headers: await signIn(headers, body),
+}));
