@@ -6,7 +6,7 @@ import { expectJobs } from "@/lib/polling/expect";
 import { pollNow } from "@/lib/polling/poll-now";
 import { sourceApiOf, watchOf } from "@/lib/polling/views";
 import { updateSource } from "@/lib/sources/update";
-import { jobOf, pollLater, pollWhatIsDue, useSimulatedSources } from "./support";
+import { jobOf, makeDue, pollLater, pollWhatIsDue, useSimulatedSources } from "./support";
 
 const simulatedSource = useSimulatedSources();
 
@@ -128,4 +128,22 @@ test("404 gives the job up after five polls, never fails it, and does not pause 
   });
   expect((await sourceApiOf(source)).problems).toEqual([]);
   expect(await db().event.count({ where: { sourceId: source.id } })).toBe(0);
+});
+
+test.each([
+  [500, false],
+  [429, false],
+  [401, true],
+  [403, true],
+])("once nothing waits to try again, a %s is ongoing: %s", async (status, ongoing) => {
+  const { sim, source } = await simulatedSource("openrouter");
+  const job = sim.createJob();
+  await expectJobs([{ source, jobId: job.id }]);
+  sim.fail(status, { retryAfterSeconds: 60 });
+  await pollLater(source);
+  expect((await sourceApiOf(source)).problems).toMatchObject([{ ongoing: true }]);
+
+  await sim.finish(job);
+  await makeDue(source);
+  expect((await sourceApiOf(source)).problems).toMatchObject([{ ongoing }]);
 });
