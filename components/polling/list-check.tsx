@@ -11,7 +11,7 @@ export function ListCheck({ source: { listCheck, providerLabel } }: { source: So
     </>
   ) : (
     <>
-      The first check will cover jobs that finished from <RelativeTime time={since} /> on.
+      Earliest time covered: <RelativeTime time={since} />.
     </>
   );
   if (!stalled && !error) {

@@ -63,7 +63,6 @@ export async function endRun(
 async function save(claim: Claim, progress: Progress<unknown>, client?: Queryable): Promise<Saved> {
   if (!client) return db().$transaction((transaction) => save(claim, progress, transaction));
   const { cursor, tallies, finished, waitMs = 0 } = progress;
-  const hasOnlyWaited = !finished && Object.keys(tallies).length === 0;
   await client.$executeRaw`
     UPDATE bulk_runs SET
       cursor = ${JSON.stringify(cursor)}::jsonb,
@@ -71,7 +70,7 @@ async function save(claim: Claim, progress: Progress<unknown>, client?: Queryabl
         SELECT jsonb_object_agg(key, value::int + coalesce((tallies ->> key)::int, 0))
         FROM jsonb_each_text(${JSON.stringify(tallies)}::jsonb) WHERE value::int > 0), '{}'),
       failures = 0,
-      error = CASE WHEN ${hasOnlyWaited} OR state <> 'running' THEN error END,
+      error = CASE WHEN state <> 'running' THEN error END,
       wake_at = now() + ${waitMs}::float * interval '1 ms',
       state = CASE WHEN ${finished} AND state = 'running' THEN 'done' ELSE state END,
       running_key = CASE WHEN NOT ${finished} THEN running_key END,

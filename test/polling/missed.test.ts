@@ -15,7 +15,7 @@ import { deleteSource } from "@/lib/sources/delete";
 import type { Source } from "@/lib/sources/source";
 import { runs } from "@/lib/work/runs";
 import { doDue } from "@/test/support/work";
-import { foundIds, jobIdsOf } from "./missed-support";
+import { checkNow, foundIds, jobIdsOf } from "./missed-support";
 import { jobOf, makeDue, pollLater, useSimulatedSources } from "./support";
 
 const simulatedSource = useSimulatedSources();
@@ -135,6 +135,19 @@ test("a refused key ends a person's search, and a provider with no list says so"
 
   const other = await simulatedSource("openrouter");
   await expect(search(other.source, { from: hoursAgo(1) })).rejects.toThrow("no list of jobs");
+});
+
+test.each([
+  [401, "failed"],
+  [429, "running"],
+])("a search that starts while calls are paused by a %i says so", async (status, state) => {
+  const { sim, source } = await simulatedSource();
+  sim.fail(status, { retryAfterSeconds: 60 });
+  await checkNow(source);
+  await search(source, { from: hoursAgo(1) });
+  await doDue(runs([searchKind]));
+  expect(await searchesOf(source)).toMatchObject([{ state, error: expect.stringContaining(String(status)) }]);
+  await cancelSearches(source);
 });
 
 test("a range may reach beyond any job, but may not be backwards or unreadable", async () => {

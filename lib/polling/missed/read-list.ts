@@ -4,13 +4,12 @@ import type { Source } from "@/lib/sources/source";
 import { apiAccess } from "../api-access";
 import { type Priority, reserve } from "../budget";
 import { callProvider } from "../call-provider";
+import { sourceApiOf } from "../views";
 
 /** The list is ordered by creation, and a job may have been made this long before it finished. */
 export const LONGEST_JOB_MS = 24 * 3_600_000;
-/** Never long, since a new key ends a pause early. */
-const LONGEST_WAIT_MS = 5_000;
 
-/** Makes one call if the rate limit has room for it, and otherwise says how long to wait. */
+/** Makes one call if the rate limit has room for it, and otherwise says how long to wait, or why calls are paused. */
 export async function readList<Result>(
   source: Source,
   priority: Priority,
@@ -20,8 +19,11 @@ export async function readList<Result>(
   const list = access?.api.list;
   if (!access || !list) return new ProviderApiError("unauthorized", "The source's API key has been removed.");
   const waitMs = await reserve(access, "reads", priority);
-  if (waitMs > 0) return { waitMs: Math.min(waitMs, LONGEST_WAIT_MS) };
-  return callProvider(access, "reads", () => call(list, access.connection));
+  if (waitMs === 0) return callProvider(access, "reads", () => call(list, access.connection));
+  const pause = (await sourceApiOf(source)).problems.find(
+    ({ calls, pausedUntil }) => calls === "reads" && pausedUntil,
+  );
+  return pause ? new ProviderApiError("unavailable", pause.message) : { waitMs };
 }
 
 /** Whether every job made since that time has now been listed. */

@@ -23,7 +23,9 @@ export const searchKind: RunKind<unknown, string> = {
     const search = await db().missedSearch.findUniqueOrThrow({ where: { runId: id } });
     const { from, to, automatic } = search;
     const source = await requireSourceById(search.sourceId);
-    const page = await readList(source, "step", (list, connection) => list.page(connection, cursor));
+    // A person may try during a pause, and so learns at once whether the key is still refused.
+    const priority = cursor === null && !automatic ? "person" : "step";
+    const page = await readList(source, priority, (list, connection) => list.page(connection, cursor));
     if (page instanceof ProviderApiError) {
       // Nobody is watching an automatic search, so nobody would start it again.
       if (automatic || PASSING_FAILURES.includes(page.failure)) throw new Setback(page.message);
