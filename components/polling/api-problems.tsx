@@ -30,8 +30,7 @@ export function ApiProblemNotice({ problem, provider }: { problem: ApiProblem; p
   const { advice, needsPerson } = ADVICE[failure];
   const what = (
     <p className="wrap-anywhere">
-      {calls === "writes" ? "A redelivery" : "A poll or search"} failed <RelativeTime time={at} />
-      {!ongoing && ", and others have worked since"}. {message}
+      {calls === "writes" ? "A redelivery" : "A poll or search"} failed <RelativeTime time={at} />. {message}
     </p>
   );
   if (!ongoing) return <div className="text-muted">{what}</div>;

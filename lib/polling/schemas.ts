@@ -128,7 +128,11 @@ const problemSchema = z.object({
   ]),
   message: z.string(),
   at: isoTime,
-  ongoing: z.boolean().describe("No call has worked since."),
+  ongoing: z
+    .boolean()
+    .describe(
+      "No call has worked since. A passing failure of a read also ends once nothing waits to try again.",
+    ),
   pausedUntil: isoTime.nullable(),
 });
 export type ApiProblem = z.output<typeof problemSchema>;
