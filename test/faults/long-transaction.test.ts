@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readFeed } from "@/lib/forwarding/feed";
-import { concerns } from "@/lib/overview/attention";
+import { feedStall } from "@/lib/forwarding/feed-stall";
+import { concerns, dismissConcern } from "@/lib/overview/attention";
 import { useForwarding } from "../forwarding/support";
 import { deliver, sumeJob } from "../ingest/support";
 import { until } from "../support/waiting";
@@ -28,7 +29,9 @@ test("a long transaction in another database that stops the outcome feed needs a
     /Postgres process \d+, in the database postgres,/.test((await stalls())[0]?.detail ?? ""),
   );
 
+  expect([await dismissConcern("feed_stalled:0"), await stalls()]).toEqual([{ dismissed: true }, []]);
+
   await end();
   await until(async () => (await readFeed(nextCursor, 50)).data.length === 1);
-  expect(await stalls()).toEqual([]);
+  expect(await feedStall()).toBeUndefined();
 });

@@ -19,7 +19,7 @@ export async function refuseWhileInUse(client: pg.Client): Promise<void> {
   await client.query(`BEGIN; SELECT pg_sleep(${QUIET_SECONDS})`);
   const { rowCount } = await client.query(
     `SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name ~ $2
-       AND (pg_backend_pid() = $1 OR state <> 'idle' OR state_change > now())`,
+       AND pid <> pg_backend_pid() AND (pg_backend_pid() = $1 OR state <> 'idle' OR state_change > now())`,
     [announcedProcessId(client), ANY_APPLICATION_NAME],
   );
   await client.query("COMMIT");
