@@ -62,3 +62,17 @@ test("a stalled sender loses its share of memory only when another is waiting", 
   await vi.advanceTimersByTimeAsync(4_500);
   await turnedAway;
 });
+
+test("it is refusing from a refusal until the next commit", async () => {
+  const queue = new GroupCommit<boolean, boolean>({
+    write: async (items) => (items.includes(false) ? Promise.reject(new Error("No.")) : items),
+    bytesOf: () => 1,
+    maxQueuedBytes: 100_000,
+    deadlineMs: 60_000,
+  });
+  expect(queue.isRefusing).toBe(false);
+  await expect(queue.add(false)).rejects.toThrow("No.");
+  expect(queue.isRefusing).toBe(true);
+  await queue.add(true);
+  expect(queue.isRefusing).toBe(false);
+});
