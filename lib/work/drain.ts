@@ -59,10 +59,13 @@ async function keepDraining<Item, Result>(drain: Drain<Item, Result>, claim: Cla
 
   async function handle(item: Item): Promise<void> {
     underWay.push(item);
-    await drain.handle(item, claim.lost).then((result) => {
+    try {
+      const result = await drain.handle(item, claim.lost);
       // One that we cut off says nothing of the other side.
       if (!claim.lost.aborted) handled.push({ item, result });
-    }, fail);
+    } catch (error) {
+      fail(error);
+    }
     underWay.splice(underWay.indexOf(item), 1);
     startWaiting();
     if (waiting.length <= READ_AHEAD / 2) claim.bell.ring();

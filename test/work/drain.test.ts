@@ -91,3 +91,16 @@ test("a row that does not fit is passed by later ones", async () => {
   await work.run(claimOn(1));
   expect(state.started).toEqual([0, 2, 3, 1]);
 });
+
+test("a handler that throws before it has begun leaves its row due, and frees its place", async () => {
+  let calls = 0;
+  const { state, work } = numbers(1, {
+    handle(item) {
+      if (++calls === 1) throw new Error("Once");
+      return Promise.resolve(item);
+    },
+  });
+  await work.run(claimOn(1));
+  await work.run(claimOn(1));
+  expect([calls, state.due.size]).toEqual([2, 0]);
+});
