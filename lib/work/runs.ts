@@ -8,6 +8,8 @@ import type { Work } from "./work";
 export const RUNS = "runs";
 const RETRIES = { firstSeconds: 1, longestSeconds: 30 };
 const MAX_FAILURES = 10;
+/** Enough for the longest wait, and it leaves tries for a failure of another kind. */
+const MAX_COUNTED_SETBACKS = 5;
 
 /** A failure that is worth waiting out, however long it lasts. The run shows its message meanwhile. */
 export class Setback extends Error {}
@@ -88,7 +90,11 @@ function noteFailure(claim: Claim, failures: number, error: unknown): Promise<vo
     const shown = error instanceof Setback ? error.message : null;
     await client.bulkRun.updateMany({
       where: { id, state: "running" },
-      data: { failures, wakeAt, error: shown },
+      data: {
+        failures: shown === null ? failures : Math.min(failures, MAX_COUNTED_SETBACKS),
+        wakeAt,
+        error: shown,
+      },
     });
     if (error instanceof AppError) await endRun(id, "failed", error.message, client);
     else if (shown === null && failures >= MAX_FAILURES) {
