@@ -41,7 +41,8 @@ export async function dueDestinations(): Promise<number[]> {
 
 /**
  * The oldest forwards go first, but the newest take turns with them, so that a fresh one does not wait behind
- * a backlog. The newest also makes the best probe, since those before it may be what the app chokes on.
+ * a backlog. Chance decides which side begins, since a slow app may take only the first of each read.
+ * The newest also makes the best probe, since those before it may be what the app chokes on.
  */
 const readDue = defineRoutine<PackedEvents>({
   name: "due_forwards",
@@ -71,9 +72,9 @@ const readDue = defineRoutine<PackedEvents>({
           'id', id, 'resends', resends, 'failures', failures, 'failingSince', failing_since,
           'waitedMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
         FROM (
-          SELECT *, 2 * row_number() OVER (ORDER BY due_at, id) AS turn FROM oldest
+          SELECT *, row_number() OVER (ORDER BY due_at, id) + random() AS turn FROM oldest
           UNION ALL
-          SELECT *, 2 * row_number() OVER (ORDER BY due_at DESC, id DESC) - 1 FROM newest
+          SELECT *, row_number() OVER (ORDER BY due_at DESC, id DESC) + random() FROM newest
         ) AS due ORDER BY turn LIMIT wanted
       ) ${packEvents("chosen.turn")};
     END;`,
