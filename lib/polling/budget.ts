@@ -30,13 +30,13 @@ export function secondsPerCall(api: ProviderApi, budget: Budget): number {
   return (requests * 60) / (api.rateLimit[budget] * SHARE_OF_LIMIT);
 }
 
-/** How many polls could be reserved at this moment. */
-export async function roomForPolls(access: ApiAccess): Promise<number> {
+/** How many reads of this priority could be reserved at this moment. */
+export async function roomForReads(access: ApiAccess, priority: Priority): Promise<number> {
   const [row] = await db().$queryRaw<{ secondsSpent: number; isPaused: boolean | null }[]>`
     SELECT greatest(0, date_part('epoch', spent_until - now())) AS "secondsSpent",
       fingerprint = ${fingerprintOf(access)} AND paused_until > now() AS "isPaused"
     FROM api_budgets WHERE source_id = ${access.source.id} AND budget = 'reads'`;
-  const secondsLeft = row?.isPaused ? 0 : SECONDS_AHEAD.poll - (row?.secondsSpent ?? 0);
+  const secondsLeft = row?.isPaused ? 0 : SECONDS_AHEAD[priority] - (row?.secondsSpent ?? 0);
   return Math.max(0, Math.ceil(secondsLeft / secondsPerCall(access.api, "reads")));
 }
 

@@ -1,7 +1,7 @@
 import { db } from "@/lib/db/client";
 import { requireSourceById } from "@/lib/sources/cache";
 import { type ApiAccess, apiAccess, sourcesWithKey } from "./api-access";
-import { reserve, roomForPolls } from "./budget";
+import { reserve, roomForReads } from "./budget";
 import { concurrencyOf } from "./concurrency";
 import type { Schedule } from "./policy";
 import { POLL_REASONS } from "./schemas";
@@ -27,7 +27,7 @@ export async function dueSources(): Promise<number[]> {
   const withRoom: number[] = [];
   for (const access of keyed) {
     const { id } = access.source;
-    if (due.some((source) => source.id === id) && (await roomForPolls(access)) > 0) withRoom.push(id);
+    if (due.some((source) => source.id === id) && (await roomForReads(access, "poll")) > 0) withRoom.push(id);
   }
   return withRoom;
 }
@@ -62,7 +62,7 @@ export async function duePolls(sourceId: number, taken: DuePoll[], limit: number
   const access = apiAccess(await requireSourceById(sourceId));
   if (!access) return { items: [], concurrency: 0 };
   const concurrency = concurrencyOf(access);
-  const wanted = Math.min(limit, concurrency - taken.length, await roomForPolls(access));
+  const wanted = Math.min(limit, concurrency - taken.length, await roomForReads(access, "poll"));
   const takenIds = taken.map(({ jobId }) => jobId);
   const due = wanted > 0 ? await readDue(sourceId, takenIds, wanted) : [];
   const isReserved = due.length > 0 && (await reserve(access, "reads", "poll", due.length)) === 0;

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { resetSettings } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { concerns } from "@/lib/overview/attention";
@@ -16,6 +16,7 @@ import { readWebhookUrl } from "@/lib/providers/shared/lists";
 import { eraseJob } from "@/lib/retention/erase";
 import { removeJobs } from "@/lib/retention/remove-jobs";
 import { createSource } from "@/lib/sources/create";
+import { deleteSource } from "@/lib/sources/delete";
 import { prepareSources } from "@/lib/sources/prepare";
 import { updateSource } from "@/lib/sources/update";
 import { sourceView } from "@/lib/sources/views";
@@ -155,6 +156,31 @@ test("a webhook that may be on its way is waited for, and a job that arrives or 
   await revisitNow(source);
   expect(await foundIds(source)).toEqual([lost.id]);
   expect(sim.calls.filter(({ path }) => path.includes(late.id))).toEqual([]);
+  expect(await db().unfinishedJob.count({ where: { sourceId: source.id } })).toBe(0);
+});
+
+test("unfinished jobs are left alone while the rate limit has no room for them", async () => {
+  const { sim, source } = await behindTunnel();
+  const where = { sourceId: source.id };
+  for (let count = 0; count < 5; count++) sim.createJob();
+  await checkNow(source);
+  await db().apiBudget.updateMany({ where, data: { spentUntil: minutesAgo(-5) } });
+  await revisitNow(source);
+  expect(await db().unfinishedJob.count({ where: { ...where, dueAt: new Date(0) } })).toBe(5);
+});
+
+test("the work on a source ends if it is deleted while an unfinished job is being read", async () => {
+  const { sim, source } = await behindTunnel();
+  sim.createJob();
+  await checkNow(source);
+  const list = source.provider.api!.list!;
+  const entry = vi.spyOn(list, "entry").mockImplementationOnce(async (...call) => {
+    await deleteSource(source.slug);
+    return list.entry(...call);
+  });
+  await revisitNow(source);
+  expect(entry).toHaveBeenCalled();
+  entry.mockRestore();
   expect(await db().unfinishedJob.count({ where: { sourceId: source.id } })).toBe(0);
 });
 

@@ -5,6 +5,8 @@ import { allSources, requireSourceById } from "@/lib/sources/cache";
 import { hasListToCheck } from "@/lib/sources/list-check";
 import type { Source } from "@/lib/sources/source";
 import { drain } from "@/lib/work/drain";
+import { apiAccess } from "../api-access";
+import { roomForReads } from "../budget";
 import { readList } from "./read-list";
 import { outstandingAmong, recover } from "./triage";
 
@@ -61,10 +63,12 @@ export const revisitingUnfinished = drain({
   },
 
   async due(sourceId, taken: { sourceId: number; jobId: string }[], limit) {
+    const access = apiAccess(await requireSourceById(sourceId));
+    const room = access ? await roomForReads(access, "bulk") : 0;
     const items = await db().unfinishedJob.findMany({
       where: { sourceId, dueAt: { lte: new Date() }, jobId: { notIn: taken.map(({ jobId }) => jobId) } },
       orderBy: { dueAt: "asc" },
-      take: limit,
+      take: Math.max(0, Math.min(limit, room - taken.length)),
     });
     return { items, concurrency: REVISITS_AT_ONCE };
   },
@@ -72,10 +76,13 @@ export const revisitingUnfinished = drain({
   handle: ({ sourceId, jobId }) => revisit(sourceId, jobId),
 
   async settle(client, sourceId, handled) {
+    const source = (await allSources()).find(({ id }) => id === sourceId);
+    // It has been deleted, and its rows with it.
+    if (!source) return;
     const read = handled.flatMap(({ item, result }) =>
       result && "jobId" in result ? { ...result, jobId: item.jobId } : [],
     );
-    await recoverOrRevisit(client, await requireSourceById(sourceId), read);
+    await recoverOrRevisit(client, source, read);
     for (const { item, result } of handled) {
       const where = { sourceId, jobId: item.jobId };
       if (result === null) await client.unfinishedJob.deleteMany({ where });
