@@ -12,7 +12,6 @@ export const jobForwardingSchema = z
   .object({ state: z.enum(FORWARD_STATES), attempts: z.number() })
   .nullable()
   .describe("The worst state and the most attempts among the job's forwards; null if it has none.");
-export type JobForwarding = z.infer<typeof jobForwardingSchema>;
 
 export const forwardingFilterFields = {
   forwarding: word([...FORWARD_STATES, "none"])
@@ -77,7 +76,6 @@ export const destinationSchema = z.object({
 export type Destination = z.infer<typeof destinationSchema>;
 export const destinationListSchema = pageOf(destinationSchema);
 export const destinationWithSecretSchema = destinationSchema.extend({ secret: z.string() });
-export type DestinationWithSecret = z.infer<typeof destinationWithSecretSchema>;
 
 export const answerSchema = z.object({
   status: z.number().nullable().describe("Null when no answer came."),

@@ -101,7 +101,6 @@ export type SourceView = z.output<typeof sourceSchema>;
 export const addedSecretSchema = sourceSchema.extend({
   alreadyLive: z.boolean().describe("The source had this secret already, so nothing changed."),
 });
-export type AddedSecret = z.output<typeof addedSecretSchema>;
 
 export const providerSchema = z.object({
   name: z.enum(PROVIDER_NAMES),
