@@ -38,6 +38,7 @@ async function keepDraining<Item, Result>(drain: Drain<Item, Result>, claim: Cla
   let waiting: { item: Item; readAt: number }[] = [];
   let concurrency = 1;
   let busyAt = performance.now();
+  let hasBacklog = false;
   let hasFailed = false;
 
   function fail(error: unknown): void {
@@ -84,17 +85,16 @@ async function keepDraining<Item, Result>(drain: Drain<Item, Result>, claim: Cla
     return true;
   }
 
-  /** Returns whether there is a backlog. */
-  async function read(): Promise<boolean> {
+  async function read(): Promise<void> {
     startWaiting();
-    if (!claim.carryOn || waiting.length > READ_AHEAD / 2) return false;
+    if (!claim.carryOn || waiting.length > READ_AHEAD / 2) return;
     const taken = [...underWay, ...[...waiting, ...handled].map(({ item }) => item)];
     const due = await drain.due(id, taken, READ_AHEAD);
     const readAt = performance.now();
     concurrency = due.concurrency;
     waiting.push(...due.items.map((item) => ({ item, readAt })));
     startWaiting();
-    return due.items.length >= READ_AHEAD;
+    hasBacklog = due.items.length >= READ_AHEAD;
   }
 
   for (;;) {
@@ -102,8 +102,9 @@ async function keepDraining<Item, Result>(drain: Drain<Item, Result>, claim: Cla
     hasFailed = false;
     try {
       // In this order, nothing more is read while what has been done cannot be recorded.
-      const isMoving = (await settle()) || underWay.length < concurrency;
-      const hasBacklog = isMoving && (await read());
+      const hasSettled = await settle();
+      const isFull = concurrency > 0 && underWay.length >= concurrency;
+      if (hasSettled || !isFull) await read();
       if (!hasBacklog) await sleep(GATHER_MS);
     } catch (error) {
       fail(error);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { getBulkRun } from "@/lib/bulk/runs";
 import { db } from "@/lib/db/client";
@@ -152,7 +153,7 @@ test("a poison event neither stalls the rest nor is retried with each of them", 
   expect((await requireDestination(app.id)).failingSince).toBeNull();
 });
 
-test("hanging destinations, more than the worker has slots, hold up no other; nor does one request its neighbours", async () => {
+test("thirty hanging destinations hold up no other; nor does one request its neighbours", async () => {
   const hanging = await addApp();
   Object.assign(hanging, { secret: null, answer: { hang: true } });
   for (let index = 1; index < 30; index++) await createDestination({ name: "Hangs", url: hanging.url });
@@ -180,4 +181,18 @@ test("a fresh forward goes beside a backlog, not behind it", async () => {
   await afterAttempts(app.id, "fresh", 1);
   expect(await forwardsIn(app.id, "pending")).toBeGreaterThan(400);
   expect(app.received.map(({ json }) => json.data.jobId)).toContain("old-0");
+});
+
+test("resuming does not wait for a request that hangs", async () => {
+  const app = await addApp();
+  app.answer = ({ json }) => ({ hang: json.data.jobId === "hangs" });
+  await deliver("sume", sumeJob("hangs"));
+  await until(() => app.received.length);
+  await updateDestination(app.id, { paused: true });
+  await deliver("sume", sumeJob("resumed"));
+  // Long enough for the sender to have seen the pause.
+  await sleep(600);
+  await updateDestination(app.id, { paused: false });
+  await afterAttempts(app.id, "resumed", 1);
+  expect(await forwardsIn(app.id, "pending")).toBe(1);
 });
