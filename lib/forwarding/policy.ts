@@ -8,6 +8,7 @@ export const GIVE_UP_AFTER_SECONDS = 3 * 86_400;
 
 /** After this many failures in a row the circuit breaker opens: untried forwards go one at a time, as probes. */
 const FAILURES_TO_OPEN = 20;
+const LONG_OUTAGE_SECONDS = 60;
 
 type Attempt = Pick<Posted, "error" | "connected" | "retryAfterSeconds">;
 
@@ -60,9 +61,10 @@ export function breakerAfter(breaker: Breaker, forward: Failing, attempt: Attemp
 
 /**
  * When a destination in this state answers again, the forwards that began to fail at or after the returned time
- * are due at once. After a failure shorter than a first retry's wait, there are none.
+ * are due at once. Earlier ones join them only after a long outage, or an app that flaps would undo their backoff.
  */
 export function retryFrom({ probeAt, failingSince }: Breaker, now: Date): Date | null {
-  if (probeAt) return new Date(0);
-  return failingSince && differenceInSeconds(now, failingSince) >= RETRIES.firstSeconds ? failingSince : null;
+  const seconds = failingSince ? differenceInSeconds(now, failingSince) : 0;
+  if (probeAt) return seconds >= LONG_OUTAGE_SECONDS ? new Date(0) : failingSince;
+  return seconds >= RETRIES.firstSeconds ? failingSince : null;
 }

@@ -59,7 +59,8 @@ test.each([
   ["no failure", CLOSED, null],
   ["a moment's failure", closed(3, -2), null],
   ["an outage", closed(3, -60), at(-60)],
-  ["an open breaker", open(-2), new Date(0)],
+  ["a breaker that has just opened", open(-2), at(-2)],
+  ["a breaker that has been open for a minute", open(-60), new Date(0)],
 ])("the retries that a success after %s brings forward", (_, breaker, since) => {
   expect(retryFrom(breaker, NOW)).toEqual(since);
 });
