@@ -51,7 +51,7 @@ const readDue = defineRoutine<PackedEvents>({
   body: `
     DECLARE next_probe timestamptz := (SELECT probe_at FROM destinations WHERE id = destination);
     BEGIN
-      RETURN QUERY
+      RETURN QUERY ${packEvents(`
       WITH oldest AS (
         (SELECT * FROM forwards
          WHERE destination_id = destination AND state = 'pending' AND due_at <= now() AND id <> ALL (taken)
@@ -67,16 +67,15 @@ const readDue = defineRoutine<PackedEvents>({
           AND id <> ALL (taken || ARRAY(SELECT id FROM oldest))
         ORDER BY due_at DESC, id DESC
         LIMIT CASE WHEN next_probe IS NULL THEN wanted / 4 ELSE (may_probe AND next_probe <= now())::int END
-      ), chosen AS (
-        SELECT source_id, job_id, event_key, turn, json_build_object(
-          'id', id, 'resends', resends, 'failures', failures, 'failingSince', failing_since,
-          'waitedMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
-        FROM (
-          SELECT *, row_number() OVER (ORDER BY due_at, id) + random() AS turn FROM oldest
-          UNION ALL
-          SELECT *, row_number() OVER (ORDER BY due_at DESC, id DESC) + random() FROM newest
-        ) AS due ORDER BY turn LIMIT wanted
-      ) ${packEvents("chosen.turn")};
+      )
+      SELECT source_id, job_id, event_key, turn, json_build_object(
+        'id', id, 'resends', resends, 'failures', failures, 'failingSince', failing_since,
+        'waitedMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
+      FROM (
+        SELECT *, row_number() OVER (ORDER BY due_at, id) + random() AS turn FROM oldest
+        UNION ALL
+        SELECT *, row_number() OVER (ORDER BY due_at DESC, id DESC) + random() FROM newest
+      ) AS due ORDER BY turn LIMIT wanted`)};
     END;`,
 });
 

@@ -19,14 +19,12 @@ const changesAfter = defineRoutine<PackedEvents>({
   parameters: "after_xid bigint, after_seq bigint, wanted int",
   returns: PACKED_EVENTS,
   body: `
-    RETURN QUERY
-    WITH chosen AS (
-      SELECT *, json_build_object('xid', xid, 'seq', seq) AS extra FROM outcome_changes
+    RETURN QUERY ${packEvents(`
+      SELECT *, (xid, seq) AS turn, json_build_object('xid', xid, 'seq', seq) AS extra FROM outcome_changes
       WHERE (xid, seq) > (after_xid, after_seq)
         -- A transaction that is still open can add rows only at or above this.
         AND xid < pg_snapshot_xmin(pg_current_snapshot())::text::bigint
-      ORDER BY xid, seq LIMIT wanted
-    ) ${packEvents("chosen.xid, chosen.seq")};`,
+      ORDER BY xid, seq LIMIT wanted`)};`,
 });
 
 async function positionOf(cursor: string | undefined): Promise<Position> {

@@ -68,15 +68,15 @@ export interface PackedEvents {
 export const PACKED_EVENTS = "uid text, events text, bodies bytea";
 
 /**
- * SQL for the `PackedEvents` of `chosen`, a relation with `source_id`, `job_id`, `event_key` and a JSON
- * column `extra`. One row for the batch costs the driver far less than one for each event.
+ * SQL for the `PackedEvents` of a query that gives `source_id`, `job_id`, `event_key`, their order as `turn`,
+ * and JSON as `extra`. One row for the batch costs the driver far less than one for each event.
  */
-export const packEvents = (order: string) => `
+export const packEvents = (query: string) => `
   SELECT (SELECT uid::text FROM installation),
-    json_strip_nulls(json_agg(fields ORDER BY ${order}))::text AS events,
+    json_strip_nulls(json_agg(fields ORDER BY chosen.turn))::text AS events,
     string_agg(CASE WHEN "bodyBytes" <= ${MAX_BATCHED_BODY_BYTES}
-      THEN coalesce(event.poll_body, delivery.body) END, '' ORDER BY ${order}) AS bodies
-  FROM chosen
+      THEN coalesce(event.poll_body, delivery.body) END, '' ORDER BY chosen.turn) AS bodies
+  FROM (${query}) AS chosen
   -- Each LIMIT keeps a join a lookup by key, even in a plan that was made while the tables were small.
   CROSS JOIN LATERAL (
     SELECT * FROM events WHERE (source_id, dedupe_key) = (chosen.source_id, chosen.event_key) LIMIT 1) AS event

@@ -45,8 +45,8 @@ export async function tablesHolding(text: string, url = process.env.DATABASE_URL
 /** The body that the job's forward would be sent with now. */
 export async function forwardOf(jobId: string) {
   const packed = await db().$queryRaw<any>`
-    WITH chosen AS (SELECT *, NULL::json AS extra FROM forwards WHERE job_id = ${jobId})
-    ${Prisma.raw(packEvents("chosen.id"))}`;
+    WITH forward AS (SELECT *, id AS turn, NULL::json AS extra FROM forwards WHERE job_id = ${jobId})
+    ${Prisma.raw(packEvents("TABLE forward"))}`;
   const [event] = unpackEvents(packed);
   return JSON.parse(forwardBody(event!, await requireSource("sume"), event!.body)).data;
 }
