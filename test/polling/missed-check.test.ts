@@ -71,14 +71,15 @@ describe.each(["sume", "replicate"] as const)("%s", (provider) => {
     const lost = sim.createJob({ ...ended(5), webhookUrl: `${sim.webhookUrl}?order=7` });
     const runningAtFirst = sim.createJob({ ...ended(30), createdAt: minutesAgo(600) });
     sim.createJob({ ...ended(5), webhookUrl: `${TUNNEL}/api/webhooks/another` });
-    sim.createJob({ ...ended(5), webhookUrl: null });
+    const unsaid = sim.createJob({ ...ended(5), webhookUrl: null });
     for (let count = 0; count < 120; count++) sim.createJob(ended(61));
     for (let count = 0; count < 300; count++) sim.createJob(ended(3_000));
 
     await checkNow(source);
     expect(sim.calls).toHaveLength(2);
     expect((await jobIdsOf(source)).sort()).toEqual([lost.id, runningAtFirst.id].sort());
-    expect(await foundIds(source)).toEqual([]);
+    // Sume says that a job asked for no webhook; Replicate's list may just not show it.
+    expect(await foundIds(source)).toEqual(provider === "sume" ? [] : [unsaid.id]);
     await pollLater(source);
     expect(await jobOf(source, lost.id)).toMatchObject({ outcome: "completed", via: "poll" });
     expect(await checkingLists.dueKeys?.()).not.toContain(source.id);
@@ -110,7 +111,8 @@ describe.each(["sume", "replicate"] as const)("%s", (provider) => {
   test("a job that runs for days is read by itself, while checks read only the newest page", async () => {
     const { sim, source } = await behindTunnel(provider);
     const slow = sim.createJob({ createdAt: minutesAgo(50) });
-    for (let count = 0; count < 250; count++) sim.createJob({ ...ended(20), webhookUrl: null });
+    for (let count = 0; count < 250; count++)
+      sim.createJob({ ...ended(20), webhookUrl: `${TUNNEL}/api/webhooks/another` });
     await checkNow(source);
     sim.calls.length = 0;
     await checkNow(source);

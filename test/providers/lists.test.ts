@@ -25,11 +25,11 @@ test("a link to the next page cannot lead the key to another origin or path", as
   expect(other.paths).toEqual([]);
 });
 
-test("only a null webhook, or a prediction made on the website, is known to want none", async () => {
+test("only a prediction made on the website is known to want none", async () => {
   const fields = [{}, { webhook: "https://a.test/" }, { webhook: 7 }, { webhook: null }, { source: "web" }];
   const results = [...fields.map((each) => ({ ...prediction, ...each })), "odd"];
   const { jobs } = await list.page((await serverAnswering({ results })).connection, null);
-  expect(jobs.map((job) => job.mayWantWebhook)).toEqual([true, true, true, false, false]);
+  expect(jobs.map((job) => job.mayWantWebhook)).toEqual([true, true, true, true, false]);
 });
 
 test.each([{}, { results: [{ id: "p1" }] }, { results: [prediction], next: true }])(

@@ -80,8 +80,8 @@ function readListed(value: unknown): ListedJob | null {
     kind: "prediction",
     model: readName(prediction.model),
     status,
-    // A list that leaves the field out says nothing either way.
-    mayWantWebhook: webhook !== null && source !== "web",
+    // The list may never fill in `webhook`, so an empty one says nothing either way.
+    mayWantWebhook: source !== "web",
     webhookUrl: readWebhookUrl(webhook),
     createdAt,
     finishedAt: isRunning ? null : (readTime(prediction.completed_at) ?? createdAt),
