@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -5,8 +6,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
-    // The default keeps one core free, which on two cores means no overlap at all, though tests mostly wait.
-    maxWorkers: "100%",
+    // The default keeps one core free, but many tests wait for a time limit or a takeover.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: 60_000,
     // A hook that launches Landfall may first have to build it.
     hookTimeout: 300_000,

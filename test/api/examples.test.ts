@@ -65,6 +65,7 @@ test("every example on the API reference works once its capitals are filled in",
     destinations: destination.id,
     invitations: (await made("/invitations", { email: "invited@example.test" })).id,
     members: (await addMember(landfall, "member@example.test", "viewer")).id,
+    overview: "rejected:1",
     sources: source.secrets[0].id,
     tokens: (await made("/tokens", { name: "old", scopes: ["read"] })).id,
   };

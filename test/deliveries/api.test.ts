@@ -136,8 +136,8 @@ test("a bulk recovery survives kill -9 in the middle of a batch, with exact coun
 
   await landfall.kill();
   await blocker.end();
-  // Stands in for waiting out the dead process's lease.
-  await query(database.url, "UPDATE bulk_runs SET lease_until = lease_until - interval '15 s'");
+  // Stands in for waiting out the dead process's heartbeat.
+  await query(database.url, "UPDATE landfall_work.job SET heartbeat_on = heartbeat_on - interval '15 s'");
   landfall = await launchLandfall({ databaseUrl: database.url });
   await until(async () => (await progress()).state !== "running");
   expect(await progress()).toMatchObject({ state: "done", done: 1_200, tallies: { accepted: 1_200 } });
