@@ -104,3 +104,17 @@ test("the Prisma schema describes what the migrations make", async () => {
   );
   expect(stdout.replace(/^--.*$/gm, "").trim()).toBe('DROP TABLE "stray";');
 });
+
+test.each([
+  [["drain_destination", "bulk"], 0],
+  [["drain_destination", "send_email"], 1],
+])("with the tasks %j, %d schemas of the old task queue are left", async (tasks, left) => {
+  const url = await createDatabase("TEMPLATE template0");
+  await query(
+    url,
+    "CREATE SCHEMA graphile_worker; CREATE TABLE graphile_worker._private_tasks (identifier text)",
+  );
+  await query(url, "INSERT INTO graphile_worker._private_tasks SELECT unnest($1::text[])", [tasks]);
+  await migrate(url);
+  expect(await query(url, "SELECT FROM pg_namespace WHERE nspname = 'graphile_worker'")).toHaveLength(left);
+});

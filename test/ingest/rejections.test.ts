@@ -53,7 +53,7 @@ test("rejections count as retries before and after their job arrives, and never 
   });
 });
 
-test("a claim that raced with its job is added by the sweep", async () => {
+test("a claim that raced with its job is added later", async () => {
   await deliver("sume", sumeJob("raced"));
   await db().retryClaim.create({
     data: { sourceId: (await jobNamed("raced"))!.sourceId, jobId: "raced", count: 2 },
