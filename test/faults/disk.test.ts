@@ -14,7 +14,7 @@ import { smallDisk } from "./small-disk";
 import { addApp, allDelivered, healthOf, launch, sendMany } from "./support";
 
 const OPTIONS = { timeout: TIME_LIMIT_MS };
-const JOBS = LONG ? 3_000 : 300;
+const JOBS = LONG ? 3_000 : 500;
 
 test(
   "the private Postgres's disk warns as it fills; when full, Landfall still starts and backs up",
@@ -85,8 +85,8 @@ test(
       "SELECT count(*)::int AS recorded FROM forward_attempts",
     ).catch(() => [{ recorded: 0 }]);
     expect(recorded).toBeLessThan(JOBS);
-    // Only those that had been read by the time that recording failed.
-    expect(app.received.length).toBeLessThanOrEqual(recorded + 250);
+    // The batch that could not be recorded, and what had been read behind it: 160 each at most.
+    expect(app.received.length).toBeLessThanOrEqual(recorded + 320);
     expect(new Set(app.received.map(({ id }) => id)).size).toBe(app.received.length);
 
     disk.clear();
