@@ -2,7 +2,7 @@
 
 import { BookOpen, CircleUser, KeyRound, LogOut } from "lucide-react";
 import { useId, useRef, useState } from "react";
-import { api } from "@/components/ui/api";
+import { api, leaveForSignIn } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { useCanWrite, useMe } from "@/components/ui/can-write";
@@ -21,7 +21,7 @@ export function AccountMenu() {
   const canWrite = useCanWrite();
   const signOut = useAction({
     mutationFn: () => api("POST", "/api/auth/sign-out"),
-    onSuccess: () => location.assign("/sign-in"),
+    onSuccess: () => leaveForSignIn(null),
   });
   return (
     <>

@@ -43,6 +43,17 @@ export const apiUrl = <Path extends string>(path: ApiPath<"GET", Path>) => urlOf
 /** Changing a password replaces the session, so a read that overlaps it may be refused for the old one. */
 let sessionChangedAt = 0;
 
+/** Each further refusal would start the navigation anew, so that on a slow link it might never end. */
+let isLeaving = false;
+
+export function leaveForSignIn(next: string | null): void {
+  if (isLeaving || location.pathname === "/sign-in") return;
+  isLeaving = true;
+  // The Back button may bring this page back as it was.
+  addEventListener("pagehide", () => (isLeaving = false), { once: true });
+  location.assign(withQuery("/sign-in", { next }));
+}
+
 /** Resolves only with a 2xx. */
 export async function apiFetch(path: string, init?: RequestInit): Promise<Response> {
   const sentAt = performance.now();
@@ -53,9 +64,8 @@ export async function apiFetch(path: string, init?: RequestInit): Promise<Respon
   if (!response) throw new ApiError(0, "unreachable", "Landfall did not answer. Check that it is running.");
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  if (error?.code === "unauthorized" && sentAt >= sessionChangedAt && location.pathname !== "/sign-in") {
-    location.assign(withQuery("/sign-in", { next: location.pathname + location.search }));
-  }
+  if (error?.code === "unauthorized" && sentAt >= sessionChangedAt)
+    leaveForSignIn(location.pathname + location.search);
   const message = error?.message ?? `The server answered ${response.status}.`;
   throw new ApiError(response.status, error?.code ?? "internal", message);
 }

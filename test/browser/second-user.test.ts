@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { expectAccessible, useBrowser } from "../support/browser";
@@ -31,8 +32,17 @@ test("an open tab follows a promotion, a demotion and a removal", async () => {
   await button(page, "New token").waitFor();
   await landfall.api("PATCH", `/members/${member.id}`, { role: "viewer" });
   await page.getByText("You are a viewer.").waitFor();
+
+  // The page is slow to come, so more of the old one's reads are refused meanwhile.
+  let navigations = 0;
+  await page.route("**/sign-in?*", async (route) => {
+    navigations++;
+    await sleep(2500);
+    await route.continue();
+  });
   await landfall.api("DELETE", `/members/${member.id}`);
   await page.waitForURL(/\/sign-in/);
+  expect(navigations).toBe(1);
 });
 
 test("removing an admin lists their tokens, and revokes the admin ones and those that are ticked", async () => {
