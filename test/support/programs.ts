@@ -1,5 +1,12 @@
 import { findOnPath, findOrInstall, type Packages } from "@/lib/runtime/install";
 
+const BROWSERS = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "Google Chrome",
+];
 const MORE_DIRS = ["/usr/sbin", "/Applications/Google Chrome.app/Contents/MacOS"];
 
 /** The tests run a copy of their own, so the system-wide server that Debian's package starts is stopped again. */
@@ -10,7 +17,8 @@ const server = (name: string): Packages => ({
 
 /** What the tests run besides Node and Postgres. */
 const PROGRAMS = {
-  chromium: { apt: { name: "chromium" }, brew: "--cask google-chrome" },
+  // It takes a third less processor time than the whole browser.
+  chromium: { apt: { name: "chromium-headless-shell" }, brew: "--cask google-chrome" },
   nginx: server("nginx"),
   pgbouncer: server("pgbouncer"),
   openssl: { apt: { name: "openssl" }, brew: "openssl" },
@@ -21,8 +29,9 @@ export type Program = keyof typeof PROGRAMS;
 
 function find(program: Program): string | undefined {
   if (program === "chromium" && process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH;
-  const aliases = program === "chromium" ? ["chromium-browser", "google-chrome", "Google Chrome"] : [];
-  return [program, ...aliases].map((name) => findOnPath(name, MORE_DIRS)).find(Boolean);
+  return (program === "chromium" ? BROWSERS : [program])
+    .map((name) => findOnPath(name, MORE_DIRS))
+    .find(Boolean);
 }
 
 export function pathOf(program: Program): string {
