@@ -1,8 +1,6 @@
-import { differenceInSeconds } from "date-fns";
 import { log } from "@/lib/common/log";
 import { db } from "@/lib/db/client";
-import { GIVE_UP_AFTER_SECONDS, RETRIES } from "@/lib/forwarding/policy";
-import { backoffSeconds } from "@/lib/work/backoff";
+import { forwardAfter } from "@/lib/forwarding/policy";
 import { drain } from "@/lib/work/drain";
 import { type Phase, sendMessage } from "./message";
 
@@ -41,18 +39,23 @@ export const sendingAlerts = drain({
 
   async settle(client, channelId, handled) {
     for (const { item, result } of handled) {
-      const { id, alertId, createdAt } = item;
-      const { error, retryAfterSeconds } = result;
-      await client.alertChannel.updateMany({ where: { id: channelId }, data: { lastError: error } });
-      if (error && differenceInSeconds(Date.now(), createdAt) < GIVE_UP_AFTER_SECONDS) {
-        const attempts = item.attempts + 1;
-        const dueAt = new Date(Date.now() + backoffSeconds(RETRIES, attempts, retryAfterSeconds) * 1000);
-        await client.alertMessage.updateMany({ where: { id }, data: { attempts, dueAt } });
-      } else {
-        if (error)
-          log().warn({ channel: channelId, alert: alertId, cause: error }, "Gave up on an alert message");
-        await client.alertMessage.deleteMany({ where: { id } });
+      const { id, alertId, attempts, createdAt } = item;
+      const next = forwardAfter({ failures: attempts, failingSince: createdAt }, result, new Date());
+      if (next.state === "retrying") {
+        await client.alertMessage.updateMany({
+          where: { id },
+          data: { attempts: next.failures, dueAt: next.dueAt },
+        });
+        continue;
       }
+      if (next.state === "dead")
+        log().warn(
+          { channel: channelId, alert: alertId, cause: result.error },
+          "Gave up on an alert message",
+        );
+      await client.alertMessage.deleteMany({ where: { id } });
     }
+    const lastError = handled.at(-1)?.result.error;
+    await client.alertChannel.updateMany({ where: { id: channelId }, data: { lastError } });
   },
 });

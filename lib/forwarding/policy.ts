@@ -3,7 +3,7 @@ import { LONGEST_WAIT_SECONDS } from "@/lib/http/retry-after";
 import { backoffSeconds } from "@/lib/work/backoff";
 import type { Posted } from "./post";
 
-export const RETRIES = { firstSeconds: 5, longestSeconds: LONGEST_WAIT_SECONDS };
+const RETRIES = { firstSeconds: 5, longestSeconds: LONGEST_WAIT_SECONDS };
 export const GIVE_UP_AFTER_SECONDS = 3 * 86_400;
 
 /** After this many failures in a row the circuit breaker opens: untried forwards go one at a time, as probes. */
