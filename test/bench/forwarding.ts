@@ -10,7 +10,7 @@ import { type App, addDestination, latencyFigure, startApp } from "./app";
 import { type Figure, rateFigure } from "./figure";
 import { launchInUse, portTarget } from "./ingest";
 import { median } from "./load";
-import { compare, loadRound } from "./target";
+import { compare, loadRound, untilQuiet } from "./target";
 
 const BACKLOG = 8_000;
 const ROUNDS = 3;
@@ -31,6 +31,7 @@ async function landfallRound(landfall: Landfall, simulator: Simulator, app: App,
   const setPaused = (paused: boolean) => landfall.api("PATCH", `/destinations/${destinationId}`, { paused });
   await setPaused(true);
   await loadRound(portTarget(landfall, simulator), BACKLOG, { seconds: 120 });
+  await untilQuiet(landfall);
   return drainRate(
     app,
     () => setPaused(false),
@@ -45,6 +46,7 @@ async function baselineRound(databaseUrl: string, app: App, round: number) {
     data: { id: `msg_${round}_${n}`, body: app.sample },
   }));
   const unfinished = "SELECT FROM pgboss.job WHERE name = 'forward' AND state < 'completed'";
+  await untilQuiet({});
   return drainRate(app, () => boss.insert("forward", jobs), databaseUrl, unfinished).finally(() =>
     boss.stop(),
   );

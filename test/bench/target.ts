@@ -70,7 +70,7 @@ export async function loadRound(
 }
 
 /** What a round leaves behind (commands, index merges, vacuum) must not be charged to the next target. */
-async function untilQuiet({ databaseUrl }: Target): Promise<void> {
+export async function untilQuiet({ databaseUrl }: Pick<Target, "databaseUrl">): Promise<void> {
   if (databaseUrl) await query(databaseUrl, "SELECT gin_clean_pending_list('jobs_search_idx')");
   const busyMs = () => cpus().reduce((total, { times }) => total + times.user + times.sys, 0);
   await until(async () => {
