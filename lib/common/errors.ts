@@ -6,6 +6,8 @@ export const ERROR_STATUS = {
   conflict: 409,
   /** The action needs the source's API key. */
   no_api_key: 409,
+  /** A file that was lost, pruned or erased. */
+  gone: 410,
   too_large: 413,
   rate_limited: 429,
   internal: 500,

@@ -1,9 +1,9 @@
 import { isIP, isIPv6 } from "node:net";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
 import { databaseUrlSchema } from "./database-url";
+import { fileSettings, resolveFolder } from "./file-settings";
 import { originSchema } from "./origin";
 import { processWide } from "./process-wide";
 import { proxyVariables } from "./proxy-variables";
@@ -30,7 +30,7 @@ const host = z
 
 const LENGTH_RULE = "must have 32 or more characters (try: openssl rand -hex 32)";
 
-const folder = z.string().transform((text) => resolve(text.replace(/^~(?=$|\/)/, homedir())));
+const folder = z.string().transform(resolveFolder);
 
 const environmentSchema = z.object({
   PORT: port.default(3000),
@@ -50,6 +50,7 @@ const environmentSchema = z.object({
   LANDFALL_API_TOKEN: keyText.min(32, LENGTH_RULE).optional(),
   LANDFALL_ROLE: word(["all", "web", "worker"]).default("all"),
   LANDFALL_LOG_LEVEL: word(["debug", "info", "warn", "error", "silent"]).default("info"),
+  ...fileSettings,
   ...proxyVariables.shape,
 });
 
@@ -81,6 +82,8 @@ export function listenerUrl(host: string, port: number): string {
 
 function readSettings() {
   const env = readEnvironment(environmentSchema);
+  const dataDir = env.LANDFALL_DATA_DIR ?? defaultDataDir();
+  const store = env.LANDFALL_FILES ?? { folder: join(dataDir, "files") };
   return {
     port: env.PORT,
     host: env.HOST,
@@ -88,7 +91,12 @@ function readSettings() {
     webhookHost: env.LANDFALL_WEBHOOK_HOST ?? env.HOST,
     databaseUrl: env.DATABASE_URL,
     dbConnections: env.LANDFALL_DB_CONNECTIONS,
-    dataDir: env.LANDFALL_DATA_DIR ?? defaultDataDir(),
+    dataDir,
+    /** Null when copying is off. */
+    store: store === "off" ? null : store,
+    privateFileHosts: env.LANDFALL_FILES_PRIVATE_HOSTS,
+    maxFileBytes: env.LANDFALL_FILES_MAX_SIZE,
+    minFree: env.LANDFALL_FILES_MIN_FREE,
     postgresBinDir: env.LANDFALL_POSTGRES_BIN,
     secretKey: env.LANDFALL_SECRET_KEY,
     publicUrl: env.LANDFALL_PUBLIC_URL,
@@ -141,12 +149,14 @@ export function sourceEnvironment(prefix: string): { secrets: string[]; apiKey?:
   return { secrets: [...new Set(secrets.filter(Boolean))], apiKey: env.API_KEY, apiUrl: env.API_URL };
 }
 
-/** The URL to give a provider. */
-export function webhookUrl(slug: string): string {
+/** Where providers send webhooks, and apps fetch files. */
+export function publicOrigin(): string {
   const { publicUrl, webhookHost, webhookPort, localUrl } = settings();
-  const origin = publicUrl ?? (webhookPort ? listenerUrl(webhookHost, webhookPort) : localUrl);
-  return `${origin}/api/webhooks/${slug}`;
+  return publicUrl ?? (webhookPort ? listenerUrl(webhookHost, webhookPort) : localUrl);
 }
+
+/** The URL to give a provider. */
+export const webhookUrl = (slug: string) => `${publicOrigin()}/api/webhooks/${slug}`;
 
 /** An absolute link to a page; `path` starts with a slash. */
 export function dashboardLink(path: string): string {

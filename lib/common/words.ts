@@ -41,3 +41,7 @@ export type Reason = (typeof REASONS)[number];
 
 export const OUTPUT_KINDS = ["image", "video", "audio", "file"] as const;
 export type OutputKind = (typeof OUTPUT_KINDS)[number];
+
+/** Pages say "lost" for `failed`. */
+export const FILE_STATES = ["waiting", "kept", "failed", "removed"] as const;
+export type FileState = (typeof FILE_STATES)[number];

@@ -8,7 +8,16 @@ const CARRIERS = [
   { range: ipaddr.IPv6.parseCIDR("64:ff9b::/96"), at: 12 },
   { range: ipaddr.IPv6.parseCIDR("2002::/16"), at: 2 },
 ];
-const PRIVATE_RANGES = ["private", "loopback", "uniqueLocal", "carrierGradeNat", "unspecified"];
+const PRIVATE_RANGES = [
+  "private",
+  "loopback",
+  "uniqueLocal",
+  "carrierGradeNat",
+  "unspecified",
+  "deprecatedSiteLocal",
+  "multicast",
+  "broadcast",
+];
 
 export const LINK_LOCAL_REFUSAL =
   "link-local addresses are refused, since cloud metadata services live there";
@@ -26,9 +35,21 @@ export function kindOf(host: string): "name" | "link-local" | "private" | "publi
   return PRIVATE_RANGES.includes(range) ? "private" : "public";
 }
 
+/** Which addresses a call may go to. None may go to a link-local one. */
+export type Reach = "public" | "private too";
+
+export class RefusedAddress extends Error {}
+export class PrivateAddress extends RefusedAddress {}
+
 /** The guard. It leaves a name its other addresses, since a machine on a LAN often has a link-local one too. */
-export function allowedAddresses<Found extends { address: string }>(found: Found[]): Found[] {
+export function allowedAddresses<Found extends { address: string }>(
+  found: Found[],
+  reach: Reach = "private too",
+): Found[] {
   const allowed = found.filter(({ address }) => kindOf(address) !== "link-local");
-  if (allowed.length === 0) throw new Error(`Not sent: ${LINK_LOCAL_REFUSAL}`);
-  return allowed;
+  if (allowed.length === 0) throw new RefusedAddress(`Not sent: ${LINK_LOCAL_REFUSAL}`);
+  if (reach === "private too") return allowed;
+  const publicOnes = allowed.filter(({ address }) => kindOf(address) === "public");
+  if (publicOnes.length === 0) throw new PrivateAddress("Not sent: the address is private");
+  return publicOnes;
 }

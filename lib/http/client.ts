@@ -1,7 +1,8 @@
-import { type Dispatcher, fetch, ProxyAgent } from "undici";
+import { type Dispatcher, ProxyAgent } from "undici";
 import { isUntrustedCertificate, UNTRUSTED_CERTIFICATE } from "@/lib/common/certificates";
 import { errorMessage } from "@/lib/common/errors";
 import { cleanText } from "@/lib/common/text";
+import type { Reach } from "./address-guard";
 import { dispatcherFor } from "./dispatchers";
 
 const OWN_HEADERS = { "user-agent": "Landfall", "accept-encoding": "identity" };
@@ -11,6 +12,8 @@ const CAUSES: Record<string, string> = {
   ECONNRESET: "The connection was closed before an answer came",
   UND_ERR_SOCKET: "The connection was closed before an answer came",
   UND_ERR_CONNECT_TIMEOUT: "Could not connect in time",
+  UND_ERR_HEADERS_TIMEOUT: "No answer came in time",
+  UND_ERR_BODY_TIMEOUT: "The answer stalled",
   ENOTFOUND: "The host name was not found",
   EAI_AGAIN: "The host name could not be looked up",
 };
@@ -40,7 +43,7 @@ export interface Exchange {
   connected: boolean;
 }
 
-function failureOf(error: NodeJS.ErrnoException, proxied: boolean): Failure {
+export function failureOf(error: NodeJS.ErrnoException, proxied = false): Failure {
   const { code } = error;
   if (isUntrustedCertificate(code)) return { message: UNTRUSTED_CERTIFICATE };
   const message = CAUSES[code ?? ""] ?? cleanText(errorMessage(error) || (code ?? "Failed"), 200);
@@ -108,21 +111,34 @@ export function exchange(
   });
 }
 
-/** A GET whose body is the caller's to stream. The time limit ends with the headers. It follows no redirect. */
-export async function openStream(
-  url: URL,
-  { headers, timeoutMs, signal }: Required<Pick<Call, "headers" | "timeoutMs" | "signal">>,
-): Promise<Response> {
-  const slow = new AbortController();
-  const timer = setTimeout(() => slow.abort(), timeoutMs);
-  try {
-    return (await fetch(url, {
-      dispatcher: await dispatcherFor(url.origin),
-      headers: { ...OWN_HEADERS, ...headers },
-      redirect: "manual",
-      signal: AbortSignal.any([slow.signal, signal]),
-    })) as unknown as Response;
-  } finally {
-    clearTimeout(timer);
-  }
+interface StreamedCall {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: Uint8Array | string;
+  /** For the headers, and then for each part of the body. */
+  timeoutMs: number;
+  signal?: AbortSignal;
+  reach?: Reach;
 }
+
+/** One request whose reply is the caller's to read or destroy. It follows no redirect, and decodes nothing. */
+export async function openStream(
+  { origin, pathname, search }: Pick<URL, "origin" | "pathname" | "search">,
+  { method = "GET", headers, timeoutMs, reach, ...rest }: StreamedCall,
+): Promise<Dispatcher.ResponseData> {
+  const reply = await (await dispatcherFor(origin, reach)).request({
+    origin,
+    path: pathname + search,
+    method,
+    headers: { ...OWN_HEADERS, ...headers },
+    headersTimeout: timeoutMs,
+    bodyTimeout: timeoutMs,
+    ...rest,
+  });
+  // A body that is destroyed unread reports that as an error.
+  reply.body.on("error", () => {});
+  return reply;
+}
+
+/** A reply's header, or the first of several. */
+export const headerOf = ({ headers }: Pick<Exchange, "headers">, name: string) => [headers[name]].flat()[0];

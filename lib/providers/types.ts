@@ -31,14 +31,30 @@ export type Verification =
     }
   | { ok: false; reason: VerificationReason };
 
-export interface Output {
+export interface Link {
   /** Absolute, and http or https. */
   url: string;
+  needsKey: boolean;
+}
+
+/** One result of a job, as its row stores it. What the provider does not state is left out. */
+export interface Output {
+  /** Null for a result that came inline, which is known by its `sha256`. */
+  url: string | null;
   kind: OutputKind;
   /** ISO time. */
   expiresAt: string | null;
   needsKey: boolean;
+  role?: "side";
+  contentType?: string;
+  bytes?: number;
+  sha256?: string;
+  /** A second way to fetch the same result. */
+  alternate?: Link;
 }
+
+/** An inline result comes with its bytes. */
+export type ReadOutput = Output & { inline?: Buffer };
 
 export interface JobError {
   message: string;
@@ -51,7 +67,7 @@ export const OUTPUTS_DELETED = "data_removed";
 /** Every string here is already safe for Postgres: no NUL and no lone surrogate. */
 export interface JobDetails {
   model: string | null;
-  outputs: Output[];
+  outputs: ReadOutput[];
   error: JobError | null;
   costUsd: number | null;
 }

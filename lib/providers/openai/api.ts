@@ -4,8 +4,8 @@ import { readFailedRequests } from "../shared/batches";
 import { degradedBy, jobEvent } from "../shared/events";
 import { type Fields, fieldsOf, listOf, readError, readName, readTime } from "../shared/fields";
 import { callApi, requireStatus, segment } from "../shared/http";
-import { MAX_OUTPUTS } from "../shared/outputs";
-import type { JobError, JobRef, Output, ProviderApi } from "../types";
+import { distinct, inlineOutput, MAX_OUTPUTS } from "../shared/outputs";
+import type { JobError, JobRef, Output, ProviderApi, ReadOutput } from "../types";
 import { FAMILIES } from "./families";
 
 const LABEL = "OpenAI";
@@ -43,6 +43,19 @@ function readFiles(job: Fields, apiUrl: string): Output[] {
     }));
 }
 
+/** A response holds its images as base64. */
+function readImages(job: Fields): ReadOutput[] {
+  const images = listOf(job.output)
+    .slice(0, MAX_OUTPUTS)
+    .map(fieldsOf)
+    .flatMap(({ type, result, output_format: format }) => {
+      if (type !== "image_generation_call" || typeof result !== "string" || result === "") return [];
+      const subtype = format === "jpeg" || format === "webp" ? format : "png";
+      return inlineOutput(Buffer.from(result, "base64"), `image/${subtype}`);
+    });
+  return distinct(images);
+}
+
 function readVideo(job: Fields, jobUrl: string): Output[] {
   const expiresAt = readTime(job.expires_at)?.toISOString() ?? null;
   return job.status === "completed"
@@ -76,7 +89,7 @@ export const api: ProviderApi = {
       outputs:
         family.kind === "video"
           ? readVideo(job, connection.apiUrl + path)
-          : readFiles(job, connection.apiUrl),
+          : [...readImages(job), ...readFiles(job, connection.apiUrl)],
       error: readFailure(job) ?? failedRequests,
     });
     // OpenAI reports tokens, never money, so no cost is to come.

@@ -3,11 +3,11 @@ import { readFailedRequests } from "../shared/batches";
 import { degradedBy, jobEvent } from "../shared/events";
 import { type Fields, fieldsOf, isObject, listOf, readTime } from "../shared/fields";
 import { callApi, ReplyTooLargeError, requireStatus, segment } from "../shared/http";
-import type { ApiConnection, ProviderApi } from "../types";
+import type { ApiConnection, Output, ProviderApi } from "../types";
 import { DEFAULT_URL, dedupeKeyOf, OWN_ORIGINS, readDetails, TERMINAL_STATUSES } from "./read";
 
 const LABEL = "OpenRouter";
-const CONTENT_PATH = /^\/api\/v1\/videos\/[^/]+\/content$/;
+const CONTENT_PATH = /^\/api\/v1\/(videos\/[^/]+\/content|batches\/[^/]+)$/;
 const MAX_BATCH_PAGES = 5;
 
 async function findInList(connection: ApiConnection, batchId: string): Promise<Fields | undefined> {
@@ -37,6 +37,12 @@ async function getBatch(
   }
 }
 
+/** The results are inline in the batch, at any size, so the batch's own URL is their link. */
+function batchResults({ apiUrl }: ApiConnection, batchId: string): Output {
+  const url = `${apiUrl}/api/v1/batches/${segment(batchId)}`;
+  return { url, kind: "file", expiresAt: null, needsKey: true, contentType: "application/json" };
+}
+
 export const api: ProviderApi = {
   defaultUrl: DEFAULT_URL,
   rateLimit: { reads: 300, writes: 60 },
@@ -56,6 +62,7 @@ export const api: ProviderApi = {
     if (!meaning) return { finished: false, status, retryAfterSeconds: kind === "batch" ? 60 : null };
     const details = readDetails(data, connection.apiUrl);
     const failedRequests = readFailedRequests(data);
+    const hasResults = kind === "batch" && (meaning === "completed" || listOf(data.results).length > 0);
     const event = jobEvent(degradedBy(failedRequests, meaning), {
       jobId,
       kind,
@@ -63,6 +70,7 @@ export const api: ProviderApi = {
       rawEvent: status,
       occurredAt: readTime(data.finalized_at),
       ...details,
+      outputs: hasResults ? [batchResults(connection, jobId)] : details.outputs,
       error: details.error ?? failedRequests,
     });
     // A job that did not complete has no `usage` unless it is to be charged.

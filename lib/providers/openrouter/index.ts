@@ -54,7 +54,7 @@ export const openrouter: Provider = {
     steps: [
       "Create a signing secret in your OpenRouter workspace's settings. Until one exists, OpenRouter sends webhooks unsigned and they are rejected.",
       "Pass this source's URL as callback_url in each video or batch request, or make it the workspace's default. OpenRouter accepts only a public HTTPS URL.",
-      "Add an API key to poll for lost webhooks and to preview videos that need the key.",
+      "Add an API key to poll for lost webhooks and to copy videos that need the key.",
     ],
     requestExample:
       '{\n  "model": "example/video-1",\n  "prompt": "A kite over the sea",\n  "callback_url": "{url}"\n}',

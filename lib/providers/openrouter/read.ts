@@ -22,28 +22,20 @@ export const EVENTS = new Map(
 /** The value of OpenRouter's idempotency header, which is not signed and so is not read. */
 export const dedupeKeyOf = (jobId: string, status: string) => `${jobId}-${status}`;
 
-function readUrls(urls: unknown, apiUrl: string): URL[] {
-  return listOf(urls)
-    .slice(0, MAX_OUTPUTS / 2)
-    .flatMap((value) => readUrl(value, apiUrl) ?? []);
-}
-
-/** Pre-signed links first, since they need no key; then the keyed ones, which outlast them. */
+/** A video has up to two links. The pre-signed one comes first, since it needs no key; the other outlasts it. */
 function readOutputs(data: Fields, apiUrl: string): Output[] {
   const expiresAt = readTime(data.expires_at)?.toISOString() ?? null;
-  return [
-    ...readUrls(data.urls, apiUrl).map(
-      (url): Output => ({ url: url.href, kind: "video", expiresAt, needsKey: false }),
-    ),
-    ...readUrls(data.unsigned_urls, apiUrl).map(
-      (url): Output => ({
-        url: url.href,
-        kind: "video",
-        expiresAt: null,
-        needsKey: url.origin === apiUrl || OWN_ORIGINS.has(url.origin),
-      }),
-    ),
-  ];
+  const [signedUrls, unsignedUrls] = [listOf(data.urls), listOf(data.unsigned_urls)];
+  const length = Math.min(Math.max(signedUrls.length, unsignedUrls.length), MAX_OUTPUTS);
+  return Array.from({ length }, (_, index): Output[] => {
+    const signed = readUrl(signedUrls[index], apiUrl);
+    const unsigned = readUrl(unsignedUrls[index], apiUrl);
+    const alternate = unsigned
+      ? { url: unsigned.href, needsKey: unsigned.origin === apiUrl || OWN_ORIGINS.has(unsigned.origin) }
+      : undefined;
+    if (signed) return [{ url: signed.href, kind: "video", expiresAt, needsKey: false, alternate }];
+    return alternate ? [{ ...alternate, kind: "video", expiresAt: null }] : [];
+  }).flat();
 }
 
 export function readDetails(data: Fields, apiUrl: string): JobDetails {

@@ -11,9 +11,9 @@ import {
   type JobError,
   type ListedJob,
   OUTPUTS_DELETED,
-  type Output,
   type Provider,
   type ProviderApi,
+  type ReadOutput,
 } from "../types";
 
 const LABEL = "Replicate";
@@ -43,11 +43,11 @@ function kindOf({ urls, output }: Fields): string {
 }
 
 /** Replicate deletes the files of a prediction made through its API an hour after it ends. */
-function readOutputs(prediction: Fields, kind: string, finishedAt: Date | null): Output[] {
+function readOutputs(prediction: Fields, kind: string, finishedAt: Date | null): ReadOutput[] {
   const outputs = findOutputs(prediction.output);
   if (!finishedAt || prediction.source === "web" || kind === "training") return outputs;
   const expiresAt = readTime(finishedAt.getTime() + FILE_LIFETIME_MS)?.toISOString() ?? null;
-  return outputs.map((output) => (FILE_HOST.test(output.url) ? { ...output, expiresAt } : output));
+  return outputs.map((output) => (FILE_HOST.test(output.url ?? "") ? { ...output, expiresAt } : output));
 }
 
 function removalOf({ status, data_removed, output }: Fields): JobError | null {

@@ -1,8 +1,8 @@
 import { isValidJobId } from "../ids";
 import { meaningOf, readEvent } from "../shared/events";
 import { type Fields, fieldsOf, listOf, readCost, readError, readName, readTime } from "../shared/fields";
-import { MAX_OUTPUTS, publicOutput, readUrl } from "../shared/outputs";
-import type { EventMeaning, JobDetails, Output, Reading } from "../types";
+import { distinct, MAX_OUTPUTS, readOutput } from "../shared/outputs";
+import type { EventMeaning, JobDetails, Reading, ReadOutput } from "../types";
 
 export const JOB_EVENTS = new Map<string, EventMeaning>([
   ["job.completed", "completed"],
@@ -16,17 +16,17 @@ export const RUN_OUTCOMES = new Map<string, EventMeaning>([
   ["error", "failed"],
 ]);
 
-const isPoster = (artifact: unknown) => fieldsOf(artifact).stage === "poster";
-
 /** Sume may list a video's poster ahead of the video. */
-function readArtifacts(artifacts: unknown): Output[] {
-  return listOf(artifacts)
+function readArtifacts(artifacts: unknown): ReadOutput[] {
+  const outputs = listOf(artifacts)
     .slice(0, MAX_OUTPUTS)
-    .sort((a, b) => Number(isPoster(a)) - Number(isPoster(b)))
-    .flatMap((artifact) => {
-      const url = readUrl(fieldsOf(artifact).url);
-      return url ? [publicOutput(url, artifact)] : [];
+    .flatMap((artifact): ReadOutput[] => {
+      const { url, stage } = fieldsOf(artifact);
+      const output = readOutput(url, artifact);
+      if (!output) return [];
+      return [stage === "poster" ? { ...output, role: "side" } : output];
     });
+  return distinct(outputs.sort((a, b) => Number(a.role === "side") - Number(b.role === "side")));
 }
 
 /** The details in a job object, a run receipt or a webhook's payload. */
