@@ -17,6 +17,8 @@ services:
       LANDFALL_WEBHOOK_PORT: "3001"
       DATABASE_URL: postgresql://landfall:${POSTGRES_PASSWORD:?set it in .env}@postgres/landfall
       LANDFALL_SECRET_KEY: ${LANDFALL_SECRET_KEY:?set it in .env}
+    volumes:
+      - files:/home/node/files
     ports:
       - 127.0.0.1:3000:3000
       - 127.0.0.1:3001:3001
@@ -39,4 +41,5 @@ services:
       retries: 30
 
 volumes:
+  files:
   postgres:

@@ -2,6 +2,7 @@ import { db, type Queryable } from "@/lib/db/client";
 import { allSources } from "@/lib/sources/cache";
 import { destinationFindings } from "./destination-conditions";
 import { diskFindings } from "./disk-conditions";
+import { fileFindings, storeFindings } from "./file-conditions";
 import type { Finding } from "./finding";
 import { jobFindings } from "./job-conditions";
 import { sourceFindings } from "./source-conditions";
@@ -58,9 +59,13 @@ async function recordFindings(client: Queryable, findings: Finding[], at: Date):
  * return before that. Instances take turns, and none undoes what a later look has found.
  */
 export async function reviewAlerts(now = Date.now()): Promise<void> {
-  const findings = [...diskFindings(), ...(await destinationFindings(now))];
+  const findings = [...diskFindings(), ...(await storeFindings()), ...(await destinationFindings(now))];
   for (const source of await allSources()) {
-    findings.push(...(await sourceFindings(source, now)), ...(await jobFindings(source, now)));
+    findings.push(
+      ...(await sourceFindings(source, now)),
+      ...(await jobFindings(source, now)),
+      ...(await fileFindings(source, now)),
+    );
   }
   await db().$transaction((client) => recordFindings(client, findings, new Date(now)));
 }

@@ -9,6 +9,7 @@ export const ALERT_KINDS = [
   "jobs_overdue",
   "jobs_missed",
   "disk_low",
+  "files_at_risk",
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

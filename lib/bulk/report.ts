@@ -4,11 +4,11 @@ import type { BulkReport } from "./schemas";
 
 const MAX_JOBS_NAMED = 100;
 /** These need no second look, so the report only counts them. */
-const SUCCESSES = ["arrived", "polled", "delivered"];
+const SUCCESSES = ["arrived", "polled", "delivered", "kept", "already_kept", "nothing_to_copy", "opted_out"];
 
 type Group = BulkReport["results"][number] & { tallied: string[] };
 
-/** Each item's present result. A job that went to several destinations has the worst of theirs. */
+/** Each item's present result. A job that went to several destinations, or has several files, has the worst of theirs. */
 function followItems(runId: string): Promise<Group[]> {
   return db().$queryRaw<Group[]>`
     WITH followed AS (
@@ -16,10 +16,11 @@ function followItems(runId: string): Promise<Group[]> {
         CASE item.result
           WHEN 'requested' THEN coalesce(replace(redelivery.state, 'requested', 'waiting'), 'gone_meanwhile')
           WHEN 'queued' THEN coalesce(sent.state, 'gone_meanwhile')
+          WHEN 'copying' THEN coalesce(copied.state, 'gone_meanwhile')
           WHEN 'polled' THEN coalesce((SELECT 'unfinished' FROM jobs
             WHERE (source_id, job_id) = (item.source_id, item.job_id) AND outcome = 'pending'), 'polled')
           ELSE item.result END AS result,
-        coalesce(item.message, redelivery.message, sent.message) AS message
+        coalesce(item.message, redelivery.message, sent.message, copied.message) AS message
       FROM bulk_items AS item JOIN sources ON sources.id = item.source_id
       LEFT JOIN LATERAL (SELECT * FROM redelivery_states WHERE id = item.redelivery_id LIMIT 1) AS redelivery ON true
       LEFT JOIN LATERAL (
@@ -41,6 +42,11 @@ function followItems(runId: string): Promise<Group[]> {
         WHERE destination.id = ANY (item.destination_ids) AND deleted_at IS NULL
         ORDER BY array_position('{dead,retrying,paused,behind_failures,waiting,delivered}', seen.state) LIMIT 1
       ) AS sent ON true
+      LEFT JOIN LATERAL (
+        SELECT replace(state, 'failed', 'lost') AS state, error AS message FROM files
+        WHERE item.result = 'copying' AND (source_id, job_id) = (item.source_id, item.job_id) AND state <> 'removed'
+        ORDER BY array_position('{failed,waiting,kept}', state) LIMIT 1
+      ) AS copied ON true
       WHERE run_id = ${runId}::uuid
     )
     SELECT result, count(*)::int, array_agg(tallied) AS tallied,

@@ -5,6 +5,7 @@ import { connectTo } from "@/lib/db/connection";
 import { writeBackup } from "@/lib/runtime/backup/write";
 import { withExistingData } from "@/lib/runtime/database";
 import { tell, withProgress } from "@/lib/runtime/progress";
+import { filesLeftOut } from "./check-files";
 import { copyProgress } from "./copy-progress";
 import { stopRequest } from "./stop-request";
 
@@ -43,7 +44,13 @@ export async function backup(given: string | undefined, { force = false }): Prom
     const client = await connectTo(url);
     const { onRows, describe } = copyProgress();
     const write = () => writeBackup(client, { file, secretKey, onRows, signal: stopRequest() });
-    await withProgress("Backing up", write, describe).finally(() => client.end());
+    try {
+      await withProgress("Backing up", write, describe);
+      const leftOut = await filesLeftOut(client);
+      if (leftOut) tell(leftOut);
+    } finally {
+      await client.end();
+    }
   });
   tell(
     userKeepsKey

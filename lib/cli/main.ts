@@ -84,6 +84,11 @@ program
   .action(async (file, options) => (await import("./restore")).restore(file, options));
 
 program
+  .command("check-files")
+  .description("compare the kept files with the store in LANDFALL_FILES, and use that store from now on")
+  .action(async () => (await import("./check-files")).checkFiles());
+
+program
   .command("reset-password")
   .description("give an account a new random password, and sign it out everywhere")
   .argument("<email>", "the account's address")

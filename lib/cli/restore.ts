@@ -6,6 +6,7 @@ import { restoreBackup } from "@/lib/runtime/backup/restore";
 import { configuredKey, openDatabase } from "@/lib/runtime/database";
 import { tell, withProgress } from "@/lib/runtime/progress";
 import { writeKeyFile } from "@/lib/runtime/secret-key";
+import { checkRestoredFiles } from "./check-files";
 import { copyProgress } from "./copy-progress";
 
 const KEPT_KEY_ADVICE = "Set LANDFALL_SECRET_KEY to the value that it had when the backup was made.";
@@ -29,8 +30,14 @@ export async function restore(file: string, { force = false, printKey = false })
   try {
     const client = await connectTo(database.url);
     const { onRows, describe } = copyProgress();
-    const load = () => restoreBackup(client, backup, { force, onRows });
+    let files: string | undefined;
+    const beforeCommit = async () => {
+      onRows("files", 0);
+      files = await checkRestoredFiles(client);
+    };
+    const load = () => restoreBackup(client, backup, { force, onRows, beforeCommit });
     await withProgress(`Restoring the backup of ${createdAt}`, load, describe).finally(() => client.end());
+    if (files) tell(files);
     if (!databaseUrl && backupKey) writeKeyFile(dataDir, backupKey);
   } finally {
     await database.close();

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { eventRank } from "@/lib/common/event-rank";
+import { shownOutputs } from "@/lib/files/shown-outputs";
 import type { FieldIn } from "@/lib/jobs/fields";
 import { readBody } from "@/lib/providers/read-body";
 import type { Source } from "@/lib/sources/source";
@@ -15,7 +16,7 @@ function ownDetails(event: StoredEvent, source: Source, body: Buffer | undefined
   if (!reading?.ok || reading.event.jobId !== event.jobId) return {};
   const { outputs, error, degraded, overflow } = reading.event;
   return {
-    outputs: JSON.stringify(outputs),
+    outputs,
     error: JSON.stringify(error),
     degraded: degraded || undefined,
     overflow: overflow || undefined,
@@ -30,7 +31,6 @@ function writeBody(
   providerBody: Buffer | undefined,
 ): string {
   const unparsed = {
-    outputs: details.outputs ?? "[]",
     error: details.error ?? null,
     metadata: event.metadata ?? null,
     raw: providerBody?.length ? decoder.decode(providerBody) : null,
@@ -48,8 +48,9 @@ function writeBody(
     test: event.test ?? false,
     model: event.model ?? null,
     costUsd: event.costUsd ?? null,
+    outputs: shownOutputs(details.outputs, event.files),
   } satisfies Record<Exclude<FieldIn<"forward">, keyof typeof unparsed> | "rank", unknown>;
-  const timestamp = new Date(event.occurredAt ?? event.receivedAt);
+  const timestamp = new Date(event.occurredAt ?? event.receivedAt).toISOString();
   let body = JSON.stringify({ type: `job.${event.outcome}`, timestamp, data }).slice(0, -"}}".length);
   for (const [name, json] of Object.entries(unparsed)) body += `,"${name}":${json}`;
   return `${body}}}`;

@@ -3,11 +3,11 @@ import { db } from "@/lib/db/client";
 import { defineRoutine } from "@/lib/db/routine";
 import { requireSourceById } from "@/lib/sources/cache";
 import type { Source } from "@/lib/sources/source";
+import { isUnderPressure } from "@/lib/work/pressure";
 import type { Failing } from "./policy";
 import { awaitsReceipt, waitForReceipt } from "./receipt-wait";
 import { PACKED_EVENTS, type PackedEvents, packEvents, type StoredEvent, unpackEvents } from "./stored-event";
 import { type Target, targetOf } from "./target";
-import { isUnderPressure } from "./wake";
 
 /** The pace that is kept while ingest needs the processor. */
 const BACKPRESSURE = { forwards: 50, everyMs: 100 };

@@ -1,5 +1,5 @@
 import { cleanText } from "@/lib/common/text";
-import { exchange } from "@/lib/http/client";
+import { exchange, headerOf } from "@/lib/http/client";
 import { retryAfterSeconds } from "@/lib/http/retry-after";
 import { type Endpoint, MASK } from "./endpoint";
 import type { Answer } from "./schemas";
@@ -52,7 +52,7 @@ export async function post(
     durationMs: Math.round(performance.now() - startedAt),
     error,
     reply: keptReply(reply.body, [...endpoint.hidden, ...(headers["webhook-signature"]?.split(" ") ?? [])]),
-    retryAfterSeconds: error ? retryAfterSeconds([reply.headers["retry-after"]].flat()[0]) : null,
+    retryAfterSeconds: error ? retryAfterSeconds(headerOf(reply, "retry-after")) : null,
     connected,
   };
 }

@@ -1,6 +1,8 @@
 import pLimit from "p-limit";
 import type { TerminalOutcome } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
+import { FILES_OF_JOB, type FileOfJob } from "@/lib/files/shown-outputs";
+import type { Output } from "@/lib/providers/types";
 import { webhookIdOf } from "./sign";
 
 /** A larger body is left out of a batch, and read only when its turn comes. */
@@ -27,8 +29,9 @@ export interface StoredEvent {
   test?: true;
   model?: string;
   costUsd?: number;
-  /** JSON text, like `error` and `metadata`. */
-  outputs?: string;
+  outputs?: Output[];
+  files?: FileOfJob[];
+  /** JSON text, like `metadata`. */
   error?: string;
   metadata?: string;
   /** Absent once the body has been pruned or erased. */
@@ -53,7 +56,8 @@ const FIELDS = {
   test: "nullif(job.test, false)",
   model: "job.model",
   costUsd: "job.cost_usd",
-  outputs: "job.outputs::text",
+  outputs: "job.outputs",
+  files: FILES_OF_JOB,
   error: "job.error::text",
   metadata: "job.metadata::text",
   bodyBytes: "coalesce(octet_length(event.poll_body), octet_length(delivery.body))",

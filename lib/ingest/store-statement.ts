@@ -3,7 +3,7 @@ import { defineRoutine } from "@/lib/db/routine";
 import { OUTPUTS_DELETED } from "@/lib/providers/types";
 
 /**
- * Stores a batch of arrivals with their events, jobs and forwards. Only the batch's first arrival for a job
+ * Stores a batch of arrivals with their events, jobs, forwards and files. Only the batch's first arrival for a job
  * reaches `events` and `jobs`; the others are exact copies of it.
  *
  * Rows are written in key order, or two instances would deadlock. They are looked up by key and never
@@ -17,6 +17,11 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
   DECLARE
     erased_or_pruned_jobs json;
     reattached_events json;
+    copied_source_ids int[];
+    copied_job_ids text[];
+    inline_results json;
+    -- In a statement on files, the name would mean a column.
+    arrived_bytes ALIAS FOR bytes;
     touched record;
   BEGIN
     WITH arrival AS (
@@ -28,7 +33,9 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         -- The event; dedupe_key is null if the body was not recognized.
         job_id text COLLATE "C", dedupe_key text COLLATE "C", raw_event text, kind text, outcome text,
         outcome_is_by_name boolean, occurred_at timestamptz, rank bigint, degraded boolean, overflow boolean,
-        model text, outputs jsonb, error jsonb, cost_usd numeric, details_read boolean)
+        model text, outputs jsonb, error jsonb, cost_usd numeric, details_read boolean,
+        -- Whether its outputs are to be copied, and where in the parameter bytes the inline ones are.
+        is_copied boolean, inline json)
 
     -- An event is new only if this returns it: a check for a row cannot see another instance's uncommitted one.
     ), new_event AS (
@@ -182,8 +189,11 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
     SELECT array_agg(verdict ORDER BY "position"), EXISTS (SELECT FROM new_forward),
       json_agg(judged_arrival) FILTER (WHERE is_first_for_job AND is_new_to_job AND NOT is_new),
       (SELECT json_agg(erased_or_pruned_job) FROM erased_or_pruned_job
-        WHERE is_pruned OR (source_id, job_id) IN (SELECT source_id, owner_id FROM judged_arrival WHERE is_new_to_job))
-    INTO verdicts, forwarded, reattached_events, erased_or_pruned_jobs FROM judged_arrival;
+        WHERE is_pruned OR (source_id, job_id) IN (SELECT source_id, owner_id FROM judged_arrival WHERE is_new_to_job)),
+      array_agg(source_id) FILTER (WHERE is_copied), array_agg(job_id) FILTER (WHERE is_copied),
+      json_agg(inline) FILTER (WHERE inline IS NOT NULL)
+    INTO verdicts, forwarded, reattached_events, erased_or_pruned_jobs, copied_source_ids, copied_job_ids, inline_results
+    FROM judged_arrival;
 
     -- The jobs are locked by now. What follows sees rows that were committed while it waited for those locks.
 
@@ -213,6 +223,22 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
           INSERT INTO retention_holds (source_id, job_id, erase) VALUES (touched.source_id, touched.job_id, true)
           ON CONFLICT (source_id, job_id) DO UPDATE SET erase = true, check_at = clock_timestamp();
         END IF;
+      END LOOP;
+    END IF;
+
+    -- An hour is the shortest life that a provider is known to give its links.
+    IF copied_job_ids IS NOT NULL THEN
+      PERFORM queue_files(copied_source_ids, copied_job_ids, '1 hour');
+    END IF;
+
+    IF inline_results IS NOT NULL THEN
+      FOR touched IN
+        SELECT result.* FROM json_array_elements(inline_results) AS of_job,
+          json_to_recordset(of_job) AS result (source_id int, job_id text COLLATE "C", sha256 text, at int, length int)
+      LOOP
+        UPDATE files SET inline = substring(arrived_bytes FROM touched.at FOR touched.length), state = 'waiting', due_at = NULL
+        WHERE (source_id, job_id) = (touched.source_id, touched.job_id) AND output_link(output) = touched.sha256
+          AND state IN ('waiting', 'failed') AND inline IS NULL;
       END LOOP;
     END IF;
 

@@ -1,9 +1,11 @@
 import { eventRank } from "@/lib/common/event-rank";
 import type { Verdict } from "@/lib/common/words";
 import type { Queryable } from "@/lib/db/client";
+import { copiesFiles, wakeCopiers } from "@/lib/files/queue";
 import { wakeSenders } from "@/lib/forwarding/wake";
 import type { JobEvent } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
+import { noteIngestCommit } from "@/lib/work/pressure";
 import { type Arrival, outcomeOf } from "./arrival";
 import { DeliveryPacker } from "./delivery";
 import { followUpsOf } from "./follow-ups";
@@ -26,9 +28,25 @@ function eventColumns(event: JobEvent, source: Source) {
     degraded: event.degraded || undefined,
     overflow: event.overflow || undefined,
     model: event.model ?? undefined,
-    outputs: event.outputs.length > 0 ? event.outputs : undefined,
     error: event.error ?? undefined,
     cost_usd: event.costUsd ?? undefined,
+  };
+}
+
+/** An inline result is listed only if it is copied, since nothing else could give it out. */
+function outputColumns({ jobId, outputs }: JobEvent, source: Source, packer: DeliveryPacker) {
+  const isCopied = copiesFiles(source) && !isTestJobId(jobId);
+  const listed = isCopied ? outputs : outputs.filter(({ inline }) => !inline);
+  if (listed.length === 0) return undefined;
+  const results = listed.flatMap(({ inline, sha256 }) =>
+    inline
+      ? { source_id: source.id, job_id: jobId, sha256, at: packer.append(inline), length: inline.length }
+      : [],
+  );
+  return {
+    outputs: listed.map(({ inline, ...output }) => output),
+    is_copied: isCopied || undefined,
+    inline: results.length > 0 ? results : undefined,
   };
 }
 
@@ -96,7 +114,11 @@ export async function storeArrivals(arrivals: Arrival[], client: Queryable): Pro
     }
     row.is_first_for_job = true;
     firstByJob.set(job, row);
-    return Object.assign(row, eventColumns(reading.event, source));
+    return Object.assign(
+      row,
+      eventColumns(reading.event, source),
+      outputColumns(reading.event, source, packer),
+    );
   });
 
   const [stored] = await storeStatement(
@@ -106,6 +128,8 @@ export async function storeArrivals(arrivals: Arrival[], client: Queryable): Pro
     followUpsOf(arrivals),
     assumedKindsOf(arrivals),
   );
+  noteIngestCommit();
   if (stored?.forwarded) wakeSenders();
+  if (rows.some((row) => "is_copied" in row && row.is_copied)) wakeCopiers();
   return stored?.verdicts ?? [];
 }

@@ -11,7 +11,7 @@ const HEALTH_PATH = /^\/api\/health(\/live)?\/?(?:\?|$)/;
 
 const NOT_FOUND = {
   status: 404,
-  body: { error: { code: "not_found", message: "This port takes webhooks only." } },
+  body: { error: { code: "not_found", message: "This port only takes webhooks and serves files." } },
 };
 const NOT_POST = {
   status: 405,
@@ -53,7 +53,7 @@ function route(request: IncomingMessage) {
   return health[1] ? LIVE : readiness();
 }
 
-/** The door on the webhook-only port: webhooks, health, and nothing else. */
+/** The door on the webhook-only port: webhooks and health. */
 export async function webhookListener(request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { status, headers, text } = onTheWire(await route(request));
   response.writeHead(status, headers).end(text);

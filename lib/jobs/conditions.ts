@@ -1,5 +1,6 @@
 import { OUTCOMES, type Outcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
+import { hasFile } from "@/lib/files/job-list";
 import { NOT_FORWARDED, wantedForward } from "@/lib/forwarding/job-list";
 import { allSources } from "@/lib/sources/cache";
 import type { FilterName } from "./fields";
@@ -43,6 +44,7 @@ const RULES: Rule[] = Object.values({
     lane: ({ error }) => error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${error}`,
   },
   watch: { lane: ({ watch }) => watch && hasWatchState(watch) },
+  files: { lane: ({ files }) => files && hasFile(files) },
   degraded: flag("degraded", sql`job.degraded`, sql`NOT job.degraded`),
   overflow: flag("overflow", sql`job.overflow`, sql`NOT job.overflow`),
   conflicting: flag("conflicting", sql`job.conflicting`, sql`NOT job.conflicting`),

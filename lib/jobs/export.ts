@@ -4,7 +4,7 @@ import type { JobFilter } from "./filter-schema";
 import { listJobs } from "./list";
 import type { Job } from "./schemas";
 
-/** Small, since a page is held in several forms at once and one job can have a hundred long links. */
+/** Small, since a page is held in several forms at once and one job can have a thousand links. */
 const PAGE = { limit: 250, enough: 50 };
 
 /** Each part of an error has a column, such as `errorCode`. */
@@ -36,7 +36,8 @@ const CSV_COLUMNS = {
   occurredAt: (job) => job.occurredAt,
   outputs: (job) => job.outputs.map((output) => output.url).join(" "),
   metadata: (job) => job.metadata,
-} satisfies Record<FieldIn<"csv"> | ErrorColumn | "forwardAttempts", Cell>;
+  files: (job) => job.outputs.flatMap(({ file }) => (file?.state === "kept" ? file.url : [])).join(" "),
+} satisfies Record<FieldIn<"csv"> | ErrorColumn | "forwardAttempts" | "files", Cell>;
 
 const csvRecord = (job: Job) => Object.values(CSV_COLUMNS).map((cell) => cell(job));
 

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
-import { OUTCOMES, OUTPUT_KINDS, VIAS } from "@/lib/common/words";
+import { OUTCOMES, VIAS } from "@/lib/common/words";
 import { Prisma } from "@/lib/db/client";
 import { isoText } from "@/lib/db/iso-text";
+import { outputSchema } from "@/lib/files/schemas";
+import { FILES_OF_JOB } from "@/lib/files/shown-outputs";
 import { JOB_FORWARDING } from "@/lib/forwarding/job-list";
 import { jobForwardingSchema } from "@/lib/forwarding/schemas";
 import { WATCH_STATE } from "./watch";
@@ -27,13 +29,6 @@ type InternalColumn =
   "sourceId" | "seq" | "eventKey" | "eventRank" | "outcomeKey" | "modelRank" | "detailsRead" | "searchText";
 
 export const viaSchema = z.enum(VIAS);
-
-const outputSchema = z.object({
-  url: z.string(),
-  kind: z.enum(OUTPUT_KINDS),
-  expiresAt: isoTime.nullable(),
-  needsKey: z.boolean(),
-});
 
 /**
  * A job's fields, in the API's order. The API's schema and the query that reads jobs are made from this table.
@@ -79,8 +74,8 @@ export const JOB_FIELDS = {
   },
   outputs: {
     schema: z.array(outputSchema),
-    sql: sql`coalesce(job.outputs, '[]')`,
-    filters: [],
+    sql: sql`json_build_array(job.outputs, ${Prisma.raw(FILES_OF_JOB)})`,
+    filters: ["files"],
     alsoIn: ["csv", "forward"],
   },
   error: {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { commaList, flag, pageQuery, repeatable, timeInput, word } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
+import { FILE_FILTERS } from "@/lib/files/job-list";
 import { forwardingFilterFields } from "@/lib/forwarding/schemas";
 import type { FilterName } from "./fields";
 
@@ -43,6 +44,9 @@ export const jobFilterSchema = z
     hasModel: flag.optional(),
     hasCost: flag.optional(),
     watch: word(["overdue", "given_up"]).optional().describe("Pending jobs that are late."),
+    files: word(FILE_FILTERS)
+      .optional()
+      .describe("Jobs with a file that is lost, or that waits to be copied."),
     metadataKey: texts(
       "A top-level key of the job's metadata. Each needs a metadataValue, and all must match.",
     ),

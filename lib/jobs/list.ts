@@ -1,5 +1,6 @@
 import type { Page } from "@/lib/common/schemas";
 import { db, Prisma } from "@/lib/db/client";
+import { shownOutputs } from "@/lib/files/shown-outputs";
 import { JOB_FIELDS } from "./fields";
 import type { JobFilter } from "./filter-schema";
 import { matchingJobKeys } from "./matching";
@@ -10,10 +11,15 @@ const FIELDS = Prisma.join(
   Object.entries(JOB_FIELDS).map(([name, { sql }]) => Prisma.sql`${sql} AS "${Prisma.raw(name)}"`),
 );
 
+type StoredJob = Omit<Job, "metadata" | "outputs"> & {
+  metadata: string | null;
+  outputs: Parameters<typeof shownOutputs>;
+};
+
 /** The jobs with these keys, in the same order. */
 export async function readJobs(keys: { sourceId: number; jobId: string }[]): Promise<Job[]> {
   if (keys.length === 0) return [];
-  const rows = await db().$queryRaw<(Omit<Job, "metadata"> & { metadata: string | null })[]>`
+  const rows = await db().$queryRaw<StoredJob[]>`
     SELECT ${FIELDS}
     FROM unnest(${keys.map((key) => key.sourceId)}::int[], ${keys.map((key) => key.jobId)}::text[])
       WITH ORDINALITY AS wanted (source_id, job_id, position)
@@ -23,6 +29,7 @@ export async function readJobs(keys: { sourceId: number; jobId: string }[]): Pro
     ORDER BY wanted.position`;
   return rows.map((row) => ({
     ...row,
+    outputs: shownOutputs(...row.outputs),
     metadata: row.metadata === null ? null : shownMetadata(row.metadata),
   }));
 }

@@ -3,6 +3,7 @@ import type { Page } from "@/lib/common/schemas";
 import type { Outcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import { decodeCursor, encodeCursor } from "@/lib/db/paging";
+import { JOBS_WITH_LOST_FILES } from "@/lib/files/job-list";
 import { forwardedJobs } from "@/lib/forwarding/job-list";
 import {
   allOf,
@@ -91,21 +92,26 @@ function byLanes(search: Search) {
     ORDER BY "createdAt" DESC, seq DESC LIMIT ${limit}`;
 }
 
-/** The list's rows in order: all of them, or those with a matching forward. */
+/** The jobs with a matching forward or a lost file, from those tables' own indexes. */
+const leadingRows = (filter: JobFilter) =>
+  filter.files === "lost" ? JOBS_WITH_LOST_FILES : forwardedJobs(filter);
+
+/** The list's rows in order: all of them, or the leading ones. */
 function places(search: Search): Prisma.Sql {
-  const rows = forwardedJobs(search.filter) ?? raw("jobs");
+  const rows = leadingRows(search.filter) ?? raw("jobs");
   return sql`FROM ${rows} AS place WHERE ${inRange(search, "place")} ${newestFirst("place")}`;
 }
 
 /** Tests the next `size` rows one by one, and stops as soon as it has its fill. */
 function byReading(search: Search, size: number) {
-  const rows = forwardedJobs(search.filter)
+  const rows = leadingRows(search.filter)
     ? sql`(SELECT * ${places(search)} LIMIT ${size}) AS place CROSS JOIN LATERAL (
         SELECT * FROM jobs WHERE (source_id, job_id) = (place.source_id, place.job_id) OFFSET 0) AS job`
     : sql`(SELECT * ${places(search)} LIMIT ${size}) AS job`;
   return db().$queryRaw<Match[]>`
-    SELECT ${COLUMNS} FROM ${rows} WHERE ${rowConditions(search)}
-    ${newestFirst(forwardedJobs(search.filter) ? "place" : "job")} LIMIT ${search.limit}`;
+    SELECT ${COLUMNS} FROM ${rows}
+    WHERE ${allOf(rowConditions(search), search.filter.files === "lost" && hasForward(search.filter))}
+    ${newestFirst(leadingRows(search.filter) ? "place" : "job")} LIMIT ${search.limit}`;
 }
 
 /** Where `byReading` stopped; undefined if the list ends there. */
@@ -136,7 +142,7 @@ async function findMatches(search: Search, enough: number): Promise<{ rows: Matc
   const { filter, limit } = search;
   const hasText = textConditions(filter).length > 0;
   const mayStopShort = enough < limit - 1;
-  if (!hasText && !forwardedJobs(filter) && !mayStopShort) return { rows: await byLanes(search) };
+  if (!hasText && !leadingRows(filter) && !mayStopShort) return { rows: await byLanes(search) };
 
   const size = Math.max(enough, USUAL_PAGE) * SPARSE;
   const rows = await byReading(search, size);

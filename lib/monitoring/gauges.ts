@@ -36,6 +36,7 @@ interface SourceState {
   lastAcceptedAt: number | null;
   overdue: number;
   givenUp: number;
+  waitingFiles: number;
 }
 
 export function sourceStates(): Promise<SourceState[]> {
@@ -49,6 +50,10 @@ export function sourceStates(): Promise<SourceState[]> {
         LIMIT ${MAX_COUNT}) AS counted) AS overdue,
       (SELECT count(*)::int FROM (
         SELECT FROM polls WHERE source_id = sources.id AND given_up_at IS NOT NULL
-        LIMIT ${MAX_COUNT}) AS counted) AS "givenUp"
+        LIMIT ${MAX_COUNT}) AS counted) AS "givenUp",
+      (SELECT count(*)::int FROM (
+        SELECT FROM files WHERE source_id = sources.id AND state = 'waiting' AND due_at IS NULL
+        UNION ALL SELECT FROM files WHERE source_id = sources.id AND due_at IS NOT NULL AND state = 'waiting'
+        LIMIT ${MAX_COUNT}) AS counted) AS "waitingFiles"
     FROM live_sources AS sources ORDER BY slug`;
 }

@@ -4,6 +4,7 @@ import { errorMessage } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
 import { metricsRegistry } from "@/lib/common/metrics";
 import { singleFlight } from "@/lib/common/single-flight";
+import { keptTotals } from "@/lib/files/status";
 import { queues } from "@/lib/ingest/queues";
 import { forwardQueues, sourceStates } from "./gauges";
 
@@ -13,7 +14,7 @@ const DATABASE_LIMIT_MS = 4_000;
 type Sample = [labels: Record<string, string | number>, value: number];
 
 const readDatabase = singleFlight(() =>
-  Promise.all([forwardQueues(), sourceStates()]).catch((error) => {
+  Promise.all([forwardQueues(), sourceStates(), keptTotals()]).catch((error) => {
     log().error({ cause: errorMessage(error) }, "metrics could not read the database");
   }),
 );
@@ -28,7 +29,7 @@ export async function scrape(): Promise<string> {
   }
 
   const read = await Promise.race([readDatabase(), sleep(DATABASE_LIMIT_MS, undefined, { ref: false })]);
-  const [forwards, sources] = read ?? [[], []];
+  const [forwards, sources, kept] = read ?? [[], []];
   const waits = forwards.map(({ state, oldestSeconds }) => (state === "dead" ? 0 : (oldestSeconds ?? 0)));
 
   gauge("landfall_database_up", "Whether this scrape could read the database.", [[{}, read ? 1 : 0]]);
@@ -70,6 +71,12 @@ export async function scrape(): Promise<string> {
     "Unfinished jobs that are no longer polled.",
     sources.map(({ source, givenUp }) => [{ source }, givenUp]),
   );
+  gauge(
+    "landfall_waiting_files",
+    "Files that have yet to be copied.",
+    sources.map(({ source, waitingFiles }) => [{ source }, waitingFiles]),
+  );
+  gauge("landfall_kept_file_bytes", "The size of all kept files.", kept ? [[{}, kept.bytes]] : []);
 
   return `${await metricsRegistry.metrics()}\n${await registry.metrics()}`;
 }

@@ -1,6 +1,8 @@
+import { settings } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { countUnsettled } from "@/lib/deliveries/needs-attention";
 import { slugOf } from "@/lib/deliveries/stored";
+import { JOBS_WITH_LOST_FILES } from "@/lib/files/job-list";
 import { feedStall } from "@/lib/forwarding/feed-stall";
 import { sourceApiOf } from "@/lib/polling/views";
 import { isStalled } from "@/lib/sources/list-check";
@@ -100,6 +102,23 @@ async function deadForwards(): Promise<Problem[]> {
   }));
 }
 
+async function lostFiles(): Promise<Problem[]> {
+  if (!settings().store) return [];
+  const losses = await db().$queryRaw<{ count: number; newestAt: Date }[]>`
+    SELECT count(*)::int, max(created_at) AS "newestAt"
+    FROM (SELECT created_at FROM ${JOBS_WITH_LOST_FILES} AS job LIMIT ${MAX_COUNTED + 1}) AS newest HAVING count(*) > 0`;
+  return losses.map(({ count, newestAt }) => ({
+    id: "lost_files:0",
+    kind: "lost_files",
+    title: `${counted(count, "job has", "jobs have")} lost a file`,
+    detail: "Each job's page says why",
+    path: "/jobs?files=lost",
+    at: null,
+    newestAt,
+    count,
+  }));
+}
+
 async function failingProviderCalls(source: Source): Promise<Problem[]> {
   const ongoing = (await sourceApiOf(source)).problems.filter((problem) => problem.ongoing);
   const [latest] = ongoing.sort((a, b) => b.at.localeCompare(a.at));
@@ -161,6 +180,7 @@ async function stalledFeed(): Promise<Problem[]> {
 export async function findProblems(sources: Source[]): Promise<Problem[]> {
   const lists = await Promise.all([
     refusedDeliveries(sources),
+    lostFiles(),
     deadForwards(),
     lateJobs(),
     ...sources.map(failingProviderCalls),

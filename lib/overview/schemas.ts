@@ -27,6 +27,7 @@ export const concernSchema = z.object({
   id: z.string().describe("Stays the same while the problem lasts."),
   kind: z.enum([
     "alert",
+    "lost_files",
     "dead_forwards",
     "provider_api",
     "given_up",

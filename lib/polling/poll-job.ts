@@ -10,7 +10,7 @@ import type { Source } from "@/lib/sources/source";
 import type { ApiAccess } from "./api-access";
 import { callProvider } from "./call-provider";
 import { findingOf, NotPollable, type Polled } from "./policy";
-import { awaitCost, giveUp, stopPolling } from "./schedule";
+import { giveUp, pollAgainSoon, stopPolling } from "./schedule";
 
 type Finished = Extract<PollResult, { finished: true }>;
 
@@ -61,7 +61,7 @@ async function store(source: Source, result: Finished): Promise<void> {
 
   const isStuck = verdict === "duplicate" && (await readJob(source.id, jobId))?.outcome === "pending";
   if (isStuck) await giveUp(source.id, jobId, KEY_TAKEN);
-  else await (costFinal ? stopPolling : awaitCost)(source.id, jobId);
+  else await (costFinal ? stopPolling : pollAgainSoon)(source.id, jobId);
 }
 
 /** Reads a job from its provider, and stores its event if it has finished. The caller has reserved the call. */

@@ -17,8 +17,8 @@ export async function giveUp(sourceId: number, jobId: string, why: string): Prom
   await stopPolling(sourceId, jobId);
 }
 
-/** Only the cost is still to come. The job is locked first, as by all who add to `polls`. */
-export async function awaitCost(sourceId: number, jobId: string): Promise<void> {
+/** For a finished job whose cost, or a fresh link, is still to come. The job is locked first, as by all who add to `polls`. */
+export async function pollAgainSoon(sourceId: number, jobId: string): Promise<void> {
   await db().$executeRaw`
     INSERT INTO polls (source_id, job_id, reason, due_at)
     SELECT source_id, job_id, 'details', now() + interval '2 s' FROM jobs

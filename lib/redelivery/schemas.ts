@@ -61,8 +61,8 @@ export type BulkTargets = z.output<typeof bulkTargetsSchema>;
 
 export const jobsBulkSchema = bulkTargetsSchema
   .safeExtend({
-    action: word(["redeliver", "poll", "resend"]).describe(
-      "redeliver (from the provider), poll, or resend (to your app).",
+    action: word(["redeliver", "poll", "resend", "copy"]).describe(
+      "redeliver (from the provider), poll, resend (to your app), or copy (their files).",
     ),
   })
   .refine(({ action, forwarding }) => action === "resend" || !forwarding, {

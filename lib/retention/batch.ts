@@ -10,6 +10,7 @@ export interface Batch {
   startedAt: Date;
   bodiesBefore: Date | null;
   jobsBefore: Date | null;
+  filesBefore: Date | null;
   saved: Prisma.RetentionModel;
   save(position: Prisma.RetentionUpdateInput): Promise<unknown>;
 }
@@ -35,6 +36,7 @@ export function runBatch(startedAt: Date, step: Step): Promise<boolean> {
         startedAt,
         bodiesBefore: before(saved.bodyDays),
         jobsBefore: before(saved.jobDays),
+        filesBefore: before(saved.fileDays),
         saved,
         save: (data) => client.retention.updateMany({ data }),
       });

@@ -2,6 +2,8 @@ import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma, type Queryable } from "@/lib/db/client";
 import type { JobKey } from "@/lib/db/job-keys";
+import { wakeCopiers } from "@/lib/files/queue";
+import { hasBytesToRemove, removeBytesNow, removeFilesOf } from "@/lib/files/remove";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
 import { allSources, requireSource } from "@/lib/sources/cache";
 import { BATCH_ROWS } from "./batch";
@@ -73,6 +75,7 @@ async function eraseContent(client: Queryable, key: JobKey): Promise<{ isWaiting
   if (!isWaiting) {
     const data = { outputs: Prisma.DbNull, error: Prisma.DbNull, metadata: Prisma.DbNull };
     await client.job.updateMany({ where: key, data });
+    await removeFilesOf(client, [key]);
   }
   return { isWaiting };
 }
@@ -88,6 +91,7 @@ async function continueErasure({ heldAt, checkAt, ...key }: JobKey & { heldAt: D
       await client.retentionHold.deleteMany({ where });
     }
   });
+  wakeCopiers();
 }
 
 export async function readErasure(slug: string, jobId: string): Promise<Erasure> {
@@ -98,7 +102,10 @@ export async function readErasure(slug: string, jobId: string): Promise<Erasure>
   ]);
   if (!job) throw new AppError("not_found", "There is no such job.");
   if (!job.erasedAt) return { state: "none", erasedAt: null };
-  return { state: isWaiting ? "waiting" : "erased", erasedAt: job.erasedAt.toISOString() };
+  return {
+    state: isWaiting || (await hasBytesToRemove(key)) ? "waiting" : "erased",
+    erasedAt: job.erasedAt.toISOString(),
+  };
 }
 
 export async function eraseJob(slug: string, jobId: string): Promise<Erasure> {
@@ -114,6 +121,7 @@ export async function eraseJob(slug: string, jobId: string): Promise<Erasure> {
     db().retentionHold.upsert({ where: { sourceId_jobId: key }, create: { ...key, ...due }, update: due }),
   ]);
   await continueErasure({ ...key, heldAt, checkAt });
+  await removeBytesNow(key);
   // The changes that wait to be summarized hold the text of its error.
   await foldChanges();
   return readErasure(slug, jobId);

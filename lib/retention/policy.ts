@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { noteSettings } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
+import { keptTotals } from "@/lib/files/status";
 import { BATCH_TIMEOUT_MS } from "./batch";
 import type { Ages, AgesChange, RetentionView } from "./schemas";
 import { shortenedAges } from "./shortened";
@@ -9,7 +11,7 @@ const MAX_HELD_COUNT = 10_000;
 
 const DISK_PARTS = {
   deliveries: ["deliveries"],
-  jobs: ["jobs", "job_summaries", "outcome_changes"],
+  jobs: ["jobs", "job_summaries", "outcome_changes", "files"],
   events: ["events"],
   forwards: ["forwards", "forward_attempts"],
 };
@@ -27,17 +29,20 @@ async function diskInUse(): Promise<RetentionView["disk"]> {
 }
 
 export async function readRetention(): Promise<RetentionView> {
-  const [row, heldJobs, disk] = await Promise.all([
+  const [row, heldJobs, disk, kept] = await Promise.all([
     db().retention.findFirst(),
     db().retentionHold.count({ take: MAX_HELD_COUNT }),
     diskInUse(),
+    keptTotals(),
   ]);
   return {
     bodyDays: row?.bodyDays ?? null,
     jobDays: row?.jobDays ?? null,
+    fileDays: row?.fileDays ?? null,
     prunedAt: row?.prunedAt?.toISOString() ?? null,
     heldJobs,
     disk,
+    files: { count: kept.files, bytes: kept.bytes },
   };
 }
 
@@ -54,7 +59,7 @@ export async function setAges({ mayShorten, ...change }: AgesChange): Promise<vo
     async (client) => {
       await client.retention.createMany({ data: {}, skipDuplicates: true });
       const [before] = await client.$queryRaw<[Ages]>`
-        SELECT body_days AS "bodyDays", job_days AS "jobDays" FROM retention FOR UPDATE`;
+        SELECT body_days AS "bodyDays", job_days AS "jobDays", file_days AS "fileDays" FROM retention FOR UPDATE`;
       const unwanted = mayShorten && shortenedAges(before, change).find((name) => !mayShorten.includes(name));
       if (unwanted) {
         throw new AppError(
@@ -64,7 +69,7 @@ export async function setAges({ mayShorten, ...change }: AgesChange): Promise<vo
       }
       const after = { ...before, ...change };
       noteSettings(before, after);
-      if (after.bodyDays === before.bodyDays && after.jobDays === before.jobDays) return;
+      if (isDeepStrictEqual(after, before)) return;
       await client.retention.updateMany({ data: { ...after, ...fromTheStart } });
       await client.retentionHold.deleteMany({ where: { erase: false } });
     },

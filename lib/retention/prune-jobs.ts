@@ -3,6 +3,7 @@ import { apiAccess } from "@/lib/polling/api-access";
 import { allSources } from "@/lib/sources/cache";
 import { BATCH_ROWS, type Batch, type Step } from "./batch";
 import { hold, release } from "./holds";
+import { deliveredLately } from "./prune-files";
 import { removeJobs } from "./remove-jobs";
 
 interface Standing extends JobKey {
@@ -64,6 +65,9 @@ async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
         AND (jobs.outcome <> 'pending' OR (
           SELECT true FROM deliveries WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id)
             AND received_at >= ${jobsBefore} LIMIT 1) IS NULL)
+        AND NOT (${deliveredLately("wanted")} AND (
+          SELECT true FROM files WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id)
+            AND state IN ('waiting', 'kept') LIMIT 1) IS TRUE)
         AS quiet
     FROM ${keyRows(jobs)} AS wanted JOIN jobs USING (source_id, job_id) LEFT JOIN polls USING (source_id, job_id)`;
 

@@ -9,6 +9,9 @@ const ages = z.strictObject({
   jobDays: days.describe(
     "Jobs with no news for this long are removed, with their deliveries. Null keeps them.",
   ),
+  fileDays: days.describe(
+    "Files that have been kept this long are removed. Null keeps them as long as their job.",
+  ),
 });
 export type Ages = z.infer<typeof ages>;
 export const agesChange = ages.partial().extend({
@@ -26,6 +29,9 @@ export const retentionSchema = ages.extend({
     bytes: z.number().describe("The whole database, without its write-ahead log."),
     parts: z.array(z.object({ name: z.string(), bytes: z.number() })),
   }),
+  files: z
+    .object({ count: z.number(), bytes: z.number() })
+    .describe("The kept files, without their thumbnails."),
 });
 export type RetentionView = z.infer<typeof retentionSchema>;
 
@@ -33,7 +39,7 @@ export const erasureSchema = z.object({
   state: z
     .enum(["none", "waiting", "erased"])
     .describe(
-      "It is waiting while an undelivered forward needs some content, and for a moment after more arrives.",
+      "It is waiting while an undelivered forward needs some content, until its files have left the store, and for a moment after more arrives.",
     ),
   erasedAt: isoTime.nullable(),
 });

@@ -8,7 +8,7 @@ import { tell, withProgress } from "./progress";
 /** What each package manager calls a program. One that is left out does not have it. */
 export interface Packages {
   /** `before` and `after` are shell commands that run as root, to keep the package from starting a server. */
-  apt: { name: string; before?: string; after?: string };
+  apt?: { name: string; before?: string; after?: string };
   brew?: string;
   micromamba?: { name: string; prefix: string };
 }
@@ -23,7 +23,7 @@ export function findOnPath(program: string, moreDirs: string[] = []): string | u
   return dirs.map((dir) => join(dir, program)).find(existsSync);
 }
 
-function aptInstaller({ name, before, after }: Packages["apt"]): Installer {
+function aptInstaller({ name, before, after }: NonNullable<Packages["apt"]>): Installer {
   const install = `apt-get install -y --no-install-recommends ${name}`;
   const steps = [before, "apt-get update -qq", `DEBIAN_FRONTEND=noninteractive ${install} -qq`, after];
   const sudo = isRoot() ? "" : "sudo ";
@@ -32,7 +32,7 @@ function aptInstaller({ name, before, after }: Packages["apt"]): Installer {
 }
 
 function availableInstallers(packages: Packages): Installer[] {
-  const apt = aptInstaller(packages.apt);
+  const apt = packages.apt && aptInstaller(packages.apt);
   const brew = packages.brew ? { tool: "brew", command: `brew install ${packages.brew}` } : undefined;
   const micromamba = packages.micromamba && {
     tool: "micromamba",

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
+import { withFiles } from "@/lib/api/file-listener";
 import { prepareAccess } from "@/lib/auth/prepare";
 import { flushLog, log } from "@/lib/common/log";
 import { listenerUrl, resetSettings, settings } from "@/lib/common/settings";
 import { closeDb } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
+import { openStore } from "@/lib/files/open-store";
+import { watchStore } from "@/lib/files/watch-store";
 import { flushIngest } from "@/lib/ingest/queues";
 import { readiness } from "@/lib/ingest/readiness";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
@@ -32,7 +35,7 @@ const within = (limitMs: number, cleanup: Cleanup) => () =>
 
 /** Starts everything that the settings ask for, once per process. If it fails, nothing is left running. */
 export async function startLandfall({ dev = false } = {}): Promise<RunningLandfall> {
-  const { host, port, webhookHost, webhookPort, role } = settings();
+  const { host, port, webhookHost, webhookPort, role, store } = settings();
   checkSourceEnvironment();
   requireKeyForOutsideDatabase();
   // On a large machine V8 lets the heap grow fourfold between collections. Less than twofold slows Next down.
@@ -71,14 +74,15 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     const { setupUrl } = await prepareAccess();
     // Opens the lasting connection that the first webhook needs, and by which a restore sees this instance.
     await readiness();
+    if (store) intake.push(within(2000, watchStore(await openStore(store))));
 
     const dashboard = role === "worker" ? undefined : await startDashboard(main.server, dev);
     if (dashboard) foundations.push(within(2000, dashboard.close));
     // Next does the same where it runs: a stray failure should not end the work in flight.
     else process.on("unhandledRejection", (err) => log().error({ err }, "Unexpected error"));
     if (role !== "web") intake.push(within(20_000, await startEngine(WORK)));
-    main.serve(dashboard?.handler ?? workerListener);
-    webhooks?.serve(webhookListener);
+    main.serve(withFiles(dashboard?.handler ?? workerListener));
+    webhooks?.serve(withFiles(webhookListener));
 
     const webhookPortUrl = webhooks ? listenerUrl(webhookHost, webhooks.port) : null;
     return { url: settings().localUrl, webhookPortUrl, setupUrl, stop };

@@ -2,7 +2,9 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { metricsOperation } from "@/lib/api/metrics-operation";
 import { webhookListener } from "@/lib/ingest/webhook-listener";
 
-const NOT_FOUND = { error: { code: "not_found", message: "A worker serves only health and metrics." } };
+const NOT_FOUND = {
+  error: { code: "not_found", message: "A worker serves only health, metrics and files." },
+};
 
 /** What a worker serves, without the cost of loading Next. */
 export async function workerListener(request: IncomingMessage, response: ServerResponse): Promise<void> {

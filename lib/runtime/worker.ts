@@ -1,8 +1,10 @@
 import { sendingAlerts } from "@/lib/alerts/outbox";
 import { reviewAlerts } from "@/lib/alerts/review";
 import { forgettingRuns } from "@/lib/bulk/runs";
+import { copying } from "@/lib/copying/work";
 import { dropSupersededRoutines } from "@/lib/db/routine";
 import { recoveryKind } from "@/lib/deliveries/recovery/bulk";
+import { foldTotals } from "@/lib/files/status";
 import { endingReceiptWaits } from "@/lib/forwarding/receipt-wait";
 import { resendDeadKind } from "@/lib/forwarding/resend-dead";
 import { givingUpOnUntried, removingDestinations } from "@/lib/forwarding/tidy";
@@ -15,6 +17,7 @@ import { forgetSettledFinds } from "@/lib/polling/missed/finds";
 import { searchKind } from "@/lib/polling/missed/searches";
 import { revisitingUnfinished } from "@/lib/polling/missed/unfinished";
 import { polling } from "@/lib/polling/poller";
+import { copyKind } from "@/lib/redelivery/bulk-copy";
 import { providerKind } from "@/lib/redelivery/bulk-provider";
 import { resendKind } from "@/lib/redelivery/bulk-resend";
 import { erasing, pruning } from "@/lib/retention/work";
@@ -27,12 +30,14 @@ export const WORK: Work[] = [
   endingReceiptWaits,
   givingUpOnUntried,
   removingDestinations,
+  copying,
+  { name: "file totals", everyMs: 60_000, run: foldTotals },
   polling,
   backfillingDetails,
   checkingLists,
   revisitingUnfinished,
   { name: "settled finds", everyMs: 60_000, run: forgetSettledFinds },
-  runs([providerKind, resendKind, resendDeadKind, recoveryKind, searchKind]),
+  runs([providerKind, resendKind, copyKind, resendDeadKind, recoveryKind, searchKind]),
   forgettingRuns,
   { name: "alerts", everyMs: 10_000, run: () => reviewAlerts() },
   sendingAlerts,

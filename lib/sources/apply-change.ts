@@ -71,6 +71,7 @@ export async function applyChange(client: Queryable, source: Source, change: Sou
       expiredAs: change.expiredAs,
       overdueAfterSeconds: change.overdueAfterSeconds,
       uncertainJobs: change.uncertainJobs,
+      copyFiles: change.copyFiles,
       settings: change.settings && (mergedSettings(source, change.settings) as Prisma.InputJsonObject),
     },
   });

@@ -9,6 +9,7 @@ function settingsOf({
   expiredAs,
   overdueAfterSeconds,
   uncertainJobs,
+  copyFiles,
   settings,
 }: Source) {
   return {
@@ -19,6 +20,7 @@ function settingsOf({
     expiredAs,
     overdueAfterSeconds,
     uncertainJobs,
+    copyFiles,
     ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [`settings.${name}`, value])),
   };
 }

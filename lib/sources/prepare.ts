@@ -11,7 +11,8 @@ import { environmentOf } from "./source";
 
 /** A key that fits stored data is right, however it looks. Any other is judged like every secret. */
 export async function checkSecretKey(): Promise<void> {
-  const installation = await db().installation.findFirst();
+  // Only this column, since a backup is also taken of a database that has yet to be migrated.
+  const installation = await db().installation.findFirst({ select: { keyCheck: true } });
   if (installation && canDecrypt(installation.keyCheck)) return;
   const issue = secretText.safeParse(settings().secretKey).error?.issues[0];
   if (issue) throw new Error(`LANDFALL_SECRET_KEY ${issue.message}.`);

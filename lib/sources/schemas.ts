@@ -41,6 +41,9 @@ const editable = z.strictObject({
   uncertainJobs: word(UNCERTAIN_JOB_CHOICES).describe(
     "ask, import or ignore: what to do with a missed job whose webhook URL differs only in its origin, or is not known.",
   ),
+  copyFiles: z
+    .boolean("must be true or false")
+    .describe("Whether its jobs' outputs are copied. It affects later events only."),
   settings: z
     .record(z.string(), z.unknown())
     .describe("The provider's settings, merged by name. Null or blank unsets one."),
@@ -78,6 +81,7 @@ export const sourceSchema = z.object({
   expiredAs: z.enum(["failed", "canceled"]),
   overdueAfterSeconds: z.int(),
   uncertainJobs: z.enum(UNCERTAIN_JOB_CHOICES),
+  copyFiles: z.boolean(),
   listCheck: z
     .object({
       since: isoTime.describe("Jobs that finished earlier are left to a search."),

@@ -21,6 +21,7 @@ export interface Source extends SourceConfig {
   expiredAs: "failed" | "canceled";
   overdueAfterSeconds: number;
   uncertainJobs: UncertainJobChoice;
+  copyFiles: boolean;
   /** The variable that sets each field, where one does. Such a field cannot be edited. */
   environment: { secrets: string | null; apiKey: string | null; apiUrl: string | null };
 }
@@ -67,6 +68,7 @@ export function toSource(row: SourceRow & { secrets: SourceSecret[] }): Source {
     expiredAs: row.expiredAs === "canceled" ? "canceled" : "failed",
     overdueAfterSeconds: row.overdueAfterSeconds,
     uncertainJobs: row.uncertainJobs as UncertainJobChoice,
+    copyFiles: row.copyFiles,
     environment: {
       secrets: hasEnvironmentSecrets ? `${environment.prefix}_WEBHOOK_SECRET` : null,
       apiKey: environment.apiKey ? `${environment.prefix}_API_KEY` : null,

@@ -55,6 +55,7 @@ export async function sourceView(source: Source): Promise<SourceView> {
     expiredAs: source.expiredAs,
     overdueAfterSeconds: source.overdueAfterSeconds,
     uncertainJobs: source.uncertainJobs,
+    copyFiles: source.copyFiles,
     listCheck: check && {
       since: check.since.toISOString(),
       checkedAt: check.checkedAt?.toISOString() ?? null,

@@ -5,7 +5,15 @@ import { PURPOSES } from "@/lib/auth/links";
 import { ROLES, SCOPES } from "@/lib/auth/roles";
 import { auditEntrySchema } from "@/lib/auth/schemas";
 import { BULK_STATES } from "@/lib/bulk/schemas";
-import { OUTCOMES, REASONS, REJECTION_REASONS, TERMINAL_OUTCOMES, VERDICTS, VIAS } from "@/lib/common/words";
+import {
+  FILE_STATES,
+  OUTCOMES,
+  REASONS,
+  REJECTION_REASONS,
+  TERMINAL_OUTCOMES,
+  VERDICTS,
+  VIAS,
+} from "@/lib/common/words";
 import { db } from "@/lib/db/client";
 import { PROBLEM_VERDICTS } from "@/lib/deliveries/needs-attention";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
@@ -42,6 +50,7 @@ const CLOSED_SETS: Record<string, readonly (string | number)[]> = {
   "deliveries.verdict": VERDICTS,
   "destinations.outcomes": TERMINAL_OUTCOMES,
   "events.outcome": OUTCOMES,
+  "files.state": FILE_STATES,
   "forwards.state": FORWARD_STATES,
   "job_changes.outcome": OUTCOMES,
   "job_summaries.facet": Object.keys(FACETS),

@@ -11,7 +11,7 @@ export type CommandOptions = { env?: Record<string, string | undefined>; cwd?: s
 export function spawnCommand(args: string[], { env, cwd = import.meta.dirname, input }: CommandOptions = {}) {
   const child = spawn(process.execPath, [COMMAND, ...args], {
     cwd,
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env } as any,
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, LANDFALL_FILES: "off", ...env } as any,
   });
   child.stdin.end(input);
   const text = { stdout: "", stderr: "", output: "" };

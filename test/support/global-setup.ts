@@ -12,6 +12,8 @@ export default async function setUp() {
   // No proxy may carry a test off this machine. Node itself may have read the variables already, but rereads no_proxy.
   for (const name of Object.keys(proxyVariables.shape)) delete process.env[name];
   process.env.no_proxy = "*";
+  // Made-up links name other hosts, so a test that copies turns this on for itself.
+  process.env.LANDFALL_FILES = "off";
   await build(["client"]);
   const dataDir = mkdtempSync(join(tmpdir(), "landfall-test-"));
   const postgres = await startPrivatePostgres(dataDir);

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import envPaths from "env-paths";
 import { findOnPath, findOrInstall, type Packages } from "@/lib/runtime/install";
 
 const BROWSERS = [
@@ -7,7 +9,8 @@ const BROWSERS = [
   "google-chrome",
   "Google Chrome",
 ];
-const MORE_DIRS = ["/usr/sbin", "/Applications/Google Chrome.app/Contents/MacOS"];
+const MINIO_PREFIX = join(envPaths("landfall-tests", { suffix: "" }).cache, "minio");
+const MORE_DIRS = ["/usr/sbin", join(MINIO_PREFIX, "bin"), "/Applications/Google Chrome.app/Contents/MacOS"];
 
 /** The tests run a copy of their own, so the system-wide server that Debian's package starts is stopped again. */
 const server = (name: string): Packages => ({
@@ -21,6 +24,8 @@ const PROGRAMS = {
   chromium: { apt: { name: "chromium-headless-shell" }, brew: "--cask google-chrome" },
   nginx: server("nginx"),
   pgbouncer: server("pgbouncer"),
+  minio: { brew: "minio", micromamba: { name: "minio-server", prefix: MINIO_PREFIX } },
+  rclone: { apt: { name: "rclone" }, brew: "rclone" },
   openssl: { apt: { name: "openssl" }, brew: "openssl" },
   curl: { apt: { name: "curl" }, brew: "curl" },
 } satisfies Record<string, Packages>;
@@ -42,7 +47,12 @@ export function pathOf(program: Program): string {
 
 export async function installPrograms(): Promise<void> {
   for (const [label, packages] of Object.entries(PROGRAMS)) {
-    const alternative = label === "chromium" ? "Set CHROMIUM_PATH" : undefined;
+    const alternative =
+      label === "chromium"
+        ? "Set CHROMIUM_PATH"
+        : label === "minio"
+          ? "Install micromamba, which can fetch it"
+          : undefined;
     await findOrInstall({ label, find: () => find(label as Program), packages, alternative });
   }
 }

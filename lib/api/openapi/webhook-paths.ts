@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
-import { OUTPUT_KINDS, TERMINAL_OUTCOMES } from "@/lib/common/words";
+import { TERMINAL_OUTCOMES } from "@/lib/common/words";
 import { answerSchema } from "@/lib/deliveries/schemas";
+import { outputSchema } from "@/lib/files/schemas";
 import { ERROR_REF, jsonContent, toJsonSchema } from "./json-schema";
 import type { Parameter, Paths } from "./types";
 
@@ -81,14 +82,7 @@ const forwardBody = z.object({
     test: z.boolean(),
     model: z.string().nullable(),
     costUsd: z.number().nullable(),
-    outputs: z.array(
-      z.object({
-        url: z.string(),
-        kind: z.enum(OUTPUT_KINDS),
-        expiresAt: isoTime.nullable(),
-        needsKey: z.boolean(),
-      }),
-    ),
+    outputs: z.array(outputSchema),
     error: z.object({ message: z.string(), code: z.string().optional() }).nullable(),
     metadata: z
       .record(z.string(), z.unknown())

@@ -10,7 +10,11 @@ import { copyTarget, ownTables } from "./tables";
 /** Statistics of a nearly empty table lead to cached plans that scan all of it as it grows. */
 const FEWEST_ROWS_TO_ANALYZE = 100;
 
-type RestoreOptions = { force: boolean; onRows(table: string, bytes: number): void };
+interface RestoreOptions {
+  force: boolean;
+  onRows(table: string, bytes: number): void;
+  beforeCommit(): Promise<unknown>;
+}
 
 async function clearOut(client: pg.Client, force: boolean): Promise<void> {
   if ((await ownTables(client)).length === 0) return;
@@ -84,5 +88,6 @@ export async function restoreBackup(client: pg.Client, backup: BackupReader, opt
   if (large.length > 0) await client.query(`ANALYZE ${large.join(", ")}`);
   await applyMigrations(client, knownMigrations());
   await client.query(REBASE_OUTCOME_FEED);
+  await options.beforeCommit();
   await client.query("COMMIT");
 }

@@ -5,7 +5,7 @@ import { jobsBulkSchema } from "@/lib/redelivery/schemas";
 
 export const POST = operation(
   {
-    summary: "Redeliver, poll or resend a selection of jobs, or all that match a filter",
+    summary: "Redeliver, poll, resend or copy the files of a selection of jobs, or all that match a filter",
     scope: "admin",
     body: jobsBulkSchema,
     example: { action: "poll", jobs: [{ source: "SOURCE", jobId: "JOBID" }] },

@@ -1,0 +1,54 @@
+import { db, type Queryable } from "@/lib/db/client";
+import { type JobKey, keyRows } from "@/lib/db/job-keys";
+import { thumbnailKey } from "./link";
+import { type Store, seenStore } from "./store";
+
+/** The links die with the commit. The bytes go afterwards, since a copy may be under way. */
+export async function removeFilesOf(client: Queryable, jobs: JobKey[]): Promise<void> {
+  await client.$executeRaw`
+    UPDATE files SET state = 'removed', due_at = now(), position = NULL, output = NULL, inline = NULL, error = NULL,
+      sha256 = NULL, event_key = NULL
+    FROM ${keyRows(jobs)} AS wanted
+    WHERE (files.source_id, files.job_id) = (wanted.source_id, wanted.job_id) AND output IS NOT NULL`;
+}
+
+export async function removeFromStore(store: Store, key: string): Promise<void> {
+  await store.remove(key);
+  await store.remove(thumbnailKey(key));
+}
+
+/** For removed files that have left the store. A row stays only while its job shows it. */
+export async function recordRemovals(client: Queryable, ids: string[]): Promise<void> {
+  await client.$executeRaw`
+    WITH forgotten AS (DELETE FROM files WHERE id = ANY (${ids}::uuid[]) AND output IS NULL)
+    UPDATE files SET due_at = NULL, kept_at = NULL WHERE id = ANY (${ids}::uuid[]) AND output IS NOT NULL`;
+}
+
+const stillStored = ({ sourceId, jobId }: JobKey) => ({
+  sourceId,
+  jobId,
+  state: "removed",
+  keptAt: { not: null },
+});
+
+export const hasBytesToRemove = async (job: JobKey) =>
+  (await db().file.count({ where: stillStored(job), take: 1 })) > 0;
+
+/** Spares an erasure the wait for a worker, which still does whatever fails here. */
+export async function removeBytesNow(job: JobKey): Promise<void> {
+  const store = seenStore();
+  if (!store) return;
+  const removed: string[] = [];
+  try {
+    for (const { id, key } of await db().file.findMany({
+      where: stillStored(job),
+      select: { id: true, key: true },
+    })) {
+      await removeFromStore(store, key);
+      removed.push(id);
+    }
+  } catch {
+    // The erasure shows as waiting meanwhile.
+  }
+  if (removed.length > 0) await recordRemovals(db(), removed);
+}
