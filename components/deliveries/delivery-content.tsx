@@ -4,11 +4,11 @@ import { Download } from "lucide-react";
 import { apiUrl } from "@/components/ui/api";
 import { buttonClass } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
-import { formatBytes } from "@/components/ui/format";
 import { JsonView } from "@/components/ui/json-view";
 import { Card, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { useBytes } from "@/components/ui/use-bytes";
+import { formatBytes } from "@/lib/common/format-bytes";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { curlCommand } from "./curl-command";
 

@@ -1,10 +1,10 @@
 "use client";
 
 import { Badge } from "@/components/ui/badge";
-import { formatBytes } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import type { List } from "@/components/ui/use-list";
+import { formatBytes } from "@/lib/common/format-bytes";
 import type { DeliveryRow } from "@/lib/deliveries/schemas";
 import { REASON_TEXT } from "./reason-text";
 

@@ -1,10 +1,11 @@
 "use client";
 
 import { Button } from "@/components/ui/button";
-import { formatBytes, formatCount } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { formatBytes } from "@/lib/common/format-bytes";
 import type { DeliveryGroup } from "@/lib/deliveries/schemas";
 import { REASON_TEXT } from "./reason-text";
 

@@ -29,6 +29,7 @@ export const FILTER_LABELS = {
   to: (time, { timeText }) => `Before ${timeText(time)}`,
   error: (error) => `Error: ${error}`,
   watch: (watch) => (watch.toLowerCase() === "given_up" ? "Given up" : "Overdue"),
+  files: (state) => (state.trim().toLowerCase() === "lost" ? "Has a lost file" : "Has a waiting file"),
   forwarding: (state) => (state === "none" ? "Not forwarded" : `Forward ${state}`),
   minAttempts: (attempts) => `${attempts} or more attempts`,
   metadataKey: (key, { values, place }) => `${key} = ${values.metadataValue[place] ?? ""}`,

@@ -10,6 +10,12 @@ interface Mark {
 
 const MARKS: Mark[] = [
   {
+    label: "file lost",
+    tone: "bad",
+    meaning: "Landfall could not copy one of its outputs.",
+    applies: (job) => job.outputs.some(({ file }) => file?.state === "failed"),
+  },
+  {
     label: "degraded",
     tone: "warn",
     meaning: "It completed, but the provider says that some or all of the result is missing.",

@@ -1,5 +1,6 @@
 "use client";
 
+import { JobOutputs } from "@/components/files/job-outputs";
 import { JobForwards } from "@/components/forwards/job-forwards";
 import { DeleteJob } from "@/components/polling/delete-job";
 import { JobWatch } from "@/components/polling/job-watch";
@@ -21,7 +22,6 @@ import type { JobDetail } from "@/lib/jobs/schemas";
 import { JobEvents } from "./job-events";
 import type { JobName } from "./job-key";
 import { marksOf } from "./job-marks";
-import { JobOutputs } from "./job-outputs";
 import { JobTimeline } from "./job-timeline";
 import { RETRIES_MEANING } from "./jobs-table";
 import { RejectedInstead } from "./rejected-instead";

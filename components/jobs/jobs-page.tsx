@@ -1,7 +1,8 @@
 "use client";
 
-import { Download } from "lucide-react";
+import { Download, LayoutGrid, Rows3 } from "lucide-react";
 import dynamic from "next/dynamic";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { useState } from "react";
 import { PasteIds } from "@/components/polling/paste-ids";
 import { BulkRedeliver } from "@/components/redelivery/bulk-redeliver";
@@ -24,6 +25,10 @@ import { type JobFilterState, useJobFilter } from "./use-job-filter";
 const JobView = dynamic(() => import("./job-view").then((module) => module.JobView), {
   loading: Loading,
   ssr: false,
+});
+
+const JobsGallery = dynamic(() => import("./jobs-gallery").then((module) => module.JobsGallery), {
+  loading: Loading,
 });
 
 const FORMATS = [
@@ -49,6 +54,10 @@ const NO_TICKS: ReadonlySet<string> = new Set();
 
 export function JobsPage() {
   const filter = useJobFilter();
+  const [view, setView] = useQueryState(
+    "view",
+    parseAsStringLiteral(["gallery"]).withOptions({ history: "push" }),
+  );
   const path = apiPath("/jobs", filter.query);
   const [ticks, setTicks] = useState({ path, keys: NO_TICKS });
   if (ticks.path !== path) setTicks({ path, keys: NO_TICKS });
@@ -89,6 +98,9 @@ export function JobsPage() {
         actions={
           <>
             <div className="flex max-sm:order-last">
+              <Button variant="ghost" onClick={() => setView(view ? null : "gallery")}>
+                {view ? <Rows3 /> : <LayoutGrid />} {view ? "List" : "Gallery"}
+              </Button>
               <ExportLinks query={filter.pinned} />
             </div>
             <PasteIds source={filter.values.source.length === 1 ? filter.values.source[0] : undefined} />
@@ -105,7 +117,7 @@ export function JobsPage() {
       )}
       {isEmpty && isOnlySearched && <RejectedInstead jobId={filter.values.q[0]?.trim()} />}
       <ListView list={list} empty={empty}>
-        <JobsTable list={list} ticked={ticked} onTick={tick} />
+        {view ? <JobsGallery list={list} /> : <JobsTable list={list} ticked={ticked} onTick={tick} />}
       </ListView>
       {ticked.size > 0 && (
         <section

@@ -92,6 +92,13 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
               <option value="given_up">Given up</option>
             </Select>
           </Field>
+          <Field label="Files">
+            <Select {...text("files")}>
+              <option value="">Any</option>
+              <option value="lost">Lost</option>
+              <option value="waiting">Waiting</option>
+            </Select>
+          </Field>
         </div>
         <DialogActions>
           <Button onClick={onClose}>Cancel</Button>

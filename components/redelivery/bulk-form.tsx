@@ -18,7 +18,7 @@ export interface BulkTargets {
   filter: JobFilterState["pinned"];
 }
 
-const VERBS = { redeliver: "Redeliver", resend: "Resend", poll: "Poll" };
+const VERBS = { redeliver: "Redeliver", resend: "Resend", poll: "Poll", copy: "Copy the files of" };
 
 function useSourcesOf({ selection, filter }: BulkTargets): SourceView[] {
   const sources = useSources().data?.data ?? [];
@@ -31,7 +31,7 @@ function useSourcesOf({ selection, filter }: BulkTargets): SourceView[] {
 export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose: () => void }) {
   const forwarding = useFilteredState();
   const [action, setAction] = useState<JobsBulk["action"]>(
-    forwarding || filter.forwarding ? "resend" : "redeliver",
+    forwarding || filter.forwarding ? "resend" : filter.files ? "copy" : "redeliver",
   );
   const targets = {
     ...(selection.length > 0
@@ -59,7 +59,10 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
   const isSample = preview.data && count !== undefined && preview.data.checked < count;
   const affected = action === "resend" && !isSample ? preview.data?.jobs : count;
   const providers = [...new Set(sources.map((source) => source.providerLabel))];
-  const keyless = action === "resend" ? [] : sources.filter((source) => source.apiUrl && !source.hasApiKey);
+  const keyless =
+    action === "resend" || action === "copy"
+      ? []
+      : sources.filter((source) => source.apiUrl && !source.hasApiKey);
   const choices = [
     [
       "redeliver",
@@ -72,6 +75,7 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
       `Sends ${forwarding ? `only the ${forwarding} forwards` : "each finished job's outcome"} again, under the same webhook-id.`,
     ],
     ["poll", "Poll instead", "Reads each job's state, model and cost from the provider's API."],
+    ["copy", "Copy files", "Copies outputs that have no file yet, and tries lost ones again."],
   ] as const;
 
   return (

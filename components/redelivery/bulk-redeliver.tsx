@@ -15,14 +15,14 @@ const BulkForm = dynamic(() => import("./bulk-form").then((module) => module.Bul
 export function BulkRedeliver({ selection = [], filter = {} }: Partial<BulkTargets>) {
   // Fixed when the dialog opens, since the list behind it keeps changing.
   const [targets, setTargets] = useState<BulkTargets | null>(null);
-  const verb = useFilteredState() ? "Resend" : "Redeliver";
+  const verb = useFilteredState() ? "Resend" : filter.files ? "Copy" : "Redeliver";
   const close = () => setTargets(null);
   return (
     <>
       <Button writes onClick={() => setTargets({ selection, filter })}>
         {selection.length > 0 ? `${verb} ${formatCount(selection.length)} selected…` : `${verb} all…`}
       </Button>
-      <Dialog open={targets !== null} onClose={close} title="Redeliver or resend jobs">
+      <Dialog open={targets !== null} onClose={close} title="Redeliver, resend or copy">
         {targets && <BulkForm {...targets} onClose={close} />}
       </Dialog>
     </>

@@ -23,14 +23,24 @@ const AGES = [
   {
     name: "jobDays",
     label: "Days to keep jobs",
-    hint: "Counted from a job's last news. It goes with its deliveries and forwards, and leaves the statistics.",
-    loses: "Jobs and deliveries older than",
+    hint: "Counted from a job's last news. It goes with its deliveries, forwards and files, and leaves the statistics.",
+    loses: "Jobs, with their files, and deliveries older than",
+  },
+  {
+    name: "fileDays",
+    label: "Days to keep files",
+    hint: "Counted from the copy. The job stays, and the file's link stops working.",
+    loses: "Files older than",
   },
 ] as const;
 
 export function AgesForm({ saved }: { saved: Ages }) {
   const canWrite = useCanWrite();
-  const draft = useDraft({ bodyDays: String(saved.bodyDays ?? ""), jobDays: String(saved.jobDays ?? "") });
+  const draft = useDraft({
+    bodyDays: String(saved.bodyDays ?? ""),
+    jobDays: String(saved.jobDays ?? ""),
+    fileDays: String(saved.fileDays ?? ""),
+  });
   const [isConfirming, setConfirming] = useState(false);
   const save = useApiMutation("PATCH", "/retention", {
     onSuccess: () => setConfirming(false),

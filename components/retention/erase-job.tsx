@@ -35,11 +35,11 @@ export function EraseButton({ source, jobId }: JobProps) {
         error={erase.error}
       >
         <p>
-          Its bodies, headers, outputs, error and metadata go for good, with your app's replies and its
+          Its bodies, headers, outputs, files, error and metadata go for good, with your app's replies and its
           rejected deliveries. So does whatever arrives for it later. Its id, outcome, model and cost stay.
         </p>
         <p className="text-muted">
-          What an undelivered forward needs is kept until that is delivered. Files at the provider are not
+          What an undelivered forward needs is kept until that is delivered. The provider's own files are not
           touched.
         </p>
       </Confirm>
@@ -54,7 +54,7 @@ export function ErasureNotice({ source, jobId }: JobProps) {
   return erasure.state === "waiting" ? (
     <Notice tone="warn" title="Erasing is not finished">
       What an undelivered forward needs is kept until it is delivered or its destination is deleted. Anything
-      else that arrives goes within seconds.
+      else goes within seconds, and its files as soon as a worker can reach the store.
     </Notice>
   ) : (
     <Notice tone="neutral">

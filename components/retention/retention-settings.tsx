@@ -1,17 +1,19 @@
 "use client";
 
+import { StoreCard } from "@/components/files/store-card";
 import { useApi } from "@/components/ui/api";
-import { formatBytes, plural } from "@/components/ui/format";
+import { plural } from "@/components/ui/format";
 import { Card, Section } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
+import { formatBytes } from "@/lib/common/format-bytes";
 import type { RetentionView } from "@/lib/retention/schemas";
 import { AgesForm } from "./ages-form";
 
-function Progress({ bodyDays, jobDays, prunedAt, heldJobs }: RetentionView) {
+function Progress({ bodyDays, jobDays, fileDays, prunedAt, heldJobs }: RetentionView) {
   return (
     <p className="text-muted">
-      {bodyDays === null && jobDays === null ? (
+      {bodyDays === null && jobDays === null && fileDays === null ? (
         "No age is set, so nothing authentic is deleted."
       ) : prunedAt ? (
         <>
@@ -21,7 +23,7 @@ function Progress({ bodyDays, jobDays, prunedAt, heldJobs }: RetentionView) {
         "Pruning is catching up with these ages."
       )}{" "}
       {heldJobs > 0 &&
-        `${plural(heldJobs, "job is", "jobs are")} due to be pruned or erased, but kept for an undelivered forward or recent news.`}
+        `${plural(heldJobs, "job is", "jobs are")} due to be pruned or erased, but kept for a forward or recent news.`}
     </p>
   );
 }
@@ -58,14 +60,19 @@ export function RetentionSettings() {
         <div className="grid items-start gap-6 lg:grid-cols-[3fr_2fr]">
           <Section
             title="How long to keep things"
-            description="Dedupe keys and undelivered forwards outlive both ages."
+            description="Dedupe keys and undelivered forwards outlive every age."
           >
             <AgesForm saved={retention} />
             <Progress {...retention} />
           </Section>
-          <Section title="Disk in use" description="The whole database, with its indexes.">
-            <Disk {...retention.disk} />
-          </Section>
+          <div className="flex min-w-0 flex-col gap-6">
+            <Section title="Files" description="Landfall's copies of the jobs' outputs.">
+              <StoreCard />
+            </Section>
+            <Section title="Disk in use" description="The whole database, with its indexes.">
+              <Disk {...retention.disk} />
+            </Section>
+          </div>
         </div>
       )}
     </Loaded>

@@ -1,27 +1,43 @@
 "use client";
 
-import { Field, Input, Select } from "@/components/ui/form";
+import { useApi } from "@/components/ui/api";
+import { Checkbox, Field, Input, Select } from "@/components/ui/form";
 import { useDraft } from "@/components/ui/use-draft";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { SourceForm } from "./source-form";
 
-/** How the source treats jobs that expire or stay silent. */
+/** How the source treats its jobs' files, and jobs that expire or stay silent. */
 export function JobsForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
   const draft = useDraft({
     expiredAs: source.expiredAs,
+    copyFiles: source.copyFiles,
     minutes: String(Number((source.overdueAfterSeconds / 60).toFixed(2))),
   });
-  const { expiredAs, minutes } = draft.changes;
+  const { expiredAs, copyFiles, minutes } = draft.changes;
+  const isOff = useApi("/file-store").data?.store === null;
   return (
     <SourceForm
       source={source}
       label="Save job settings"
       change={{
         expiredAs,
+        copyFiles,
         overdueAfterSeconds: minutes === undefined ? undefined : Math.round(Number(minutes) * 60),
       }}
       onSaved={draft.clear}
     >
+      <div>
+        <Checkbox
+          label="Copy each job's files"
+          checked={draft.values.copyFiles}
+          onChange={(event) => draft.set("copyFiles", event.target.checked)}
+        />
+        <p className="text-muted text-xs">
+          {isOff
+            ? "Nothing is copied while LANDFALL_FILES is off."
+            : "Without a copy, a file is gone once the provider's link expires. A change affects later jobs only."}
+        </p>
+      </div>
       {provider.hasExpiry && (
         <Field label="An expired job counts as" hint="A change affects later events only.">
           <Select

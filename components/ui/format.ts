@@ -12,12 +12,6 @@ export function formatUsd(amount: number): string {
   return amount.toLocaleString(LOCALE, { style: "currency", currency: "USD", maximumFractionDigits });
 }
 
-export function formatBytes(bytes: number): string {
-  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
-  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${(bytes / 1024 ** power).toLocaleString(LOCALE, { maximumFractionDigits: 1 })} ${units[power]}`;
-}
-
 /** To the minute, on the viewer's own clock. */
 export const formatLocalTime = (time: string) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

@@ -1,5 +1,5 @@
 import { parseAsString, useQueryState } from "nuqs";
-import { type ComponentProps, useRef, useState } from "react";
+import { type ComponentProps, type HTMLAttributes, useRef, useState } from "react";
 import type { ApiPath, RowOf } from "./api-types";
 import { useKeys } from "./use-keys";
 import { type Paged, usePaged } from "./use-paged";
@@ -78,8 +78,8 @@ function useListOf<Row>(
       onFocus: (event) => setFocusedPage(event.target.matches(":focus-visible") ? paged.pagePath : null),
       onBlur: () => setFocusedPage(null),
     } satisfies ComponentProps<"div">,
-    /** Spread on each row's `Tr`. */
-    rowProps(row: Row): ComponentProps<"tr"> & { "data-row": string } {
+    /** Spread on each row's element. */
+    rowProps(row: Row): HTMLAttributes<HTMLElement> & { "data-row": string } {
       const key = keyOf(row);
       const select = () => setSelectedKey(key, { history: selectedKey === null ? "push" : "replace" });
       return {

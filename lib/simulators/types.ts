@@ -29,6 +29,8 @@ export interface SimulatedJob {
   resultRemoved?: boolean;
   /** OpenRouter: when the video's link was signed afresh. */
   linkRenewedAt?: Date;
+  /** Sume: a video comes with a poster, which is listed first. */
+  hasPoster?: boolean;
   /** Sume runs: the webhook leaves the receipt out. */
   overflow: boolean;
 }

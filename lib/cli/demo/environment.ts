@@ -22,6 +22,9 @@ export function useDemoEnvironment(dataDir: string, port: string | undefined): D
   Object.assign(process.env, {
     PORT: port ?? (process.env.PORT?.trim() || "0"),
     LANDFALL_DATA_DIR: dataDir,
+    LANDFALL_FILES_PRIVATE_HOSTS: "127.0.0.1",
+    // The demo's few megabytes endanger no disk.
+    LANDFALL_FILES_MIN_FREE: "200MiB",
     LANDFALL_ADMIN_EMAIL: access.email,
     LANDFALL_ADMIN_PASSWORD: access.password,
     LANDFALL_API_TOKEN: access.token,

@@ -6,6 +6,7 @@ import { tell, withProgress } from "@/lib/runtime/progress";
 import { startLandfall } from "@/lib/runtime/start";
 import { stopRequest } from "../stop-request";
 import { type DemoAccess, useDemoEnvironment } from "./environment";
+import { startCopying } from "./files";
 import { addAlertChannel, addForwardingTrouble, addMainDestination, backdateForwards } from "./forwards";
 import { writeHistory, writeOddJobs } from "./history";
 import { writeMishaps } from "./mishaps";
@@ -19,6 +20,7 @@ const STEPS = [
   writeMishaps,
   backdateForwards,
   enterApiKeys,
+  startCopying,
   addForwardingTrouble,
   addAlertChannel,
 ];

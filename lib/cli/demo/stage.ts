@@ -49,6 +49,7 @@ export async function setStage(token: string): Promise<Stage> {
       apiUrl,
       secrets: slug === UNFINISHED_SLUG ? [] : secrets,
       overdueAfterSeconds: OVERDUE_AFTER_SECONDS,
+      copyFiles: false,
     };
     if (isBuiltIn(slug)) await updateSource(slug, fields);
     else await createSource({ slug, provider, ...fields });

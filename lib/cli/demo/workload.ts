@@ -78,7 +78,7 @@ function pick<Item>(items: Item[]): Item {
 
 interface Order {
   slug: Slug;
-  fields: Pick<SimulatedJob, "kind" | "model" | "media" | "prompt" | "error" | "costUsd">;
+  fields: Pick<SimulatedJob, "kind" | "model" | "media" | "prompt" | "error" | "costUsd" | "hasPoster">;
   ending: Ending;
 }
 
@@ -89,6 +89,14 @@ export function nextOrder(): Order {
   return {
     slug,
     ending: ending as Ending,
-    fields: { kind, model, media, prompt: pick(PROMPTS), error: pick(ERRORS), costUsd: cost },
+    fields: {
+      kind,
+      model,
+      media,
+      prompt: pick(PROMPTS),
+      error: pick(ERRORS),
+      costUsd: cost,
+      hasPoster: media === "video",
+    },
   };
 }

@@ -34,7 +34,16 @@ function errorOf(job: SimulatedJob) {
 function artifactsOf(job: SimulatedJob, world: World) {
   if (!succeeded(job)) return [];
   const { contentType } = MEDIA_TYPES[job.media];
+  const url = world.mediaUrl({ ...job, media: "image" });
+  const poster = {
+    id: `artf_p${job.id.slice(-8)}`,
+    type: "image",
+    stage: "poster",
+    url,
+    content_type: "image/png",
+  };
   return [
+    ...(job.hasPoster ? [poster] : []),
     { id: `artf_${job.id.slice(-8)}`, type: job.media, url: world.mediaUrl(job), content_type: contentType },
   ];
 }

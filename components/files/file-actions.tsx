@@ -1,0 +1,71 @@
+"use client";
+
+import { useState } from "react";
+import { useSources } from "@/components/sources/use-sources";
+import { useApi, useApiMutation } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/dialog";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import { jobPath } from "@/lib/jobs/paths";
+import type { Job } from "@/lib/jobs/schemas";
+
+/** For a job with outputs that are not kept: why, and what can be done. */
+export function CopyFiles({ job }: { job: Job }) {
+  const store = useApi("/file-store").data?.store;
+  const source = useSources().data?.data.find(({ slug }) => slug === job.source);
+  const copy = useApiMutation("POST", `${jobPath(job.source, job.jobId)}/files/copy`);
+  const isUncopied = job.outputs.some(({ file }) => !file);
+  const hasFailed = job.outputs.some(({ file }) => file?.state === "failed" || file?.retryAt);
+  if (!(isUncopied || hasFailed) || job.test || job.erasedAt || store === undefined || !source) return null;
+  if (store === null)
+    return <p className="text-muted text-xs">Landfall copies no files, since LANDFALL_FILES is off.</p>;
+  if (!source.copyFiles) {
+    return (
+      <p className="text-muted text-xs">
+        The source <TextLink href={`/sources/${job.source}`}>{job.source}</TextLink> is set not to copy files.
+      </p>
+    );
+  }
+  return (
+    <>
+      <Button size="sm" writes busy={copy.isPending} onClick={() => copy.mutate()}>
+        {isUncopied ? "Copy files" : "Try again now"}
+      </Button>
+      <ErrorNotice error={copy.error} />
+    </>
+  );
+}
+
+export function ReplaceLinks({ job }: { job: Job }) {
+  const [isOpen, setOpen] = useState(false);
+  const replace = useApiMutation("POST", `${jobPath(job.source, job.jobId)}/files/replace-links`, {
+    onSuccess: () => setOpen(false),
+  });
+  if (!job.outputs.some(({ file }) => file?.state === "kept" || file?.state === "waiting")) return null;
+  return (
+    <>
+      <Button variant="ghost" size="sm" writes onClick={() => setOpen(true)}>
+        Replace links
+      </Button>
+      {replace.isSuccess && (
+        <Notice tone="good" className="basis-full">
+          The old links have stopped working. Resend the job to give your app the new ones.
+        </Notice>
+      )}
+      <Confirm
+        open={isOpen}
+        onClose={() => setOpen(false)}
+        title="Replace the links to this job's files?"
+        confirmLabel="Replace"
+        danger
+        onConfirm={replace.mutate}
+        busy={replace.isPending}
+        error={replace.error}
+      >
+        <p>Do this if a link has leaked. The old links stop working at once, also in your app.</p>
+        <p className="text-muted">The files stay. The provider's own links are not touched.</p>
+      </Confirm>
+    </>
+  );
+}

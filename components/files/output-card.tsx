@@ -1,0 +1,68 @@
+"use client";
+
+import { Download } from "lucide-react";
+import { useState } from "react";
+import { Badge } from "@/components/ui/badge";
+import { buttonClass } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy";
+import { Card } from "@/components/ui/layout";
+import { formatBytes } from "@/lib/common/format-bytes";
+import type { ShownOutput } from "@/lib/files/schemas";
+import type { Job } from "@/lib/jobs/schemas";
+import { FileBadge, FileReason } from "./file-state";
+import { keptKind, keptPath, posterOf } from "./kept";
+import { Media } from "./media";
+import { KeyedFailure, NO_PREVIEW, ProviderLink, useProviderLink } from "./provider-link";
+
+export function OutputCard({ job, output, index }: { job: Job; output: ShownOutput; index: number }) {
+  const { file, role, bytes } = output;
+  const link = useProviderLink(job, output, index);
+  const [failedSrc, setFailedSrc] = useState<string>();
+  const kept = keptPath(output);
+  const mayBeAtProvider = file?.state !== "failed" && !file?.error && output.url !== file?.url;
+  const src = kept ?? (mayBeAtProvider ? link.src : undefined);
+  const kind = kept ? keptKind(output) : output.kind;
+  const hasFailed = src !== undefined && src === failedSrc;
+  const isShown = src !== undefined && kind !== "file" && role === "main" && !hasFailed;
+
+  return (
+    <Card flush className={isShown ? "grow basis-72" : "order-last basis-full"}>
+      {isShown && (
+        <Media kind={kind} src={src} poster={posterOf(job.outputs)} onError={() => setFailedSrc(src)} />
+      )}
+      <div className="wrap-anywhere flex flex-col gap-1 px-3 py-2 text-xs">
+        <div className="flex min-h-6.5 flex-wrap items-center gap-x-2 gap-y-1">
+          <FileBadge file={file} />
+          {role === "side" && <Badge>side file</Badge>}
+          <span className="mr-auto text-muted">
+            {output.contentType ?? kind}
+            {bytes !== null && `, ${formatBytes(bytes)}`}
+          </span>
+          {kept && file && (
+            <div className="flex gap-1">
+              <CopyButton variant="ghost" text={file.url}>
+                Copy link
+              </CopyButton>
+              <a
+                download={file.key.split("/").at(-1)}
+                href={kept}
+                className={buttonClass({ variant: "ghost", size: "sm" })}
+              >
+                <Download /> Download
+              </a>
+            </div>
+          )}
+        </div>
+        <FileReason file={file} />
+        {hasFailed && kept && (
+          <p className="text-warn">
+            No preview: the file could not be loaded, or this browser cannot show it.
+          </p>
+        )}
+        {hasFailed && !kept && link.isKeyed && <KeyedFailure src={src} source={job.source} />}
+        {hasFailed && !kept && !link.isKeyed && <p className="text-warn">No preview: {NO_PREVIEW}</p>}
+        <ProviderLink source={job.source} output={output} link={link} />
+      </div>
+    </Card>
+  );
+}
