@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { curlExample } from "@/components/api-reference/curl-example";
 import type { ApiDocument } from "@/lib/api/openapi/types";
@@ -7,17 +10,24 @@ import { Simulator } from "@/lib/simulators/simulator";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { addMember, call } from "../support/sign-in";
 
+const folder = mkdtempSync(join(tmpdir(), "landfall-files-"));
+
 let landfall: Landfall;
 let sim: Simulator;
 let keyed: Simulator;
 let app: SimulatedApp;
 beforeAll(async () => {
-  landfall = await launchLandfall();
+  landfall = await launchLandfall({
+    env: { LANDFALL_FILES: folder, LANDFALL_FILES_PRIVATE_HOSTS: "127.0.0.1", LANDFALL_FILES_MIN_FREE: "0" },
+  });
   sim = await Simulator.start("sume", { webhookUrl: `${landfall.url}/api/webhooks/studio` });
   keyed = await Simulator.start("openrouter", { webhookUrl: `${landfall.url}/api/webhooks/keyed` });
   app = await SimulatedApp.start();
 });
-afterAll(() => Promise.all([landfall.stop(), sim.close(), keyed.close(), app.close()]));
+afterAll(async () => {
+  await Promise.all([landfall.stop(), sim.close(), keyed.close(), app.close()]);
+  rmSync(folder, { recursive: true });
+});
 
 const made = async (path: string, body?: object) => (await landfall.api("POST", path, body)).body;
 const read = async (path: string) => (await landfall.api("GET", path)).body;
@@ -55,7 +65,7 @@ test("every example on the API reference works once its capitals are filled in",
   const [rejected] = (await read("/deliveries?verdict=rejected")).data;
   await made(`/deliveries/${rejected.id}/recover`);
   const { outputs } = await read(`/jobs/keyed/${video.id}`);
-  const keyedIndex = String(outputs.findIndex(({ needsKey }: any) => needsKey));
+  const keyedIndex = String(outputs.findIndex(({ alternate }: any) => alternate?.needsKey));
   await made("/sources", { slug: "unused", provider: "sume" });
 
   const ids: Record<string, string> = {

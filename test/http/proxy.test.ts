@@ -66,7 +66,7 @@ test("forwards, providers' calls and downloads reach a name that only the proxy 
     timeoutMs: 20_000,
     signal,
   });
-  expect(await file.json()).toEqual({ via: "proxy" });
+  expect(await file.body.json()).toEqual({ via: "proxy" });
   expect(asked).toEqual([
     "POST http://app.invalid/hook?a=1",
     "GET http://api.invalid:8080/jobs",

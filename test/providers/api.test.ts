@@ -217,7 +217,9 @@ describe("keyed downloads", () => {
     ["openai", "batch"],
   ] as const)("%s serves a range of a %s's output to the key alone", async (name, kind) => {
     const { event } = await poll(name, simulators[name].createJob({ kind, ending: "completed" }));
-    const url = new URL(event.outputs.find((output) => output.needsKey).url);
+    const url = new URL(
+      event.outputs.map((output) => output.alternate ?? output).find((link) => link.needsKey).url,
+    );
     const headers = { ...providers[name].api!.downloadHeaders!(connectionTo(name), url), range: "bytes=4-7" };
     const response = await fetch(url, { headers });
     expect([response.status, (await response.arrayBuffer()).byteLength]).toEqual([206, 4]);

@@ -121,8 +121,12 @@ test("OpenRouter's key comes from the signed type, and only its own links need t
     dedupeKey: "a-b-completed",
     costUsd: 0.32,
     outputs: [
-      { url: data.urls[0], expiresAt: "2027-01-03T08:00:00.000Z", needsKey: false },
-      { url: "https://openrouter.ai/api/v1/videos/a-b/content?index=0", needsKey: true },
+      {
+        url: data.urls[0],
+        expiresAt: "2027-01-03T08:00:00.000Z",
+        needsKey: false,
+        alternate: { url: "https://openrouter.ai/api/v1/videos/a-b/content?index=0", needsKey: true },
+      },
       { url: "https://storage.test/a.mp4", needsKey: false },
     ],
   });
@@ -155,8 +159,8 @@ describe("Replicate", () => {
     ]);
     expect(outputsOf("[".repeat(200_000) + "]".repeat(200_000))).toEqual([]);
     expect(
-      outputsOf(JSON.stringify(Array.from({ length: 500 }, (_, n) => `https://a.test/${n}`))),
-    ).toHaveLength(100);
+      outputsOf(JSON.stringify(Array.from({ length: 1500 }, (_, n) => `https://a.test/${n}`))),
+    ).toHaveLength(1000);
   });
 });
 

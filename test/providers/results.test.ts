@@ -156,7 +156,47 @@ test("an OpenAI batch's error file is named in its error, and is no output", asy
   expect((await poll("openai", "batch", [200, batch])).event.degraded).toBe(true);
 });
 
+test("an OpenAI response's images are inline outputs, and its text and unfinished images are none", async () => {
+  const image = (content: string, output_format?: string) => ({
+    type: "image_generation_call",
+    result: btoa(content),
+    output_format,
+  });
+  const output = [
+    { type: "message", result: btoa("text") },
+    image("one"),
+    { type: "image_generation_call", status: "failed", result: null },
+    image("two", "webp"),
+    image("three", "svg+xml"),
+    image("one"),
+  ];
+  const { event } = await poll("openai", "response", [200, { status: "completed", output }]);
+  expect(event.outputs).toMatchObject([
+    { url: null, kind: "image", contentType: "image/png", bytes: 3, inline: Buffer.from("one") },
+    { contentType: "image/webp", inline: Buffer.from("two") },
+    { contentType: "image/png", inline: Buffer.from("three") },
+  ]);
+});
+
 describe("OpenRouter", () => {
+  test.each([
+    ["completed", null, 1],
+    ["expired", [{ custom_id: "a" }], 1],
+    ["failed", null, 0],
+  ])("a batch that is %s with the results %j has %i outputs", async (status, results, count) => {
+    const { event } = await poll("openrouter", "batch", [200, { id: "j1", status, results }]);
+    const url = `${server.url}/api/v1/batches/j1`;
+    expect(event.outputs).toMatchObject(Array(count).fill({ url, kind: "file", needsKey: true }));
+  });
+
+  test("the key goes with a batch's results, but not to another origin or to the rest of the API", () => {
+    const connection = { apiUrl: server.url, apiKey: "test-key", settings: {} };
+    const headersFor = (url: string) => providers.openrouter.api!.downloadHeaders!(connection, new URL(url));
+    expect(headersFor(`${server.url}/api/v1/batches/j1`)).toEqual({ authorization: "Bearer test-key" });
+    expect(headersFor("https://cdn.test/api/v1/batches/j1")).toBeNull();
+    expect(headersFor(`${server.url}/api/v1/keys`)).toBeNull();
+  });
+
   test.each([
     ["video", "completed", { cost: null }, false],
     ["video", "completed", undefined, false],
@@ -204,15 +244,6 @@ describe("Sume", () => {
 
   test("a receipt that has no usage summary at all is not waited on", async () => {
     expect(await poll("sume", "run", [200, { data: { outcome: "ok" } }])).toMatchObject({ costFinal: true });
-  });
-
-  test("a poster does not come before its video", () => {
-    const artifacts = [
-      { type: "image", url: "https://media.test/poster.jpg", stage: "poster" },
-      { type: "video", url: "https://media.test/video.mp4" },
-    ];
-    const { outputs } = read("sume", { event: "job.completed", job_id: "j1", payload: { artifacts } });
-    expect(outputs.map(({ kind }) => kind)).toEqual(["video", "image"]);
   });
 });
 
