@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openBackup } from "@/lib/runtime/backup/format";
 import { build } from "@/scripts/build-steps.js";
 import { runCommand } from "../support/command";
@@ -25,6 +25,11 @@ const NOT_DATA = new Set([
 
 /** What an upgrade changes on purpose. Each needs its line in the changelog. */
 function upgraded(key: string, value: any) {
+  // OpenRouter's two links to a video are one output.
+  if (key === "outputs" && value?.[0]?.url.includes("openrouter") && value.length === 2) {
+    const [signed, { url, needsKey }] = value;
+    return [{ ...signed, alternate: { url, needsKey } }];
+  }
   // A filter's values are taken out of the audit trail.
   return key === "targetName" ? (value?.replace(/^(Recover deliveries) to .*/, "$1") ?? null) : value;
 }
@@ -65,6 +70,18 @@ test("the fixtures have rows in every table, and work of every kind left waiting
   }
 });
 
+test("a data folder of 0.1.0 can be backed up before the upgrade, and is left as it was", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "landfall-upgrade-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [dataDir, file] = [join(folder, "data"), join(folder, "before.backup")];
+  await Promise.all([build(), layOutDataFolder(dataDir)]);
+  const ran = await runCommand(["backup", file], { env: { LANDFALL_DATA_DIR: dataDir, LANDFALL_FILES: "" } });
+  expect(ran).toMatchObject({ code: 0, output: expect.not.stringContaining("leaves out") });
+  const [made, released] = [await openBackup(file), await openBackup(BACKUP)];
+  expect(made.manifest.migrations).toEqual(released.manifest.migrations);
+  expect(made.manifest.tables).toEqual(released.manifest.tables);
+});
+
 async function restoreInto(LANDFALL_DATA_DIR: string) {
   await build();
   expect(await runCommand(["restore", BACKUP], { env: { LANDFALL_DATA_DIR } })).toMatchObject({ code: 0 });
@@ -78,7 +95,11 @@ describe.each([
   let around: Awaited<ReturnType<typeof startSurroundings>>, landfall: Landfall;
 
   async function launch(LANDFALL_ROLE: string) {
-    landfall = await launchLandfall({ env: { ...around.env, LANDFALL_DATA_DIR: dataDir, LANDFALL_ROLE } });
+    // The store is at its default. The reserve is not, so that a nearly full disk does not fail the test.
+    const files = { LANDFALL_FILES: "", LANDFALL_FILES_MIN_FREE: "0" };
+    landfall = await launchLandfall({
+      env: { ...around.env, ...files, LANDFALL_DATA_DIR: dataDir, LANDFALL_ROLE },
+    });
   }
   async function stop() {
     expect(await landfall.stop()).toBe(0);
@@ -242,6 +263,27 @@ describe.each([
       await landfall.api("PATCH", `/destinations/${destination.id}`, { paused: false });
       await eventually(() => get("/jobs/sume/job_erasing/erase")).toMatchObject({ state: "erased" });
       expect(JSON.stringify(await get("/jobs/sume/job_erasing"))).not.toContain("Words to be erased");
+    });
+
+    test("a new job's file is kept in the data folder, and an old job's only once that is asked for", async () => {
+      const oldJobs: any[] = recorded.replies["/jobs?limit=200"].data.filter(
+        ({ outputs }: any) => outputs[0],
+      );
+      const paths = oldJobs.map(({ source, jobId }) => `/jobs/${source}/${jobId}`);
+      const fileOf = async (path: string) => (await get(path)).outputs[0].file;
+      await eventually(() => fileOf("/jobs/sume/job_overdue")).toMatchObject({ state: "kept" });
+
+      const withFiles = [];
+      for (const path of paths) if (await fileOf(path)) withFiles.push(path);
+      // A repeat of its webhook has brought this one's outputs again.
+      expect(withFiles).toEqual(["/jobs/sume/job_ordered"]);
+
+      const video = paths.find((path) => path.startsWith("/jobs/openrouter/"))!;
+      await landfall.api("POST", `${video}/files/copy`);
+      await eventually(() => fileOf(video)).toMatchObject({ state: "kept" });
+      const { url, key } = await fileOf(video);
+      const served = Buffer.from(await (await fetch(url)).arrayBuffer());
+      expect(served.equals(readFileSync(join(dataDir, "files", key)))).toBe(true);
     });
 
     test("it stops cleanly, having logged no error and called no other host", stop);
