@@ -40,7 +40,10 @@ export function inBackground<Result>(start: () => Result): Result {
 
 export const db = () => databaseOf(background.getStore() ? "work" : "pages").client;
 export const ingestDb = () => databaseOf("ingest").client;
-export const ingestAdapter = () => databaseOf("ingest").adapter;
+
+/** The driver adapter under a share's client. A transaction has none that Prisma gives out. */
+export const adapterOf = (client: Queryable) =>
+  [...databases.values()].find((each) => each.client === client)?.adapter;
 
 /** Heartbeats must not wait behind the work that they vouch for. */
 export const enginePool = () => poolOf("engine");

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { db, ingestAdapter, ingestDb, type Queryable } from "./client";
+import { adapterOf, db, ingestDb, type Queryable } from "./client";
 import { ANY_APPLICATION_NAME, APPLICATION_NAME } from "./shares";
 import { SQL_STATE, sqlStateOf } from "./sql-state";
 
@@ -7,7 +7,7 @@ interface RoutineDefinition {
   name: string;
   /** Such as `rows json, bytes bytea`. */
   parameters: string;
-  /** The columns of its result. One that ingest calls gets them unconverted, so keep to text, int and boolean. */
+  /** The columns of its result. Outside a transaction they come unconverted, so keep to text, int, boolean and bytea. */
   returns: string;
   /** PL/pgSQL statements. */
   body: string;
@@ -19,11 +19,13 @@ const RELEASED_NAMES = "^(store_arrivals|store_rejections|record_attempts|outcom
 const RELEASED_OPENING = " #variable_conflict use_column";
 
 /** Prisma's client would copy each body several times, through base64 and JSON. Its adapter passes them on. */
-async function queryAdapter<Row>(sql: string, values: unknown[]): Promise<Row[]> {
+async function run<Row>(client: Queryable, sql: string, values: unknown[]): Promise<Row[]> {
+  const adapter = adapterOf(client);
+  if (!adapter) return client.$queryRawUnsafe(sql, ...values);
   const argTypes = values.map(() => ({ scalarType: "unknown", arity: "scalar" }) as const);
   const query = { sql, args: values, argTypes };
   try {
-    const { columnNames, rows } = await (await ingestAdapter()).queryRaw(query);
+    const { columnNames, rows } = await (await adapter).queryRaw(query);
     return rows.map((row) => Object.fromEntries(columnNames.map((name, at) => [name, row[at]])) as Row);
   } finally {
     // The adapter keeps its last hundred queries for debugging: a gigabyte, with large bodies.
@@ -49,7 +51,10 @@ export function defineRoutine<Row>({ name, parameters, returns, body }: RoutineD
       ${body}
     END $routine$`;
   const fullName = `${name}_${createHash("sha256").update(definition).digest("hex").slice(0, 12)}`;
-  const placeholders = parameters.split(",").map((_, index) => `$${index + 1}`);
+  const placeholders = parameters
+    .split(",")
+    .filter(Boolean)
+    .map((_, index) => `$${index + 1}`);
   const select = `SELECT * FROM ${fullName}(${placeholders.join(", ")})`;
   const install = `DO $install$ BEGIN
       PERFORM pg_advisory_xact_lock(hashtext('${fullName}'));
@@ -61,9 +66,9 @@ export function defineRoutine<Row>({ name, parameters, returns, body }: RoutineD
 
   async function call(client: Queryable, values: unknown[]): Promise<Row[]> {
     // Never inside the caller's transaction, whose rollback would take the function with it.
-    if (!installed) await queryAdapter(install, []);
+    if (!installed) await run(ingestDb(), install, []);
     installed = true;
-    return client === ingestDb() ? queryAdapter(select, values) : client.$queryRawUnsafe(select, ...values);
+    return run(client, select, values);
   }
 
   return (client: Queryable, ...values: unknown[]): Promise<Row[]> =>

@@ -26,18 +26,22 @@ interface Progress extends Pick<DueForward, "id" | "resends" | "failures"> {
   waitedMs: number;
 }
 
-export async function dueDestinations(): Promise<number[]> {
-  // Ordered, so that the planner takes the index however few rows it believes there are.
-  const due = await db().$queryRaw<{ id: number }[]>`
-    SELECT id FROM destinations WHERE NOT paused AND deleted_at IS NULL AND (
+/** A routine, since an idle worker asks four times a second. */
+const readDueDestinations = defineRoutine<{ id: number }>({
+  name: "due_destinations",
+  parameters: "",
+  returns: "id int",
+  body: `
+    RETURN QUERY SELECT id FROM destinations WHERE NOT paused AND deleted_at IS NULL AND (
       coalesce(probe_at <= now(), true) AND (
         SELECT true FROM forwards WHERE destination_id = destinations.id AND state = 'pending' AND due_at <= now()
         ORDER BY due_at, id LIMIT 1)
       OR (
         SELECT true FROM forwards WHERE destination_id = destinations.id AND state = 'retrying' AND due_at <= now()
-        ORDER BY due_at, id LIMIT 1))`;
-  return due.map(({ id }) => id);
-}
+        ORDER BY due_at, id LIMIT 1));`,
+});
+
+export const dueDestinations = async () => (await readDueDestinations(db())).map(({ id }) => id);
 
 /**
  * The oldest forwards go first, but the newest take turns with them, so that a fresh one does not wait behind
