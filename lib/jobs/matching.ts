@@ -46,8 +46,24 @@ interface Search {
   limit: number;
 }
 
-const COLUMNS = raw(`job.source_id AS "sourceId", job.job_id AS "jobId", job.created_at AS "createdAt",
-  job.seq, job.outcome, job.test`);
+const COLUMNS = raw("job.source_id, job.job_id, job.created_at, job.seq, job.outcome, job.test");
+
+/** They come as one text, since Prisma would hold up the whole process while it converted thousands of rows. */
+async function readMatches(query: Prisma.Sql): Promise<Match[]> {
+  const [{ packed }] = await db().$queryRaw<[{ packed: string | null }]>`
+    SELECT json_agg(json_build_array(source_id, job_id, round(date_part('epoch', created_at) * 1000), seq::text, outcome, test)
+      ORDER BY created_at DESC, seq DESC)::text AS packed
+    FROM (${query}) AS found`;
+  const rows: [number, string, number, string, Outcome, boolean][] = JSON.parse(packed ?? "[]");
+  return rows.map(([sourceId, jobId, time, seq, outcome, test]) => ({
+    sourceId,
+    jobId,
+    createdAt: new Date(time),
+    seq: BigInt(seq),
+    outcome,
+    test,
+  }));
+}
 
 const newestFirst = (alias: string) => raw(`ORDER BY ${alias}.created_at DESC, ${alias}.seq DESC`);
 
@@ -82,14 +98,14 @@ function byLanes(search: Search) {
   const isWorthReading = allOf(...(conditions.length > 1 ? conditions.map(first) : []));
   // IS TRUE keeps the planner from searching a text's index once for every lane.
   const texts = textConditions(filter).map((condition) => sql`(${condition}) IS TRUE`);
-  return db().$queryRaw<Match[]>`
+  return readMatches(sql`
     SELECT found.* FROM unnest(${lanes.sourceIds}::int[]) AS source (id)
     CROSS JOIN unnest(${lanes.outcomes}::text[]) AS wanted (outcome)
     CROSS JOIN ${each("model")} CROSS JOIN ${each("rawEvent")}
     CROSS JOIN LATERAL (
       SELECT ${COLUMNS} ${lane} AND ${isWorthReading} AND ${allOf(...conditions, ...texts, hasForward(filter))} ${newestFirst("job")} LIMIT ${limit}
     ) AS found
-    ORDER BY "createdAt" DESC, seq DESC LIMIT ${limit}`;
+    ORDER BY created_at DESC, seq DESC LIMIT ${limit}`);
 }
 
 /** The jobs with a matching forward or a lost file, from those tables' own indexes. */
@@ -108,10 +124,10 @@ function byReading(search: Search, size: number) {
     ? sql`(SELECT * ${places(search)} LIMIT ${size}) AS place CROSS JOIN LATERAL (
         SELECT * FROM jobs WHERE (source_id, job_id) = (place.source_id, place.job_id) OFFSET 0) AS job`
     : sql`(SELECT * ${places(search)} LIMIT ${size}) AS job`;
-  return db().$queryRaw<Match[]>`
+  return readMatches(sql`
     SELECT ${COLUMNS} FROM ${rows}
     WHERE ${allOf(rowConditions(search), search.filter.files === "lost" && hasForward(search.filter))}
-    ${newestFirst(leadingRows(search.filter) ? "place" : "job")} LIMIT ${search.limit}`;
+    ${newestFirst(leadingRows(search.filter) ? "place" : "job")} LIMIT ${search.limit}`);
 }
 
 /** Where `byReading` stopped; undefined if the list ends there. */
@@ -123,10 +139,10 @@ async function endOfReading(search: Search, size: number): Promise<Place | undef
 
 /** Collects every job with the text. `OFFSET 0` leaves the planner no other index to prefer. */
 function byTextIndex(search: Search) {
-  return db().$queryRaw<Match[]>`
+  return readMatches(sql`
     SELECT ${COLUMNS} FROM (SELECT * FROM jobs AS job WHERE ${allOf(...textConditions(search.filter))} OFFSET 0) AS job
     WHERE ${allOf(inRange(search), inLanes(search.lanes), ...laneConditions(search.filter), hasForward(search.filter))}
-    ${newestFirst("job")} LIMIT ${search.limit}`;
+    ${newestFirst("job")} LIMIT ${search.limit}`);
 }
 
 /** A text that the other filters have made rare may still be in too many jobs to collect. */
