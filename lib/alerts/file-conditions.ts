@@ -30,12 +30,13 @@ export async function storeFindings(): Promise<Finding[]> {
 export async function fileFindings({ id, slug }: Source, now: number): Promise<Finding[]> {
   if (!settings().store) return [];
   const [at, soon] = [new Date(now), new Date(now + SOON_MS)];
-  const [risk] = await db().$queryRaw<{ error: string | null; isRefused: boolean; starts: boolean }[]>`
-    SELECT error, state = 'failed' AS "isRefused", state = 'failed'
+  const [risk] = await db().$queryRaw<{ error: string | null; isLost: boolean; starts: boolean }[]>`
+    SELECT error, state = 'failed' AS "isLost", (state = 'failed' AND dead_ends = 0)
       OR (error IS NOT NULL AND queued_at < ${at}::timestamptz - interval '2 minutes')
       OR (deadline < ${soon} AND (failures >= 3 OR queued_at < ${at}::timestamptz - interval '1 minute')) AS starts
     FROM (
-      (SELECT * FROM files WHERE source_id = ${id} AND due_at IS NOT NULL AND state = 'waiting'
+      (SELECT * FROM files WHERE source_id = ${id} AND due_at IS NOT NULL
+         AND (state = 'waiting' OR (state = 'failed' AND deadline > ${at}))
        ORDER BY due_at DESC LIMIT ${EXAMINED})
       UNION ALL
       (SELECT * FROM files WHERE source_id = ${id} AND state = 'waiting' AND due_at IS NULL AND deadline < ${soon}
@@ -55,7 +56,7 @@ export async function fileFindings({ id, slug }: Source, now: number): Promise<F
       detail: risk.error
         ? `A file could not be copied, and is lost once its link expires. ${risk.error}`
         : "Files are waiting to be copied, and their links may expire within half an hour.",
-      path: `/jobs?source=${slug}&files=${risk.isRefused ? "lost" : "waiting"}`,
+      path: `/jobs?source=${slug}&files=${risk.isLost ? "lost" : "waiting"}`,
     },
   ];
 }

@@ -5,7 +5,7 @@ import type { Store } from "@/lib/files/store";
 import type { Link } from "@/lib/providers/types";
 import { download } from "./download";
 import type { DueFile } from "./due";
-import { findInStore, type Kept, keep, requireWithinLimit } from "./keep";
+import { findInStore, type Kept, keep, requireWithinLimit, TooLarge } from "./keep";
 import { CopyFailure, FAILURE_KINDS } from "./policy";
 
 /** The likeliest first. A link is tried even past its expiry, which may be only Landfall's own guess. */
@@ -31,6 +31,13 @@ function asFailure(error: unknown): CopyFailure {
   throw error;
 }
 
+/** Only the host's own refusal shows that the link is over. After an outage or a cut it may still work. */
+function pastExpiry(failure: CopyFailure): CopyFailure {
+  if (failure.kind === "refused") return failure;
+  const kind = failure.kind === "passing" ? "dead_link" : "expired";
+  return new CopyFailure(kind, `The link has expired. ${failure.message}`);
+}
+
 async function fetchInto(store: Store, file: DueFile, lost: AbortSignal): Promise<Kept> {
   requireWithinLimit(file.output.bytes);
   if (!file.output.url) return keepInline(store, file, lost);
@@ -40,11 +47,9 @@ async function fetchInto(store: Store, file: DueFile, lost: AbortSignal): Promis
       return await keep(store, file, await download(file.source, link, lost), lost);
     } catch (error) {
       const failure = asFailure(error);
-      if (failure.kind === "postponed") throw failure;
-      const hasExpired = link.isExpired && failure.kind !== "refused";
-      failures.push(
-        hasExpired ? new CopyFailure("expired", `The link has expired. ${failure.message}`) : failure,
-      );
+      // Another link to the same result would end the same way.
+      if (failure.kind === "postponed" || failure instanceof TooLarge) throw failure;
+      failures.push(link.isExpired ? pastExpiry(failure) : failure);
     }
   }
   throw failures.sort((a, b) => FAILURE_KINDS.indexOf(a.kind) - FAILURE_KINDS.indexOf(b.kind))[0];

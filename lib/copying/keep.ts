@@ -20,10 +20,12 @@ export interface Kept {
   contentType: string | null;
 }
 
+export class TooLarge extends CopyFailure {}
+
 export function requireWithinLimit(bytes: number | undefined): void {
   const { maxFileBytes } = settings();
   if (bytes === undefined || bytes <= maxFileBytes) return;
-  throw new CopyFailure(
+  throw new TooLarge(
     "refused",
     `It is larger than the limit of ${formatBytes(maxFileBytes)}, which LANDFALL_FILES_MAX_SIZE sets.`,
   );

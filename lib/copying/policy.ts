@@ -44,12 +44,14 @@ export const wantsFreshLink = ({ deadEnds }: Tries, { kind }: CopyFailure) =>
 /** A file after a failed try. `canPoll` says whether a fresh link may come. With no `dueAt`, it is not tried again. */
 export function fileAfter(before: Tries, failure: CopyFailure, canPoll: boolean, now: Date, random?: number) {
   const { kind, retryAfterSeconds } = failure;
+  // A link may not outlive the wait that its host asks for.
+  const asked = Math.min(retryAfterSeconds ?? 0, PASSING.longestSeconds);
   const failures = before.failures + Number(kind === "passing");
   const deadEnds = before.deadEnds + Number(kind === "dead_link" || kind === "expired");
   const afterDeadEnd = backoffSeconds(DEAD_LINK, deadEnds, null, random);
   const seconds = {
     postponed: POSTPONED_SECONDS,
-    passing: failures < PASSING.tries ? backoffSeconds(PASSING, failures, retryAfterSeconds, random) : null,
+    passing: failures < PASSING.tries ? backoffSeconds(PASSING, failures, asked, random) : null,
     dead_link: deadEnds < DEAD_LINK.tries ? afterDeadEnd : null,
     expired: canPoll && deadEnds < DEAD_LINK.triesUntilLost ? afterDeadEnd : null,
     refused: null,

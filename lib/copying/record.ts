@@ -25,6 +25,8 @@ export async function recordFiles(client: Queryable, _sourceId: number, handled:
     } else kept.push({ id, ...result });
   }
 
+  // Ingest may lock the same files in another order. This is shorter than Postgres's deadlock check, so copying gives way.
+  await client.$executeRaw`SET LOCAL lock_timeout = '500ms'`;
   if (kept.length > 0) {
     await client.$executeRaw`
       UPDATE files SET state = 'kept', kept_at = now(), sha256 = copy.sha256, bytes = copy.bytes,

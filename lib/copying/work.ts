@@ -21,7 +21,8 @@ async function copyOrRemove(file: DueFile, lost: AbortSignal): Promise<Done> {
     if (file.isRemoved) await removeFromStore(store, file.key);
     else done = await copy(store, file, lost);
   } catch (error) {
-    await doubtStore();
+    // Whoever has taken over clears this write away, which says nothing of the store.
+    if (!lost.aborted) await doubtStore();
     return new CopyFailure("postponed", storeFailure(store, error));
   }
   if (done instanceof CopyFailure && wantsFreshLink(file, done) && apiAccess(file.source)) {
@@ -42,11 +43,11 @@ const draining = drain({
 export const copying: Work = {
   ...draining,
   async run(claim) {
-    // Whoever has the source is alone in copying its files, so any other write was left by a killed process.
     const { slug } = await requireSourceById(Number(claim.key));
-    await seenStore()
-      ?.clearUnfinished(slug)
-      .catch((error) => complain("clearing unfinished files", error));
+    const store = seenStore();
+    if (!store || !claim.carryOn) return;
+    // Whoever has the source is alone in copying its files, so any other write was left by a killed process.
+    await store.clearUnfinished(slug).catch((error) => complain("clearing unfinished files", error));
     await draining.run(claim);
   },
 };

@@ -3,11 +3,15 @@ import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { thumbnailKey } from "./link";
 import { type Store, seenStore } from "./store";
 
+/** The due time of a removed file that nobody can be copying, so that anyone may take it from the store. */
+const AT_ONCE = new Date(0);
+
 /** The links die with the commit. The bytes go afterwards, since a copy may be under way. */
 export async function removeFilesOf(client: Queryable, jobs: JobKey[]): Promise<void> {
   await client.$executeRaw`
-    UPDATE files SET state = 'removed', due_at = now(), position = NULL, output = NULL, inline = NULL, error = NULL,
-      sha256 = NULL, event_key = NULL
+    UPDATE files SET state = 'removed', position = NULL, output = NULL, inline = NULL, error = NULL,
+      sha256 = NULL, event_key = NULL,
+      due_at = CASE WHEN state <> 'removed' AND coalesce(due_at <= now(), state = 'waiting') THEN now() ELSE ${AT_ONCE} END
     FROM ${keyRows(jobs)} AS wanted
     WHERE (files.source_id, files.job_id) = (wanted.source_id, wanted.job_id) AND output IS NOT NULL`;
 }
@@ -24,15 +28,11 @@ export async function recordRemovals(client: Queryable, ids: string[]): Promise<
     UPDATE files SET due_at = NULL, kept_at = NULL WHERE id = ANY (${ids}::uuid[]) AND output IS NOT NULL`;
 }
 
-const stillStored = ({ sourceId, jobId }: JobKey) => ({
-  sourceId,
-  jobId,
-  state: "removed",
-  keptAt: { not: null },
-});
-
-export const hasBytesToRemove = async (job: JobKey) =>
-  (await db().file.count({ where: stillStored(job), take: 1 })) > 0;
+/** A copy that is under way has bytes in the store too. With no store in sight, only those once kept are counted. */
+export async function hasBytesToRemove(job: JobKey): Promise<boolean> {
+  const stored = seenStore() ? { dueAt: { not: null } } : { keptAt: { not: null } };
+  return (await db().file.count({ where: { ...job, state: "removed", ...stored }, take: 1 })) > 0;
+}
 
 /** Spares an erasure the wait for a worker, which still does whatever fails here. */
 export async function removeBytesNow(job: JobKey): Promise<void> {
@@ -41,7 +41,7 @@ export async function removeBytesNow(job: JobKey): Promise<void> {
   const removed: string[] = [];
   try {
     for (const { id, key } of await db().file.findMany({
-      where: stillStored(job),
+      where: { ...job, state: "removed", dueAt: AT_ONCE },
       select: { id: true, key: true },
     })) {
       await removeFromStore(store, key);

@@ -20,6 +20,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
     copied_source_ids int[];
     copied_job_ids text[];
     inline_results json;
+    other_jobs_with_files json;
     -- In a statement on files, the name would mean a column.
     arrived_bytes ALIAS FOR bytes;
     touched record;
@@ -191,8 +192,12 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
       (SELECT json_agg(erased_or_pruned_job) FROM erased_or_pruned_job
         WHERE is_pruned OR (source_id, job_id) IN (SELECT source_id, owner_id FROM judged_arrival WHERE is_new_to_job)),
       array_agg(source_id) FILTER (WHERE is_copied), array_agg(job_id) FILTER (WHERE is_copied),
-      json_agg(inline) FILTER (WHERE inline IS NOT NULL)
-    INTO verdicts, forwarded, reattached_events, erased_or_pruned_jobs, copied_source_ids, copied_job_ids, inline_results
+      json_agg(inline) FILTER (WHERE inline IS NOT NULL),
+      json_agg(json_build_object('source_id', source_id, 'job_id', job_id)) FILTER (
+        WHERE CASE WHEN is_first_for_job AND is_copied IS NULL AND outcome <> 'pending' AND EXISTS (SELECT FROM files) THEN (
+          SELECT true FROM files WHERE (source_id, job_id) = (judged_arrival.source_id, judged_arrival.job_id) LIMIT 1) END)
+    INTO verdicts, forwarded, reattached_events, erased_or_pruned_jobs, copied_source_ids, copied_job_ids, inline_results,
+      other_jobs_with_files
     FROM judged_arrival;
 
     -- The jobs are locked by now. What follows sees rows that were committed while it waited for those locks.
@@ -231,14 +236,23 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
       PERFORM queue_files(copied_source_ids, copied_job_ids, '1 hour');
     END IF;
 
+    -- Files follow their job also when an event has no outputs, or when copying has been turned off since.
+    IF other_jobs_with_files IS NOT NULL THEN
+      PERFORM rematch_files(job)
+      FROM json_to_recordset(other_jobs_with_files) AS wanted (source_id int, job_id text COLLATE "C"), LATERAL (
+        SELECT jobs AS job FROM jobs WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id) AND erased_at IS NULL LIMIT 1
+      ) AS found;
+    END IF;
+
     IF inline_results IS NOT NULL THEN
       FOR touched IN
         SELECT result.* FROM json_array_elements(inline_results) AS of_job,
-          json_to_recordset(of_job) AS result (source_id int, job_id text COLLATE "C", sha256 text, at int, length int)
+          json_to_recordset(of_job)
+            AS result (source_id int, job_id text COLLATE "C", place int, sha256 text, at int, length int)
       LOOP
         UPDATE files SET inline = substring(arrived_bytes FROM touched.at FOR touched.length), state = 'waiting', due_at = NULL
-        WHERE (source_id, job_id) = (touched.source_id, touched.job_id) AND output_link(output) = touched.sha256
-          AND state IN ('waiting', 'failed') AND inline IS NULL;
+        WHERE (source_id, job_id, position) = (touched.source_id, touched.job_id, touched.place)
+          AND output_link(output) = touched.sha256 AND state IN ('waiting', 'failed') AND inline IS NULL;
       END LOOP;
     END IF;
 

@@ -38,9 +38,16 @@ function outputColumns({ jobId, outputs }: JobEvent, source: Source, packer: Del
   const isCopied = copiesFiles(source) && !isTestJobId(jobId);
   const listed = isCopied ? outputs : outputs.filter(({ inline }) => !inline);
   if (listed.length === 0) return undefined;
-  const results = listed.flatMap(({ inline, sha256 }) =>
+  const results = listed.flatMap(({ inline, sha256 }, place) =>
     inline
-      ? { source_id: source.id, job_id: jobId, sha256, at: packer.append(inline), length: inline.length }
+      ? {
+          source_id: source.id,
+          job_id: jobId,
+          place,
+          sha256,
+          at: packer.append(inline),
+          length: inline.length,
+        }
       : [],
   );
   return {

@@ -4,7 +4,7 @@ import { readFailedRequests } from "../shared/batches";
 import { degradedBy, jobEvent } from "../shared/events";
 import { type Fields, fieldsOf, listOf, readError, readName, readTime } from "../shared/fields";
 import { callApi, requireStatus, segment } from "../shared/http";
-import { distinct, inlineOutput, MAX_OUTPUTS } from "../shared/outputs";
+import { inlineOutput, MAX_OUTPUTS } from "../shared/outputs";
 import type { JobError, JobRef, Output, ProviderApi, ReadOutput } from "../types";
 import { FAMILIES } from "./families";
 
@@ -45,7 +45,7 @@ function readFiles(job: Fields, apiUrl: string): Output[] {
 
 /** A response holds its images as base64. */
 function readImages(job: Fields): ReadOutput[] {
-  const images = listOf(job.output)
+  return listOf(job.output)
     .slice(0, MAX_OUTPUTS)
     .map(fieldsOf)
     .flatMap(({ type, result, output_format: format }) => {
@@ -53,7 +53,6 @@ function readImages(job: Fields): ReadOutput[] {
       const subtype = format === "jpeg" || format === "webp" ? format : "png";
       return inlineOutput(Buffer.from(result, "base64"), `image/${subtype}`);
     });
-  return distinct(images);
 }
 
 function readVideo(job: Fields, jobUrl: string): Output[] {

@@ -1,6 +1,7 @@
 import { isValidJobId } from "../ids";
 import type { EventMeaning, JobError, JobEvent, Reading } from "../types";
 import { readName } from "./fields";
+import { distinct } from "./outputs";
 
 type EventFacts = Pick<JobEvent, "jobId" | "kind" | "dedupeKey" | "rawEvent"> & Partial<JobEvent>;
 
@@ -15,7 +16,7 @@ export function jobEvent(meaning: EventMeaning, facts: EventFacts): JobEvent {
     overflow: facts.overflow ?? false,
     occurredAt: facts.occurredAt ?? null,
     model: facts.model ?? null,
-    outputs: facts.outputs ?? [],
+    outputs: distinct(facts.outputs ?? []),
     error: facts.error ?? null,
     costUsd: facts.costUsd ?? null,
   };

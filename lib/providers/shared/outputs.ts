@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { unescape as percentDecode } from "node:querystring";
 import { readMediaType } from "@/lib/common/media-type";
 import type { OutputKind } from "@/lib/common/words";
 import type { ReadOutput } from "../types";
@@ -47,11 +46,15 @@ function readDataUri(value: unknown): ReadOutput | null {
   if (typeof value !== "string") return null;
   const [head, type = "", parameters = ""] = DATA_URI.exec(value) ?? [];
   if (!head) return null;
-  const text = percentDecode(value.slice(head.length));
-  return inlineOutput(
-    Buffer.from(text, /;base64$/i.test(parameters) ? "base64" : "utf8"),
-    type.toLowerCase(),
-  );
+  // One character for each byte, since an escape stands for a byte that need not be text.
+  const text = Buffer.from(value.slice(head.length))
+    .toString("latin1")
+    .replace(/%[0-9a-f]{2}/gi, (escaped) => String.fromCharCode(Number.parseInt(escaped.slice(1), 16)));
+  const isBase64 = /;base64$/i.test(parameters);
+  // Text can start with such a URI and go on in words.
+  if (isBase64 && /[^\w+/=\r\n-]/.test(text.trim())) return null;
+  const bytes = Buffer.from(text, isBase64 ? "base64" : "latin1");
+  return bytes.length > 0 ? inlineOutput(bytes, type.toLowerCase()) : null;
 }
 
 /** What a copy can be held to. A size of zero is more likely a placeholder. */

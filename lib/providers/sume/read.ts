@@ -1,7 +1,7 @@
 import { isValidJobId } from "../ids";
 import { meaningOf, readEvent } from "../shared/events";
 import { type Fields, fieldsOf, listOf, readCost, readError, readName, readTime } from "../shared/fields";
-import { distinct, MAX_OUTPUTS, readOutput } from "../shared/outputs";
+import { MAX_OUTPUTS, readOutput } from "../shared/outputs";
 import type { EventMeaning, JobDetails, Reading, ReadOutput } from "../types";
 
 export const JOB_EVENTS = new Map<string, EventMeaning>([
@@ -26,7 +26,7 @@ function readArtifacts(artifacts: unknown): ReadOutput[] {
       if (!output) return [];
       return [stage === "poster" ? { ...output, role: "side" } : output];
     });
-  return distinct(outputs.sort((a, b) => Number(a.role === "side") - Number(b.role === "side")));
+  return outputs.sort((a, b) => Number(a.role === "side") - Number(b.role === "side"));
 }
 
 /** The details in a job object, a run receipt or a webhook's payload. */

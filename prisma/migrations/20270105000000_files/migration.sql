@@ -81,36 +81,51 @@ CREATE FUNCTION new_file_secret() RETURNS text LANGUAGE sql VOLATILE AS $$
   SELECT left(encode(sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())), 'hex'), 32)
 $$;
 
--- Brings a job's files in line with its outputs, after those have changed. A file follows its link. When the same
--- event has a new link in the file's place, that is a fresh link to the same result. Any other file loses its place,
--- but stays, since an earlier forward has its URL.
-CREATE FUNCTION rematch_files(job jobs) RETURNS void LANGUAGE sql AS $$
-  WITH listed AS MATERIALIZED (
-    SELECT output, place::int - 1 AS position, output_link(output) AS link
-    FROM jsonb_array_elements(job.outputs) WITH ORDINALITY AS listed (output, place)
-  ), own AS MATERIALIZED (
-    SELECT id, position, event_key, output, output_link(output) AS link FROM files
-    WHERE (source_id, job_id) = (job.source_id, job.job_id) AND output IS NOT NULL
-  ), matched AS (
-    SELECT own.id, present.position, present.output, present.link <> own.link AS is_fresh
-    FROM own LEFT JOIN LATERAL (
-      SELECT * FROM listed WHERE listed.link = own.link OR (
-        listed.position = own.position AND own.event_key = job.event_key
-        AND listed.link NOT IN (SELECT link FROM own) AND own.link NOT IN (SELECT link FROM listed)
-        AND (listed.output -> 'role', listed.output -> 'kind') IS NOT DISTINCT FROM (own.output -> 'role', own.output -> 'kind')
-        AND (listed.output ->> 'sha256' <> own.output ->> 'sha256') IS NOT TRUE)
-      ORDER BY listed.position IS DISTINCT FROM own.position LIMIT 1
-    ) AS present ON true
-  )
-  UPDATE files SET position = matched.position, output = coalesce(matched.output, files.output),
-    event_key = CASE WHEN matched.position IS NULL THEN event_key ELSE job.event_key END,
-    state = CASE WHEN is_fresh AND state = 'failed' THEN 'waiting' ELSE state END,
-    due_at = CASE WHEN is_fresh AND state IN ('waiting', 'failed') THEN NULL ELSE due_at END
-  FROM matched WHERE files.id = matched.id
+-- A link with no known expiry, or one that is past it, is taken to last as long as `patience`.
+CREATE FUNCTION link_deadline(output jsonb, patience interval) RETURNS timestamptz LANGUAGE sql STABLE AS $$
+  SELECT CASE WHEN (output ->> 'expiresAt')::timestamptz > now() THEN (output ->> 'expiresAt')::timestamptz
+    ELSE now() + patience END
 $$;
 
--- Gives each output of these jobs a file, unless it has one. The jobs must be locked. A link with no known expiry
--- is taken to last as long as `patience`. Returns how many files are new.
+-- Brings a job's files in line with its outputs, after those have changed. A file follows its link. When the same
+-- event has a new link in the file's place, that is a fresh link to the same result, unless the list has shrunk and
+-- places may have moved. Any other file loses its place, but stays, since an earlier forward has its URL.
+-- The planner expects few rows, and would compare each of a thousand files with each output.
+CREATE FUNCTION rematch_files(job jobs) RETURNS void LANGUAGE sql
+SET enable_nestloop = off SET enable_hashjoin = on SET enable_seqscan = off SET jit = off AS $$
+  WITH listed AS (
+    SELECT output, place::int - 1 AS position, output_link(output) AS link,
+      row_number() OVER (PARTITION BY output_link(output) ORDER BY place) AS mention
+    FROM jsonb_array_elements(job.outputs) WITH ORDINALITY AS listed (output, place)
+  ), own AS (
+    SELECT id, position, event_key, output, output_link(output) AS link,
+      row_number() OVER (PARTITION BY output_link(output) ORDER BY position) AS mention
+    FROM files WHERE (source_id, job_id) = (job.source_id, job.job_id) AND output IS NOT NULL
+  ), by_link AS (
+    SELECT id, event_key, own.position AS old_position, own.output AS old_output, listed.position, listed.output
+    FROM own FULL JOIN listed USING (link, mention)
+  ), matched AS MATERIALIZED (
+    SELECT file.id, coalesce(file.position, fresh.position) AS position,
+      coalesce(file.output, fresh.output, file.old_output) AS output, fresh.position IS NOT NULL AS is_fresh
+    FROM by_link AS file LEFT JOIN by_link AS fresh ON fresh.position = file.old_position
+      AND fresh.id IS NULL AND file.position IS NULL AND file.event_key = job.event_key
+      AND (SELECT count(position) >= count(old_position) FROM by_link)
+      AND (fresh.output -> 'role', fresh.output -> 'kind')
+        IS NOT DISTINCT FROM (file.old_output -> 'role', file.old_output -> 'kind')
+      AND (fresh.output ->> 'sha256' <> file.old_output ->> 'sha256') IS NOT TRUE
+    WHERE file.id IS NOT NULL
+  )
+  UPDATE files SET position = matched.position, output = matched.output,
+    event_key = CASE WHEN matched.position IS NULL THEN event_key ELSE job.event_key END,
+    state = CASE WHEN is_fresh AND state = 'failed' THEN 'waiting' ELSE state END,
+    due_at = CASE WHEN is_fresh AND state IN ('waiting', 'failed') THEN NULL ELSE due_at END,
+    deadline = CASE WHEN is_fresh THEN link_deadline(matched.output, '1 hour') ELSE deadline END
+  FROM matched WHERE (source_id, job_id) = (job.source_id, job.job_id) AND files.id = matched.id
+    AND ((files.position, files.output) IS DISTINCT FROM (matched.position, matched.output)
+      OR (matched.position IS NOT NULL AND event_key <> job.event_key))
+$$;
+
+-- Gives each output of these jobs a file, unless it has one. The jobs must be locked. Returns how many files are new.
 CREATE FUNCTION queue_files(source_ids int[], job_ids text[], patience interval) RETURNS int LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
@@ -139,12 +154,11 @@ BEGIN
       WHEN output ->> 'kind' = 'video' THEN 'mp4' END, ''),
     new_file_secret(),
     -- The seconds let other jobs' files go between those of a job that has very many.
-    CASE WHEN expires_at > now() THEN expires_at ELSE now() + patience END + position * interval '1 s'
+    link_deadline(output, patience) + position * interval '1 s'
   FROM (
     SELECT job.*, listed.output, place::int - 1 AS position,
       (SELECT slug FROM sources WHERE id = job.source_id) AS slug,
       (id_start || right(replace(gen_random_uuid()::text, '-', ''), 19))::uuid AS id,
-      (listed.output ->> 'expiresAt')::timestamptz AS expires_at,
       lower(split_part(split_part(split_part(listed.output ->> 'url', '#', 1), '?', 1), '.', -1)) COLLATE "C" AS link_ending,
       split_part(split_part(listed.output ->> 'contentType', '/', 2), '+', 1) COLLATE "C" AS subtype
     FROM unnest(source_ids, job_ids) AS wanted (source_id, job_id), LATERAL (
