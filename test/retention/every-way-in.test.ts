@@ -1,3 +1,6 @@
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { MAX_BODY_BYTES, MAX_CLAIM_BODY_BYTES } from "@/lib/ingest/limits";
 import { SimulatedApp } from "@/lib/simulators/app";
@@ -8,14 +11,23 @@ import { until } from "../support/waiting";
 import { tablesHolding } from "./support";
 
 const PATIENCE = { timeout: 30_000, interval: 250 };
+const store = mkdtempSync(join(tmpdir(), "landfall-erased-"));
+const env = {
+  LANDFALL_FILES: store,
+  LANDFALL_FILES_PRIVATE_HOSTS: "127.0.0.1",
+  LANDFALL_FILES_MIN_FREE: "0",
+};
 let landfall: Landfall;
 let app: SimulatedApp;
 
 beforeAll(async () => {
-  [landfall, app] = await Promise.all([launchLandfall(), SimulatedApp.start()]);
+  [landfall, app] = await Promise.all([launchLandfall({ env }), SimulatedApp.start()]);
   await landfall.api("POST", "/destinations", { name: "App", url: app.url });
 });
-afterAll(() => Promise.all([landfall?.stop(), app?.close()]));
+afterAll(async () => {
+  await Promise.all([landfall?.stop(), app?.close()]);
+  rmSync(store, { recursive: true });
+});
 
 const rowsOf = async (sql: string) => (await query(landfall.databaseUrl, `SELECT FROM ${sql}`)).length;
 const settled = () =>
@@ -42,8 +54,18 @@ test.each(["webhook", "poll"])(
     });
     const path = `/jobs/${slug}/${job.id}`;
 
+    const artifacts = [{ url: `${sim.mediaUrl(job)}?${marker}` }, { url: `data:text/plain,${marker}` }];
+    const storedFiles = () =>
+      readdirSync(join(store, slug), { recursive: true, withFileTypes: true }).filter((entry) =>
+        entry.isFile(),
+      );
+
     async function send(fields: object, { to = slug, secret = sim.secret } = {}) {
-      const body = JSON.stringify({ ...JSON.parse(sim.webhook(job).body.toString()), ...fields });
+      const body = JSON.stringify({
+        ...JSON.parse(sim.webhook(job).body.toString()),
+        payload: { artifacts },
+        ...fields,
+      });
       const request = sim.sign(body, { secret });
       return (await sim.send({ ...request, headers: { ...request.headers, "x-note": marker } }, urlOf(to)))
         .json;
@@ -88,12 +110,15 @@ test.each(["webhook", "poll"])(
       (await landfall.api("POST", "/jobs/bulk", { action: "resend", filter: { q: marker } })).body.total,
     ).toBe(1);
     await settled();
+    await until(async () => (await rowsOf(`files WHERE job_id = '${job.id}' AND state = 'kept'`)) === 2);
+    expect(storedFiles()).toHaveLength(2);
     await until(() => rowsOf(`alerts WHERE title LIKE '%${slug}%'`));
     expect(await tablesHolding(marker, landfall.databaseUrl)).toEqual(
       expect.arrayContaining([
         "api_budgets",
         "bulk_items",
         "deliveries",
+        "files",
         "forward_attempts",
         "job_summaries",
         "jobs",
@@ -104,6 +129,7 @@ test.each(["webhook", "poll"])(
 
     expect((await landfall.api("POST", `${path}/erase`)).body.state).toBe("erased");
     expect(await tablesHolding(marker, landfall.databaseUrl)).toEqual([]);
+    expect([await rowsOf("files"), storedFiles()]).toEqual([0, []]);
 
     await askWhileTheProviderFails();
     for (const action of ["poll", "redeliver", "resend"])
@@ -114,6 +140,7 @@ test.each(["webhook", "poll"])(
     await expect
       .poll(async () => (await landfall.api("GET", `${path}/erase`)).body.state, PATIENCE)
       .toBe("erased");
+    expect([await rowsOf("files"), storedFiles()]).toEqual([0, []]);
     await sim.close();
   },
 );
