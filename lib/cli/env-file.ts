@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { parse, populate } from "dotenv";
+import { bucketVariables } from "@/lib/common/file-settings";
 import { SETTING_NAMES } from "./setting-names";
 
 /** Node has read these before it runs any of our code. */
@@ -26,6 +27,9 @@ export function readEnvFile(bytes: Uint8Array, { isAppsFile = false } = {}): Rec
   const text = decode(bytes);
   const values = parse(text);
   const continuations = Object.values(values).flatMap((value) => value.split("\n").slice(1));
+  const usesBucket =
+    !isAppsFile && /^\s*s3:/i.test(process.env.LANDFALL_FILES ?? values.LANDFALL_FILES ?? "");
+  const ownNames = [...SETTING_NAMES, ...(usesBucket ? Object.keys(bucketVariables.shape) : [])];
   const own = new Map<string, { value: string; number: number }>();
 
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
@@ -35,7 +39,7 @@ export function readEnvFile(bytes: Uint8Array, { isAppsFile = false } = {}): Rec
       name || /^\s*(#|$)/.test(line) || continuations.includes(line.replace(/["'`]\s*(#.*)?$/, ""));
     if (!isReadable && !isAppsFile)
       throw new Error(`Line ${number} of .env is not NAME=value: mend it, or save the file as UTF-8.`);
-    if (!name || !SETTING_NAMES.includes(name)) continue;
+    if (!name || !ownNames.includes(name)) continue;
 
     const where = `${name} on line ${number} of .env`;
     if (CUT_BY_HASH.test(line))

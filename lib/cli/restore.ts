@@ -1,6 +1,7 @@
 import { settings } from "@/lib/common/settings";
 import { connectTo } from "@/lib/db/connection";
 import { canDecrypt } from "@/lib/db/encryption";
+import { openStore } from "@/lib/files/open-store";
 import { openBackup } from "@/lib/runtime/backup/format";
 import { restoreBackup } from "@/lib/runtime/backup/restore";
 import { configuredKey, openDatabase } from "@/lib/runtime/database";
@@ -17,7 +18,7 @@ export async function restore(file: string, { force = false, printKey = false })
   if (printKey && !backupKey) throw new Error(`The backup does not hold its key. ${KEPT_KEY_ADVICE}`);
   if (printKey) return console.log(backupKey);
 
-  const { secretKey, databaseUrl, dataDir } = settings();
+  const { secretKey, databaseUrl, dataDir, store: location } = settings();
   const keyAdvice = backupKey
     ? `Set LANDFALL_SECRET_KEY to what \`landfall restore --print-key ${file}\` prints.`
     : KEPT_KEY_ADVICE;
@@ -26,6 +27,7 @@ export async function restore(file: string, { force = false, printKey = false })
   if (key !== backupKey && !canDecrypt(keyCheck, key))
     throw new Error(`The backup has another key. ${keyAdvice}`);
 
+  const store = location && (await openStore(location));
   const database = await openDatabase();
   try {
     const client = await connectTo(database.url);
@@ -33,7 +35,7 @@ export async function restore(file: string, { force = false, printKey = false })
     let files: string | undefined;
     const beforeCommit = async () => {
       onRows("files", 0);
-      files = await checkRestoredFiles(client);
+      files = await checkRestoredFiles(client, store);
     };
     const load = () => restoreBackup(client, backup, { force, onRows, beforeCommit });
     await withProgress(`Restoring the backup of ${createdAt}`, load, describe).finally(() => client.end());

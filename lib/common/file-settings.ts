@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { z } from "zod";
+import { secretText } from "./secret-text";
 
 export const resolveFolder = (text: string) => resolve(text.replace(/^~(?=$|\/)/, homedir()));
 
@@ -25,14 +26,17 @@ function readLocation(text: string): StoreLocation | "off" | undefined {
   if (/^(off|false|no|none|disabled|0)$/i.test(text)) return "off";
   const [, bucket, path = ""] = /^s3:\/\/([\w.-]+)(\/[^?#]*)?$/i.exec(text) ?? [];
   const prefix = path.split("/").flatMap((part) => (part ? `${part}/` : []));
-  if (bucket) return { bucket, prefix: prefix.join("") };
+  if (bucket)
+    return prefix.some((part) => /^\.\.?\/$/.test(part)) ? undefined : { bucket, prefix: prefix.join("") };
   // Each of these would otherwise make a folder of that name.
-  return /^(on|true|yes|1|s3|[a-z][a-z\d]+:.*)$/i.test(text) ? undefined : { folder: resolveFolder(text) };
+  const isMistake = /^(on|true|yes|enabled|1|s3)$|^([a-z][a-z\d]+:|s3\/\/|\$)|\s#/i.test(text);
+  return isMistake ? undefined : { folder: resolveFolder(text) };
 }
 
 function readSize(text: string): number | undefined {
   const [, amount, prefix = "", binary] = /^(\d+(?:\.\d+)?)\s*(?:([kmgt])(i)?b?|b)?$/i.exec(text) ?? [];
-  if (!amount) return undefined;
+  // A small number alone was hardly meant as bytes.
+  if (!amount || (amount === text && Number(amount) > 0 && Number(amount) < 1e6)) return undefined;
   const power = prefix ? "kmgt".indexOf(prefix.toLowerCase()) + 1 : 0;
   return Math.round(Number(amount) * (binary ? 1024 : 1000) ** power);
 }
@@ -40,15 +44,16 @@ function readSize(text: string): number | undefined {
 function readReserve(text: string): { bytes: number; share: number } | undefined {
   // In "1,5GB" the comma is a decimal point.
   if (/\d,\d/.test(text)) return undefined;
-  const reserve = { bytes: 0, share: 0 };
+  const reserve: { bytes?: number; share?: number } = {};
   for (const part of text.split(/\s*,\s*/)) {
     const percent = /^(\d\d?(?:\.\d+)?|100)\s*%$/.exec(part)?.[1];
-    const bytes = readSize(part);
-    if (percent) reserve.share = Number(percent) / 100;
-    else if (bytes === undefined) return undefined;
-    else reserve.bytes = bytes;
+    const [name, value] = percent
+      ? (["share", Number(percent) / 100] as const)
+      : (["bytes", readSize(part)] as const);
+    if (value === undefined || name in reserve) return undefined;
+    reserve[name] = value;
   }
-  return reserve;
+  return { bytes: 0, share: 0, ...reserve };
 }
 
 /** Each as a URL spells it, with its port if it was given one. */
@@ -56,8 +61,8 @@ function readHosts(text: string): string[] | undefined {
   const hosts = (text.match(/[^\s,;]+/g) ?? []).map((entry) => {
     const host = entry.replace(/^https?:\/\/|\/$/gi, "");
     const url = URL.parse(`http://${z.regexes.ipv6.test(host) ? `[${host}]` : host}`);
-    const port = /^(?:\[.*\]|[^:]*)(:\d+)$/.exec(host)?.[1] ?? "";
-    return url && !/[*/@?#]/.test(host) ? url.hostname + port : "";
+    const port = /^(?:\[.*\]|[^:]*):(\d+)$/.exec(host)?.[1];
+    return url && !/[*/\\@?#"']/.test(host) ? url.hostname + (port ? `:${Number(port)}` : "") : "";
   });
   return hosts.includes("") ? undefined : hosts;
 }
@@ -68,3 +73,30 @@ export const fileSettings = {
   LANDFALL_FILES_MAX_SIZE: setting(SIZE_RULE, (text) => readSize(text) || undefined).prefault("5GiB"),
   LANDFALL_FILES_MIN_FREE: setting(FREE_RULE, readReserve).prefault("2GiB,5%"),
 };
+
+const ENDPOINT_RULE = "must be a URL that starts with http:// or https://, such as https://s3.example.com";
+
+const endpoint = setting(ENDPOINT_RULE, (text) =>
+  /^https?:\/\/[^\s?#@]+$/i.test(text) ? URL.parse(text)?.href.replace(/\/+$/, "") : undefined,
+).optional();
+const region = z
+  .string()
+  .regex(/^[a-z\d-]+$/i, "must be a region's code, such as eu-west-1")
+  .optional();
+
+/** Those of the AWS SDK's variables that people type in. */
+export const bucketVariables = z
+  .object({
+    AWS_ENDPOINT_URL: endpoint,
+    AWS_ENDPOINT_URL_S3: endpoint,
+    AWS_REGION: region,
+    AWS_DEFAULT_REGION: region,
+    AWS_PROFILE: z.string().optional(),
+    AWS_ACCESS_KEY_ID: secretText.optional(),
+    AWS_SECRET_ACCESS_KEY: secretText.optional(),
+    AWS_SESSION_TOKEN: z.string().optional(),
+  })
+  .refine((given) => !given.AWS_ACCESS_KEY_ID === !given.AWS_SECRET_ACCESS_KEY, {
+    path: ["AWS_ACCESS_KEY_ID"],
+    message: "and AWS_SECRET_ACCESS_KEY must be set together",
+  });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
 import { databaseUrlSchema } from "./database-url";
-import { fileSettings, resolveFolder } from "./file-settings";
+import { bucketVariables, fileSettings, resolveFolder } from "./file-settings";
 import { originSchema } from "./origin";
 import { processWide } from "./process-wide";
 import { proxyVariables } from "./proxy-variables";
@@ -127,6 +127,9 @@ export function resetSettings(): void {
 
 /** Apart from the rest, since `send` and `listen` need these where the other names may be an app's. */
 export const proxySettings = () => readEnvironment(proxyVariables);
+
+/** Apart from the rest, since these may be another program's unless the store is a bucket. */
+export const bucketEnvironment = () => readEnvironment(bucketVariables);
 
 const sourceSchema = z.object({
   WEBHOOK_SECRET: z.string().default(""),

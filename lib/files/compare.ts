@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import type pg from "pg";
 import { NIL } from "uuid";
-import { requireMarker } from "./marker";
 import { markMissing } from "./missing";
 import type { Store } from "./store";
 
@@ -15,9 +14,8 @@ export interface Comparison {
   returned: number;
 }
 
-/** Makes this the store in use, and holds the size of each file that has been kept against the database. */
+/** Holds the size of each file that has been kept against the database. */
 export async function compareWithStore(client: pg.ClientBase, store: Store): Promise<Comparison> {
-  await client.query("UPDATE installation SET store_uid = $1", [await requireMarker(store)]);
   const comparison = { present: 0, missing: 0, returned: 0 };
   for (let after: string | undefined = NIL; after; ) {
     const { rows }: pg.QueryResult<{ id: string; key: string; isKept: boolean; bytes: number }> =
@@ -33,6 +31,8 @@ export async function compareWithStore(client: pg.ClientBase, store: Store): Pro
       else comparison.missing++;
       if (isThere !== isKept) changed.push(id);
     });
+    // Those that have returned are queued too, since only their checksum can make them kept again.
+    await client.query("UPDATE files SET due_at = NULL WHERE id = ANY ($1) AND state = 'waiting'", [changed]);
     const { text, values } = markMissing(changed);
     await client.query(text, values);
     after = rows.at(-1)?.id;

@@ -67,6 +67,7 @@ async function writeDurably(file: FileHandle, body: Parameters<Store["write"]>[1
 
 export function folderStore(root: string): Store {
   const incoming = (folder: string) => join(root, OWN_FOLDER, `incoming-${folder}`);
+  const size = async (key: string) => (await stat(join(root, key)).catch(unless("ENOENT")))?.size ?? null;
 
   /** Only the marker's write makes the store, so that no file goes into the empty place of a volume that is gone. */
   async function makeIncoming(folder: string): Promise<void> {
@@ -75,6 +76,14 @@ export function folderStore(root: string): Store {
       await makeFolder(join(root, OWN_FOLDER));
     }
     await makeFolder(incoming(folder));
+  }
+
+  /** That a folder exists is not enough: whoever has just made it may not have synced it yet. */
+  const durableFolders = new Set<string>();
+  async function makeDurable(top: string, folder: string): Promise<void> {
+    await makeFolder(join(root, top));
+    await makeFolder(folder);
+    durableFolders.add(folder);
   }
 
   return {
@@ -89,9 +98,10 @@ export function folderStore(root: string): Store {
       );
       try {
         await writeDurably(file, body).finally(() => file.close());
+        if (!durableFolders.has(dirname(path))) await makeDurable(top, dirname(path));
         await inFolder(
           () => rename(temporary, path),
-          () => makeFolder(join(root, top)).then(() => makeFolder(dirname(path))),
+          () => makeDurable(top, dirname(path)),
         );
       } catch (error) {
         await rm(temporary, { force: true });
@@ -100,12 +110,13 @@ export function folderStore(root: string): Store {
       await syncFolder(dirname(path));
     },
 
-    async read(key, range) {
+    async read(key, { range, bytes } = {}) {
+      if (bytes !== undefined && (await size(key)) !== bytes) return null;
       const file = await open(join(root, key), "r").catch(unless("ENOENT"));
       return file?.createReadStream({ ...range, highWaterMark: READ_BYTES }) ?? null;
     },
 
-    size: async (key) => (await stat(join(root, key)).catch(unless("ENOENT")))?.size ?? null,
+    size,
 
     remove: (key) => rm(join(root, key), { force: true }),
 

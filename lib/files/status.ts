@@ -6,8 +6,10 @@ export const CHECK_EVERY_MS = 10_000;
 
 /** Those of the instances that still run. */
 export const recentChecks = (client: Queryable = db()) =>
-  client.$queryRaw<{ instance: string; isWorker: boolean; seesStore: boolean; trouble: string | null }[]>`
-    SELECT instance, is_worker AS "isWorker", sees_store AS "seesStore", trouble FROM store_checks
+  client.$queryRaw<
+    { instance: string; store: string; isWorker: boolean; seesStore: boolean; trouble: string | null }[]
+  >`
+    SELECT instance, store, is_worker AS "isWorker", sees_store AS "seesStore", trouble FROM store_checks
     WHERE checked_at > now() - ${3 * CHECK_EVERY_MS} * interval '1 ms' ORDER BY instance`;
 
 export const KEPT_TOTALS =

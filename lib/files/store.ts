@@ -16,8 +16,8 @@ export interface Store {
   name: string;
   /** Once this resolves the bytes are durable. Until then, and if `body` throws, the key is as it was. */
   write(key: string, body: Iterable<Buffer> | AsyncIterable<Buffer>, contentType: string): Promise<void>;
-  /** Null if there is no such key. */
-  read(key: string, range?: ByteRange): Promise<Readable | null>;
+  /** Null if there is no such key, or if `bytes` is given and the whole has another size. */
+  read(key: string, wanted?: { range?: ByteRange; bytes?: number }): Promise<Readable | null>;
   size(key: string): Promise<number | null>;
   remove(key: string): Promise<void>;
   /** Drops what killed processes left of their writes under a top folder. One that is under way there fails. */

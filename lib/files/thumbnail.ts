@@ -24,26 +24,27 @@ async function loadSharp() {
 }
 let loaded: ReturnType<typeof loadSharp> | undefined;
 
-async function shrink(store: Store, key: string): Promise<Buffer | null> {
-  const image = await store.read(key);
-  if (!image) return null;
+async function shrink(store: Store, key: string, bytes: number): Promise<Buffer | "missing" | null> {
   loaded ??= loadSharp();
-  return (await loaded)(await buffer(image), { limitInputPixels: MAX_PIXELS, autoOrient: true })
+  const sharp = await loaded;
+  const image = await store.read(key, { bytes });
+  if (!image) return "missing";
+  return sharp(await buffer(image), { limitInputPixels: MAX_PIXELS, autoOrient: true })
     .resize(SIDE, SIDE, { fit: "inside", withoutEnlargement: true })
     .webp({ effort: 2 })
     .toBuffer()
     .catch(() => null);
 }
 
-/** A kept image's thumbnail, made when it is first asked for. Null if the image cannot be read. */
+/** A kept image's thumbnail, made when it is first asked for. Null if the image cannot be decoded. */
 export async function thumbnailOf(
   store: Store,
   { id, key, bytes }: { id: string; key: string; bytes: number },
 ) {
   const stored = await store.read(thumbnailKey(key));
   if (stored) return buffer(stored);
-  const made = bytes > MAX_IMAGE_BYTES ? null : await inTurn(() => shrink(store, key));
-  if (!made || lackOfRoom(store)) return made;
+  const made = bytes === 0 || bytes > MAX_IMAGE_BYTES ? null : await inTurn(() => shrink(store, key, bytes));
+  if (!made || made === "missing" || lackOfRoom(store)) return made;
   // A store that cannot be written still has thumbnails, made for each request.
   await store.write(thumbnailKey(key), [made], THUMBNAIL_TYPE).catch(() => {});
   // The file may have been removed meanwhile.

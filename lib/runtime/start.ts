@@ -74,7 +74,7 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
     const { setupUrl } = await prepareAccess();
     // Opens the lasting connection that the first webhook needs, and by which a restore sees this instance.
     await readiness();
-    if (store) intake.push(within(2000, watchStore(await openStore(store))));
+    if (store) foundations.push(within(2000, watchStore(await openStore(store))));
 
     const dashboard = role === "worker" ? undefined : await startDashboard(main.server, dev);
     if (dashboard) foundations.push(within(2000, dashboard.close));

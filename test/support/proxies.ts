@@ -76,7 +76,7 @@ export async function startDocumentedNginx(webhookPortUrl: string) {
     const server = block
       .replace("443 ssl", `127.0.0.1:${port}`)
       .replace(/^\s*ssl_.*$/gm, "")
-      .replace("http://127.0.0.1:3001", webhookPortUrl);
+      .replaceAll("http://127.0.0.1:3001", webhookPortUrl);
     const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
       (use) => `${use}_temp_path ${folder}/${use};`,
     );
