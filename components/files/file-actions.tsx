@@ -1,32 +1,39 @@
 "use client";
 
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useSources } from "@/components/sources/use-sources";
-import { useApi, useApiMutation } from "@/components/ui/api";
+import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
+import { useStore } from "./copying-notice";
+
+function hindranceOf({ test, outcome, source }: Job, store: string | null, copyFiles: boolean): ReactNode {
+  if (store === null) return "Copying is off, since LANDFALL_FILES is off.";
+  if (test) return "A test job's files are not copied.";
+  if (!copyFiles) {
+    return (
+      <>
+        The source <TextLink href={`/sources/${source}`}>{source}</TextLink> is set not to copy files.
+      </>
+    );
+  }
+  return outcome === "pending" && "Its files are copied once the job has finished.";
+}
 
 /** For a job with outputs that are not kept: why, and what can be done. */
 export function CopyFiles({ job }: { job: Job }) {
-  const store = useApi("/file-store").data?.store;
+  const store = useStore().data?.store;
   const source = useSources().data?.data.find(({ slug }) => slug === job.source);
   const copy = useApiMutation("POST", `${jobPath(job.source, job.jobId)}/files/copy`);
   const isUncopied = job.outputs.some(({ file }) => !file);
   const hasFailed = job.outputs.some(({ file }) => file?.state === "failed" || file?.retryAt);
-  if (!(isUncopied || hasFailed) || job.test || job.erasedAt || store === undefined || !source) return null;
-  if (store === null)
-    return <p className="text-muted text-xs">Landfall copies no files, since LANDFALL_FILES is off.</p>;
-  if (!source.copyFiles) {
-    return (
-      <p className="text-muted text-xs">
-        The source <TextLink href={`/sources/${job.source}`}>{job.source}</TextLink> is set not to copy files.
-      </p>
-    );
-  }
+  if (!(isUncopied || hasFailed) || job.erasedAt || store === undefined || !source) return null;
+  const hindrance = hindranceOf(job, store, source.copyFiles);
+  if (hindrance) return <p className="text-muted text-xs">{hindrance}</p>;
   return (
     <>
       <Button size="sm" writes busy={copy.isPending} onClick={() => copy.mutate()}>

@@ -1,42 +1,55 @@
 "use client";
 
 import { Check, Clock, type LucideIcon, Trash2, TriangleAlert } from "lucide-react";
-import { useApi } from "@/components/ui/api";
 import { Badge, type Tone } from "@/components/ui/badge";
+import { formatCount } from "@/components/ui/format";
 import { RelativeTime, useClock } from "@/components/ui/relative-time";
 import type { FileState } from "@/lib/common/words";
 import type { ShownOutput } from "@/lib/files/schemas";
+import { useStore } from "./copying-notice";
 
 type File = NonNullable<ShownOutput["file"]>;
 
-const LOOKS: Record<FileState, { label: string; tone: Tone; icon: LucideIcon }> = {
-  kept: { label: "kept", tone: "good", icon: Check },
-  waiting: { label: "waiting", tone: "info", icon: Clock },
+type State = FileState | "uncopied";
+
+/** The most worrying first. */
+const LOOKS: Record<State, { label: string; tone: Tone; icon?: LucideIcon }> = {
   failed: { label: "lost", tone: "bad", icon: TriangleAlert },
+  waiting: { label: "waiting", tone: "info", icon: Clock },
+  uncopied: { label: "not copied", tone: "neutral" },
   removed: { label: "removed", tone: "neutral", icon: Trash2 },
+  kept: { label: "kept", tone: "good", icon: Check },
 };
 
-export function FileBadge({ file }: { file: ShownOutput["file"] }) {
-  if (!file) return <Badge>not copied</Badge>;
-  const { label, ...look } = LOOKS[file.state];
-  return <Badge {...look}>{label}</Badge>;
+export const stateOf = ({ file }: ShownOutput): State => file?.state ?? "uncopied";
+
+export const countStates = (outputs: ShownOutput[]) =>
+  (Object.keys(LOOKS) as State[])
+    .map((state) => ({ state, count: outputs.filter((output) => stateOf(output) === state).length }))
+    .filter(({ count }) => count > 0);
+
+export function FileBadge({ state, count }: { state: State; count?: number }) {
+  const { label, ...look } = LOOKS[state];
+  return <Badge {...look}>{count === undefined ? label : `${formatCount(count)} ${label}`}</Badge>;
 }
 
 function Unkept({ file: { state, error, retryAt } }: { file: File }) {
-  const pausedBecause = useApi("/file-store", { live: true }).data?.pausedBecause;
+  const pausedBecause = useStore().data?.pausedBecause;
   const isLater = useClock((now) => retryAt !== null && Date.parse(retryAt) > now + 2000);
-  if (state === "waiting" && pausedBecause)
-    return <p className="text-warn">Copying is paused. {pausedBecause}</p>;
+  const isWaiting = state === "waiting";
+  if (isWaiting && pausedBecause) return <p className="text-warn">Copying is paused. {pausedBecause}</p>;
   if (!error) return <p className="text-muted">Landfall is copying it, or will as soon as its turn comes.</p>;
   return (
-    <p className={state === "failed" ? "text-bad" : "text-warn"}>
+    <p className={isWaiting ? "text-warn" : "text-bad"}>
       {error}{" "}
-      {retryAt && isLater && (
+      {pausedBecause ? null : retryAt && isLater ? (
         <>
-          Landfall tries again <RelativeTime time={retryAt} />.
+          {isWaiting ? "Landfall tries again" : "In case it comes back, Landfall looks again"}{" "}
+          <RelativeTime time={retryAt} />.
         </>
+      ) : (
+        (retryAt || isWaiting) && "Landfall is trying again."
       )}
-      {!isLater && (retryAt || state === "waiting") && !pausedBecause && "Landfall is trying again."}
     </p>
   );
 }
@@ -45,6 +58,10 @@ function Unkept({ file: { state, error, retryAt } }: { file: File }) {
 export function FileReason({ file }: { file: ShownOutput["file"] }) {
   if (!file || file.state === "kept") return null;
   if (file.state === "removed")
-    return <p className="text-muted">Landfall's copy was removed by the age for files.</p>;
+    return (
+      <p className="text-muted">
+        Landfall's copy was deleted, since it was older than the days to keep files.
+      </p>
+    );
   return <Unkept file={file} />;
 }

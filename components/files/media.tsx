@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { OutputKind } from "@/lib/common/words";
 
 interface MediaProps {
@@ -8,6 +9,8 @@ interface MediaProps {
 }
 
 export function Media({ kind, src, poster, onError }: MediaProps) {
+  // The provider's link gives way to Landfall's copy, which must not interrupt someone who is watching.
+  const [playing, setPlaying] = useState<string>();
   if (kind === "image") {
     return (
       <img
@@ -15,19 +18,21 @@ export function Media({ kind, src, poster, onError }: MediaProps) {
         alt="The job's output"
         referrerPolicy="no-referrer"
         onError={onError}
-        className="h-56 w-full bg-subtle object-contain"
+        className="aspect-video max-h-96 w-full bg-subtle object-contain"
       />
     );
   }
   const Player = kind === "video" ? "video" : "audio";
   return (
     <Player
-      src={src}
+      src={playing ?? src}
       {...(kind === "video" && { poster })}
       controls
       preload="metadata"
-      onError={onError}
-      className={kind === "video" ? "h-56 w-full bg-subtle" : "h-14 w-full p-2"}
+      onPlay={() => setPlaying(playing ?? src)}
+      onEnded={() => setPlaying(undefined)}
+      onError={() => (playing && playing !== src ? setPlaying(undefined) : onError())}
+      className={kind === "video" ? "aspect-video max-h-96 w-full bg-subtle" : "h-14 w-full p-2"}
     />
   );
 }

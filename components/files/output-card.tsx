@@ -3,13 +3,13 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
-import { buttonClass } from "@/components/ui/button";
+import { Button, buttonClass } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
 import { Card } from "@/components/ui/layout";
 import { formatBytes } from "@/lib/common/format-bytes";
 import type { ShownOutput } from "@/lib/files/schemas";
 import type { Job } from "@/lib/jobs/schemas";
-import { FileBadge, FileReason } from "./file-state";
+import { FileBadge, FileReason, stateOf } from "./file-state";
 import { keptKind, keptPath, posterOf } from "./kept";
 import { Media } from "./media";
 import { KeyedFailure, NO_PREVIEW, ProviderLink, useProviderLink } from "./provider-link";
@@ -32,7 +32,7 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
       )}
       <div className="wrap-anywhere flex flex-col gap-1 px-3 py-2 text-xs">
         <div className="flex min-h-6.5 flex-wrap items-center gap-x-2 gap-y-1">
-          <FileBadge file={file} />
+          <FileBadge state={stateOf(output)} />
           {role === "side" && <Badge>side file</Badge>}
           <span className="mr-auto text-muted">
             {output.contentType ?? kind}
@@ -56,7 +56,10 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
         <FileReason file={file} />
         {hasFailed && kept && (
           <p className="text-warn">
-            No preview: the file could not be loaded, or this browser cannot show it.
+            No preview: the file could not be loaded, or this browser cannot show it.{" "}
+            <Button size="sm" onClick={() => setFailedSrc(undefined)}>
+              Reload
+            </Button>
           </p>
         )}
         {hasFailed && !kept && link.isKeyed && <KeyedFailure src={src} source={job.source} />}

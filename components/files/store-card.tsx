@@ -1,14 +1,15 @@
 "use client";
 
-import { useApi } from "@/components/ui/api";
+import { BulkCopy } from "@/components/redelivery/bulk-buttons";
 import { plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { formatBytes } from "@/lib/common/format-bytes";
+import { CopyingNotice, useStore } from "./copying-notice";
 
 export function StoreCard() {
-  const query = useApi("/file-store", { live: 5000 });
+  const query = useStore();
   return (
     <Card className="flex flex-col gap-3">
       <Loaded query={query}>
@@ -17,20 +18,20 @@ export function StoreCard() {
             <div>
               <p className="font-semibold text-2xl tabular-nums tracking-tight">{formatBytes(bytes)}</p>
               <p className="wrap-anywhere text-muted">
-                {plural(files, "file")} kept
-                {store === null ? ". Copying is off, since LANDFALL_FILES is off." : ` in ${store}`}
+                {plural(files, "file")} kept{store !== null && ` in ${store}`}
               </p>
             </div>
-            {pausedBecause ? (
-              <Notice tone="bad" title="No file is being copied">
-                {pausedBecause}
-              </Notice>
-            ) : (
+            <CopyingNotice>A job's file is gone once the provider's link expires.</CopyingNotice>
+            {!pausedBecause &&
               troubles.map(({ instance, message }) => (
                 <Notice key={instance} tone="warn" title={`The instance at ${instance} cannot use the store`}>
                   {message}
                 </Notice>
-              ))
+              ))}
+            {store !== null && (
+              <div>
+                <BulkCopy label="Copy past jobs' files…" />
+              </div>
             )}
           </>
         )}

@@ -12,7 +12,7 @@ const MARKS: Mark[] = [
   {
     label: "file lost",
     tone: "bad",
-    meaning: "Landfall could not copy one of its outputs.",
+    meaning: "Landfall has no copy of one of its outputs, and could not get one.",
     applies: (job) => job.outputs.some(({ file }) => file?.state === "failed"),
   },
   {

@@ -2,11 +2,12 @@
 
 import clsx from "clsx";
 import type { ComponentProps } from "react";
-import { FileBadge } from "@/components/files/file-state";
+import { countStates, FileBadge } from "@/components/files/file-state";
 import { TilePicture } from "@/components/files/tile-picture";
 import { Badge, OutcomeBadge } from "@/components/ui/badge";
 import { formatCount } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
+import { useKeys } from "@/components/ui/use-keys";
 import type { List } from "@/components/ui/use-list";
 import type { Job } from "@/lib/jobs/schemas";
 import { keyOfJob } from "./job-key";
@@ -19,14 +20,12 @@ function absenceOf({ outcome, erasedAt, error }: Job): string {
 function Tile({ job, className, ...props }: { job: Job } & ComponentProps<"li">) {
   const [first, ...others] = job.outputs;
   const more = others.filter(({ role }) => role === "main").length;
-  const unkept =
-    job.outputs.find(({ file }) => file?.state === "failed") ??
-    job.outputs.find(({ file }) => file?.state !== "kept");
+  const unkept = countStates(job.outputs).find(({ state }) => state !== "kept");
   return (
     <li
       {...props}
       className={clsx(
-        "min-w-0 cursor-pointer overflow-hidden rounded-lg border text-xs hover:border-line-strong aria-[current=true]:border-accent aria-[current=true]:ring-1 aria-[current=true]:ring-accent",
+        "min-w-0 scroll-m-16 cursor-pointer overflow-hidden rounded-lg border text-xs hover:border-line-strong aria-[current=true]:border-accent aria-[current=true]:ring-1 aria-[current=true]:ring-accent",
         className,
       )}
     >
@@ -36,9 +35,14 @@ function Tile({ job, className, ...props }: { job: Job } & ComponentProps<"li">)
         ) : (
           <p className="wrap-anywhere line-clamp-2 px-3 pt-4 text-center text-muted">{absenceOf(job)}</p>
         )}
-        <div className="absolute inset-x-2 top-2 flex gap-1">
+        <div className="absolute inset-x-2 top-2 flex flex-wrap gap-1">
           {job.outcome !== "completed" && <OutcomeBadge outcome={job.outcome} />}
-          {unkept && <FileBadge file={unkept.file} />}
+          {unkept && (
+            <FileBadge
+              state={unkept.state}
+              count={unkept.count < job.outputs.length ? unkept.count : undefined}
+            />
+          )}
           {more > 0 && <Badge className="ml-auto">+{formatCount(more)}</Badge>}
         </div>
       </div>
@@ -56,6 +60,7 @@ function Tile({ job, className, ...props }: { job: Job } & ComponentProps<"li">)
 }
 
 export function JobsGallery({ list }: { list: List<Job> }) {
+  useKeys({ ArrowRight: () => list.step(1), ArrowLeft: () => list.step(-1) });
   return (
     <ul aria-label="Jobs" className="grid grid-cols-2 gap-3 p-3 sm:grid-cols-3 lg:grid-cols-5">
       {list.rows.map((job) => (

@@ -1,11 +1,12 @@
 "use client";
 
-import { Download, LayoutGrid, Rows3 } from "lucide-react";
+import { Download } from "lucide-react";
 import dynamic from "next/dynamic";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { useState } from "react";
+import { CopyingNotice } from "@/components/files/copying-notice";
 import { PasteIds } from "@/components/polling/paste-ids";
-import { BulkRedeliver } from "@/components/redelivery/bulk-redeliver";
+import { BulkCopy, BulkRedeliver } from "@/components/redelivery/bulk-buttons";
 import { apiPath, apiUrl } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
@@ -21,6 +22,7 @@ import { isJobKey, jobOfKey, keyOfJob } from "./job-key";
 import { JobsTable } from "./jobs-table";
 import { RejectedInstead } from "./rejected-instead";
 import { type JobFilterState, useJobFilter } from "./use-job-filter";
+import { ViewSwitch } from "./view-switch";
 
 const JobView = dynamic(() => import("./job-view").then((module) => module.JobView), {
   loading: Loading,
@@ -61,7 +63,7 @@ export function JobsPage() {
   const path = apiPath("/jobs", filter.query);
   const [ticks, setTicks] = useState({ path, keys: NO_TICKS });
   if (ticks.path !== path) setTicks({ path, keys: NO_TICKS });
-  const ticked = ticks.keys;
+  const ticked = view ? NO_TICKS : ticks.keys;
   const setTicked = (keys: ReadonlySet<string>) => setTicks({ path, keys });
   const list = useList(path, {
     keyOf: keyOfJob,
@@ -97,13 +99,12 @@ export function JobsPage() {
         title="Jobs"
         actions={
           <>
-            <div className="flex max-sm:order-last">
-              <Button variant="ghost" onClick={() => setView(view ? null : "gallery")}>
-                {view ? <Rows3 /> : <LayoutGrid />} {view ? "List" : "Gallery"}
-              </Button>
+            <ViewSwitch view={view} onChange={setView} />
+            <div className="flex">
               <ExportLinks query={filter.pinned} />
             </div>
             <PasteIds source={filter.values.source.length === 1 ? filter.values.source[0] : undefined} />
+            <BulkCopy filter={filter.pinned} />
             <BulkRedeliver filter={filter.pinned} />
           </>
         }
@@ -116,6 +117,9 @@ export function JobsPage() {
         />
       )}
       {isEmpty && isOnlySearched && <RejectedInstead jobId={filter.values.q[0]?.trim()} />}
+      {view && (
+        <CopyingNotice>The gallery draws its pictures from Landfall's copies, so it has none.</CopyingNotice>
+      )}
       <ListView list={list} empty={empty}>
         {view ? <JobsGallery list={list} /> : <JobsTable list={list} ticked={ticked} onTick={tick} />}
       </ListView>
@@ -126,6 +130,7 @@ export function JobsPage() {
         >
           <span className="mr-2 font-medium">{plural(ticked.size, "job")} selected</span>
           <BulkRedeliver selection={[...ticked].map(jobOfKey)} />
+          <BulkCopy selection={[...ticked].map(jobOfKey)} />
           <Button variant="ghost" onClick={() => setTicked(NO_TICKS)}>
             Clear
           </Button>

@@ -1,7 +1,8 @@
 "use client";
 
-import { useApi } from "@/components/ui/api";
+import { useStore } from "@/components/files/copying-notice";
 import { Checkbox, Field, Input, Select } from "@/components/ui/form";
+import { TextLink } from "@/components/ui/text-link";
 import { useDraft } from "@/components/ui/use-draft";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { SourceForm } from "./source-form";
@@ -14,7 +15,7 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
     minutes: String(Number((source.overdueAfterSeconds / 60).toFixed(2))),
   });
   const { expiredAs, copyFiles, minutes } = draft.changes;
-  const isOff = useApi("/file-store").data?.store === null;
+  const isOff = useStore().data?.store === null;
   return (
     <SourceForm
       source={source}
@@ -33,9 +34,15 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
           onChange={(event) => draft.set("copyFiles", event.target.checked)}
         />
         <p className="text-muted text-xs">
-          {isOff
-            ? "Nothing is copied while LANDFALL_FILES is off."
-            : "Without a copy, a file is gone once the provider's link expires. A change affects later jobs only."}
+          {isOff ? (
+            "Nothing is copied while LANDFALL_FILES is off."
+          ) : (
+            <>
+              Without a copy, a file is gone once the provider's link expires. A change affects later jobs
+              only. For past ones, use Copy files on{" "}
+              <TextLink href={`/jobs?source=${source.slug}`}>this source's jobs</TextLink>.
+            </>
+          )}
         </p>
       </div>
       {provider.hasExpiry && (

@@ -64,6 +64,7 @@ function useListOf<Row>(
     older: nextCursor ? () => paged.goTo(nextCursor) : null,
     newest: paged.newer && (() => paged.goTo("")),
     selectedKey,
+    step,
     /** For the side panel's `onClose`. */
     close() {
       rowElements()

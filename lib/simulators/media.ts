@@ -20,29 +20,53 @@ function pngChunk(type: string, data: Buffer): Buffer {
   return chunk;
 }
 
-/** A sun over three ranges of hills, in colours that the seed picks. */
+/** The top of the sky, the horizon, the sun and the nearest ground. */
+const PALETTES = [
+  [0x3b4a9c, 0xffb07a, 0xfff6dc, 0x1b1f45],
+  [0x4a9fe0, 0xdff3f7, 0xffffff, 0x1d5c3c],
+  [0x0b1030, 0x3c5a96, 0xe8eeff, 0x070a1c],
+  [0xf08a4b, 0xffe3a3, 0xfffbea, 0x8a3b1e],
+  [0x9db8d9, 0xfbe4ec, 0xffffff, 0x4c6490],
+  [0x14707a, 0xf6e7a8, 0xfffdf0, 0x0c3038],
+  [0x5b2a7a, 0xff7e8a, 0xffe9b8, 0x24103a],
+  [0xc9dcd2, 0xf7f1df, 0xe8664a, 0x2f4a43],
+] as const;
+const RANGES = 4;
+
+const blend = (from: number, to: number, share: number) =>
+  from + (to - from) * Math.min(1, Math.max(0, share));
+
+/** A sun over ranges of hills or peaks, in colours and shapes that the seed picks. */
 function landscape(seed: Buffer): Buffer {
   const random = (index: number) => seed.readUInt8(index) / 255;
-  const sky = [40 + 70 * random(0), 50 + 80 * random(1), 120 + 100 * random(2)];
-  const glow = [255, 150 + 70 * random(3), 100 + 90 * random(4)];
-  const sunX = WIDTH * (0.2 + 0.6 * random(5));
+  const palette = PALETTES[seed.readUInt8(0) % PALETTES.length] ?? PALETTES[0];
+  const wave = random(1) < 0.5 ? Math.sin : (angle: number) => Math.asin(Math.sin(angle));
+  const [sunX, sunY, sunRadius] = [
+    WIDTH * (0.15 + 0.7 * random(2)),
+    55 + 80 * random(3),
+    18 + 30 * random(4),
+  ];
+  const ridgeOf = (range: number, x: number) => {
+    const angle = x / (35 + 60 * random(6 + range)) + 6 * random(12 + range);
+    return HEIGHT * (0.54 + 0.12 * range) + (8 + 18 * random(5)) * (wave(angle) + 0.3 * wave(2.7 * angle));
+  };
   const stride = 1 + WIDTH * 3;
   const rows = Buffer.alloc(stride * HEIGHT);
-  for (let x = 0; x < WIDTH; x++) {
-    const ridges = [0, 1, 2].map(
-      (range) =>
-        HEIGHT * (0.58 + 0.13 * range) +
-        18 * Math.sin(x / (45 + 40 * random(6 + range)) + 6 * random(9 + range)),
+  for (const channel of [0, 1, 2]) {
+    const [top = 0, horizon = 0, sun = 0, ground = 0] = palette.map(
+      (rgb) => (rgb >> (16 - 8 * channel)) & 255,
     );
-    for (let y = 0; y < HEIGHT; y++) {
-      const range = ridges.findLastIndex((ridge) => y > ridge);
-      const sun = Math.min(1, Math.max(0, 34 - Math.hypot(x - sunX, y - HEIGHT * 0.42)));
-      const nearHorizon = Math.min(1, y / (HEIGHT * 0.65));
-      sky.forEach((top, channel) => {
-        const air = top + ((glow[channel] ?? 0) - top) * nearHorizon;
-        rows[y * stride + 1 + x * 3 + channel] =
-          range < 0 ? air + (250 - air) * sun : top * (0.8 - 0.24 * range);
-      });
+    for (let x = 0; x < WIDTH; x++) {
+      const at = 1 + x * 3 + channel;
+      for (let y = 0; y < HEIGHT; y++) {
+        const air = blend(top, horizon, y / (HEIGHT * 0.6));
+        rows[y * stride + at] = blend(air, sun, sunRadius - Math.sqrt((x - sunX) ** 2 + (y - sunY) ** 2));
+      }
+      for (let range = 0; range < RANGES; range++) {
+        const [ridge, shade] = [ridgeOf(range, x), blend(horizon, ground, (range + 2) / (RANGES + 1))];
+        for (let y = Math.floor(ridge); y < HEIGHT; y++)
+          rows[y * stride + at] = blend(rows[y * stride + at] ?? 0, shade, y + 1 - ridge);
+      }
     }
   }
   const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 2, 0, 0, 0]);

@@ -181,7 +181,7 @@ test("outputs are previewed, keyed ones through the server, and expired links ar
     page.goto(jobPath("openrouter", video.id)),
   ]);
   expect([reply.status(), reply.headers()["content-type"]]).toEqual([206, "video/mp4"]);
-  await page.getByText("This link expired").waitFor();
+  await page.getByText("The provider's link expired").waitFor();
 });
 
 test("the overview's numbers lead to their rows, also on a phone", async () => {

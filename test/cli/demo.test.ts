@@ -45,6 +45,25 @@ afterAll(async () => {
   rmSync(scratch, { recursive: true, force: true });
 });
 
+test("it opens with a lost file and a waiting one, each with its reason", async () => {
+  const errors = async (state: string) =>
+    (await api(`/jobs?files=${state}&limit=200`)).data.flatMap(({ outputs }) => outputs[0].file.error ?? []);
+  expect(await errors("lost")).toEqual([expect.stringContaining("answered 404")]);
+  expect(await until(async () => (await errors("waiting"))[0])).toContain("answered 503");
+});
+
+test("its newest jobs' files are kept, with thumbnails, and older ones are left to copy", async () => {
+  await until(async () => (await api("/jobs?files=waiting")).data.length === 1);
+  const { data: jobs } = await api("/jobs?outcome=completed&limit=200");
+  const outputs = jobs.flatMap((job) => job.outputs);
+  const kept = outputs.filter(({ file }) => file?.state === "kept");
+  expect(kept.length).toBeGreaterThan(80);
+  expect(kept.some(({ kind }) => kind === "video") && kept.some(({ role }) => role === "side")).toBe(true);
+  expect(outputs.some(({ file }) => file === null)).toBe(true);
+  const { file } = kept.find(({ kind }) => kind === "image");
+  expect((await fetch(`${file.url}?thumbnail`)).headers.get("content-type")).toBe("image/webp");
+});
+
 test("the link signs in to a history from every provider, whose previews load", async () => {
   const { data: sources } = await api("/sources");
   const connected = sources.filter((source) => source.connected).map((source) => source.provider);

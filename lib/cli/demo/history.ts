@@ -29,7 +29,7 @@ async function pollAt(stage: Stage, slug: Slug, { id, kind, model }: SimulatedJo
   });
 }
 
-function deliverAt(stage: Stage, slug: Slug, job: SimulatedJob, at: Date): Promise<void> {
+export function deliverAt(stage: Stage, slug: Slug, job: SimulatedJob, at: Date): Promise<void> {
   return arrive(slug, stage.simulators[slug].webhook(job, { at }), at);
 }
 
@@ -85,7 +85,13 @@ export async function writeHistory(stage: Stage): Promise<void> {
 export async function writeOddJobs(stage: Stage): Promise<void> {
   const { sume, openrouter } = stage.simulators;
   const ago = (minutes: number) => subMinutes(new Date(), minutes);
-  const teaser = { kind: "run", model: "product-teaser", media: "video", costUsd: 1.6 } as const;
+  const teaser = {
+    kind: "run",
+    model: "product-teaser",
+    media: "video",
+    costUsd: 1.6,
+    hasPoster: true,
+  } as const;
 
   await deliverAt(
     stage,

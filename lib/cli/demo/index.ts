@@ -18,9 +18,9 @@ const STEPS = [
   writeHistory,
   writeOddJobs,
   writeMishaps,
-  backdateForwards,
   enterApiKeys,
   startCopying,
+  backdateForwards,
   addForwardingTrouble,
   addAlertChannel,
 ];
