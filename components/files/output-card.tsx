@@ -39,7 +39,7 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
             {bytes !== null && `, ${formatBytes(bytes)}`}
           </span>
           {kept && file && (
-            <div className="flex gap-1">
+            <div className="-mx-2 flex gap-1">
               <CopyButton variant="ghost" text={file.url}>
                 Copy link
               </CopyButton>

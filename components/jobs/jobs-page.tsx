@@ -100,7 +100,7 @@ export function JobsPage() {
         actions={
           <>
             <ViewSwitch view={view} onChange={setView} />
-            <div className="flex">
+            <div className="flex max-sm:grow">
               <ExportLinks query={filter.pinned} />
             </div>
             <PasteIds source={filter.values.source.length === 1 ? filter.values.source[0] : undefined} />

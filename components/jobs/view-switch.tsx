@@ -18,7 +18,7 @@ export function ViewSwitch({ view, onChange }: { view: View; onChange: (view: Vi
           aria-pressed={value === view}
           onClick={() => value === view || onChange(value)}
         >
-          <Icon /> {label}
+          <Icon /> <span className="max-sm:sr-only">{label}</span>
         </Button>
       ))}
     </fieldset>

@@ -166,12 +166,12 @@ test("the gallery shows a thumbnail, a poster or the first frame, and follows th
   await tiles.getByText("The prompt was refused.").waitFor();
   await eventually(() => pictureOf(jobs[2])).toBe(`${image.url}?thumbnail`);
   await eventually(() => pictureOf(jobs[1])).toBe(`${poster.url}?thumbnail`);
-  await eventually(() =>
+  const opacityOfFrame = () =>
     tileOf(jobs[0])
-      .locator("video")
-      .evaluate((video: any) => video.readyState),
-  ).toBeGreaterThan(1);
-  expect(await page.locator("video").count()).toBe(1);
+      .locator("canvas")
+      .evaluate((canvas: any) => canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3]);
+  await eventually(opacityOfFrame).toBe(255);
+  expect(await tiles.locator("canvas, video").count()).toBe(1);
   expect(await page.evaluate("document.documentElement.scrollWidth - innerWidth")).toBe(0);
   await expectAccessible(page);
 
