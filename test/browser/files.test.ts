@@ -12,6 +12,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import type { SimulatedJob } from "@/lib/simulators/types";
 import { expectAccessible, useBrowser } from "@/test/support/browser";
 import { type Landfall, launchLandfall } from "@/test/support/landfall";
+import { addMember } from "@/test/support/sign-in";
 import { until } from "@/test/support/waiting";
 
 const openPage = useBrowser();
@@ -59,6 +60,8 @@ const filesOnce = (state: string, slug: string, { id }: SimulatedJob) =>
 const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
 const badge = (within: Page | Locator, text: string) => within.getByText(text, { exact: true });
 const eventually = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 20_000 });
+/** A file's own link is at the webhook port. */
+const inDashboard = ({ url }: { url: string }) => landfall.url + new URL(url).pathname;
 const sha256 = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex");
 
 test("a video still plays, and downloads from the forward's link, after the provider's link has died", async () => {
@@ -119,14 +122,16 @@ test("a waiting file says why, and Try again copies it", async () => {
   expect(await page.getByRole("dialog", { name: /Replace the links/ }).count()).toBe(0);
 });
 
-test("a lost file needs attention, marks its job, can be filtered on and says why", async () => {
+test("a lost file needs attention, marks its job, can be filtered on and tells a viewer why", async () => {
   const sim = await sourceFor("replicate", "losses");
   const whole = await finished(sim);
   // The simulator again, by a name that is not listed.
   const job = await finishedWithLinks(sim, [sim.mediaUrl(whole).replace("127.0.0.1", "localhost")]);
   await filesOnce("failed", "losses", job);
 
-  const page = await openPage(landfall);
+  const page = await openPage(landfall, { signedIn: false });
+  const { email, password } = await addMember(landfall, "viewer@example.test", "viewer");
+  await page.request.post("/api/auth/sign-in/email", { data: { email, password }, failOnStatusCode: true });
   await page.goto("/");
   await page.getByRole("link", { name: /1 job has lost a file/ }).click();
   const rows = page.locator("[data-row]");
@@ -134,6 +139,8 @@ test("a lost file needs attention, marks its job, can be filtered on and says wh
   expect(await rows.count()).toBe(1);
   await page.getByText(/is a private address.*LANDFALL_FILES_PRIVATE_HOSTS/).waitFor();
   expect(await badge(page, "lost").count()).toBe(1);
+  for (const name of ["Try again now", "Copy files…"])
+    expect(await button(page, name).isDisabled()).toBe(true);
   await expectAccessible(page);
 
   await page.keyboard.press("Escape");
@@ -164,8 +171,8 @@ test("the gallery shows a thumbnail, a poster or the first frame, and follows th
       .locator("img")
       .evaluate((img: any) => img.naturalWidth > 0 && img.src);
   await tiles.getByText("The prompt was refused.").waitFor();
-  await eventually(() => pictureOf(jobs[2])).toBe(`${image.url}?thumbnail`);
-  await eventually(() => pictureOf(jobs[1])).toBe(`${poster.url}?thumbnail`);
+  await eventually(() => pictureOf(jobs[2])).toBe(`${inDashboard(image)}?thumbnail`);
+  await eventually(() => pictureOf(jobs[1])).toBe(`${inDashboard(poster)}?thumbnail`);
   const opacityOfFrame = () =>
     tileOf(jobs[0])
       .locator("canvas")
@@ -190,7 +197,7 @@ test("past jobs' files are copied in bulk, once their source copies files", asyn
   await page.locator("p", { hasText: "is set not to copy files" }).getByRole("link").click();
   await page.getByLabel("Copy each job's files").check();
   await button(page, "Save job settings").click();
-  await page.getByText("Saved.").waitFor();
+  await page.getByRole("status").getByText("Saved").waitFor();
 
   await page.getByRole("link", { name: "this source's jobs" }).click();
   await button(page, "Copy files…").click();
@@ -220,7 +227,7 @@ test.each([
   expect(await page.locator("main :is(img, iframe, object, embed)").count()).toBe(0);
   const [download] = await Promise.all([
     page.waitForEvent("download"),
-    page.evaluate(`location.assign(${JSON.stringify(file.url)})`),
+    page.evaluate(`location.assign(${JSON.stringify(inDashboard(file))})`),
   ]);
   expect(await readFile(await download.path(), "utf8")).toBe(content);
   expect(await page.evaluate("localStorage.ran")).toBeUndefined();

@@ -182,6 +182,12 @@ test("outputs are previewed, keyed ones through the server, and expired links ar
   ]);
   expect([reply.status(), reply.headers()["content-type"]]).toEqual([206, "video/mp4"]);
   await page.getByText("The provider's link expired").waitFor();
+  await page.getByText("Copying is off, since LANDFALL_FILES is off.").waitFor();
+  await page.goto("/jobs?view=gallery");
+  await page.getByText("The gallery draws its pictures from Landfall's copies").waitFor();
+  await page.getByRole("button", { name: "Copy files…" }).click();
+  await page.getByRole("dialog").getByText("Copying is off").waitFor();
+  expect(await page.getByRole("button", { name: /^Copy the files of/ }).isDisabled()).toBe(true);
 });
 
 test("the overview's numbers lead to their rows, also on a phone", async () => {
