@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,6 +12,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import { launchLandfall } from "../support/landfall";
 import { query } from "../support/postgres";
 import { freePort, until } from "../support/waiting";
+import { allKept, contentAt, copiesUnderWay, copyingInto, expectKeptOnce, startFileHost } from "./files";
 import { LONG, SEED, TIME_LIMIT_MS } from "./scale";
 import { type Message, Sender } from "./sender";
 
@@ -21,11 +23,26 @@ const { deliveries, kills, postgresStops } = LONG
 const dice = (count: number, seed: number) =>
   fc.sample(fc.noBias(fc.nat(999_999)), { numRuns: count, seed: SEED + seed }).map((roll) => roll / 1e6);
 
+const JOBS_PER_JOB_WITH_FILES = 20;
+
+/** A completed job's webhook with these links in place of the simulator's. Sume states what the first holds. */
+function withLinks(body: Buffer, links: string[]): Buffer {
+  const json = JSON.parse(String(body));
+  if (json.payload) {
+    json.payload.artifacts = links.map((url, index) =>
+      index === 0
+        ? { url, size_bytes: contentAt(url).length, checksum_sha256: hash("sha256", contentAt(url)) }
+        : { url },
+    );
+  } else Object.assign(json.data, { urls: links, unsigned_urls: [] });
+  return Buffer.from(JSON.stringify(json));
+}
+
 /** Jobs with their true outcomes, and their webhooks: repeated, and moved up to a few hundred places. */
-function plan(sume: Simulator, openrouter: Simulator) {
+function plan(sume: Simulator, openrouter: Simulator, fileHost: string) {
   const rolls = dice(deliveries * 4, 1);
   const roll = () => rolls.pop() ?? 0;
-  const jobs = new Map<string, { outcome: string; events: number }>();
+  const jobs = new Map<string, { outcome: string; events: number; links: string[] }>();
   const messages: (Message & { place: number })[] = [];
   while (messages.length < deliveries) {
     const simulator = roll() < 0.6 ? sume : openrouter;
@@ -33,9 +50,12 @@ function plan(sume: Simulator, openrouter: Simulator) {
     const outcome = roll() < 0.8 ? "completed" : "failed";
     // Some OpenRouter jobs have an earlier event that disagrees, which must lose whenever it arrives.
     const endings = simulator === openrouter && roll() < 0.2 ? ["canceled", outcome] : [outcome];
-    jobs.set(job.id, { outcome, events: endings.length });
+    const hasFiles = outcome === "completed" && jobs.size % JOBS_PER_JOB_WITH_FILES === 0;
+    const links = hasFiles ? ["a", "b"].map((name) => `${fileHost}/${job.id}/${name}.mp4`) : [];
+    jobs.set(job.id, { outcome, events: endings.length, links });
     for (const [second, ending] of endings.entries()) {
-      const { body } = simulator.webhook(simulator.end(job, ending as any, new Date(1.8e12 + second * 1000)));
+      const webhook = simulator.webhook(simulator.end(job, ending as any, new Date(1.8e12 + second * 1000)));
+      const body = ending === "completed" ? withLinks(webhook.body, links) : webhook.body;
       for (let copies = 1 + Math.floor(roll() ** 2 * 4); copies > 0; copies--) {
         const place = messages.length + roll() ** 3 * 400;
         messages.push({ simulator, jobId: job.id, body, startsWrong: roll() < 0.03, place });
@@ -46,13 +66,13 @@ function plan(sume: Simulator, openrouter: Simulator) {
 }
 
 /** Two instances on the first one's private cluster, each on ports that outlast it. */
-async function startPair(secrets: Record<string, string>) {
+async function startPair(shared: Record<string, string>) {
   const dataDir = mkdtempSync(join(tmpdir(), "landfall-faults-"));
   const withPorts = async (env: object) => ({
     PORT: String(await freePort()),
     LANDFALL_WEBHOOK_PORT: String(await freePort()),
     LANDFALL_LOG_LEVEL: "info",
-    ...secrets,
+    ...shared,
     ...env,
   });
   const databaseUrl = privateDatabaseUrl(dataDir);
@@ -107,7 +127,10 @@ test(`nothing acknowledged is lost or doubled through ${kills} kills and ${postg
     SimulatedApp.start(),
   ]);
   onTestFinished(async () => void (await Promise.all([sume.close(), openrouter.close(), app.close()])));
+  const host = await startFileHost();
+  const copying = copyingInto();
   const pair = await startPair({
+    ...copying,
     SUME_WEBHOOK_SECRET: sume.secret,
     OPENROUTER_WEBHOOK_SECRET: openrouter.secret,
   });
@@ -115,13 +138,31 @@ test(`nothing acknowledged is lost or doubled through ${kills} kills and ${postg
     await pair.instances[0].api("POST", "/destinations", { name: "app", url: app.url })
   ).body.secret;
 
-  const { jobs, messages } = plan(sume, openrouter);
+  const { jobs, messages } = plan(sume, openrouter, host.url);
   const sender = new Sender(pair.instances.flatMap(({ url, webhookPortUrl }) => [webhookPortUrl, url]));
+
+  // The first fault is sure to strike in mid-copy. The others take their chance.
+  host.isHolding = true;
+  await sender.retry(
+    messages.find(({ simulator, jobId }) => simulator === sume && jobs.get(jobId)!.links[0])!,
+  );
+  const findCopier = async () =>
+    pair.instances.indexOf(await until(() => pair.instances.find(copiesUnderWay), 60_000));
+  let victim = await findCopier();
+  let killsInMidCopy = 0;
+  async function kill() {
+    victim = host.isHolding ? await findCopier() : 1 - victim;
+    if (copiesUnderWay(pair.instances[victim]) > 0) killsInMidCopy++;
+    const restarted = pair.killAndRestart(victim);
+    host.isHolding = false;
+    return restarted;
+  }
+
   const order = dice(kills + postgresStops, 2);
   const faults = order
     .map((place, index) => ({
-      place,
-      strike: index < kills ? () => pair.killAndRestart(index % 2) : pair.stopPostgres,
+      place: index === 0 ? -1 : place,
+      strike: index < kills ? kill : pair.stopPostgres,
     }))
     .sort((a, b) => a.place - b.place);
 
@@ -197,7 +238,20 @@ test(`nothing acknowledged is lost or doubled through ${kills} kills and ${postg
   expect([...idsByOutcome()].filter(([, ids]) => ids.size > 1)).toEqual([]);
   expect(new Set(app.accepted.map(({ id }) => id)).size).toBe(idsByOutcome().size);
   expect(app.received.filter(({ verified }) => !verified)).toEqual([]);
+
+  expect(killsInMidCopy).toBeGreaterThan(0);
+  const links = [...jobs.values()].flatMap((job) => job.links);
+  await allKept(pair.databaseUrl, 150_000);
+  await expectKeptOnce(pair.databaseUrl, copying.LANDFALL_FILES, links);
+  for (const { data } of app.accepted.map(({ json }) => json)) {
+    if (data.outcome !== "completed") continue;
+    expect(data.outputs.map(({ url }: any) => url)).toEqual(jobs.get(data.jobId)!.links);
+    for (const { url, file } of data.outputs) {
+      const served = Buffer.from(await (await fetch(file.url)).arrayBuffer());
+      expect(served.equals(contentAt(url)), file.url).toBe(true);
+    }
+  }
   console.log(
-    `${sender.ledger.length} answers in the ledger, ${stored.length} deliveries stored, ${jobs.size} jobs, ${app.accepted.length} forwards`,
+    `${sender.ledger.length} answers in the ledger, ${stored.length} deliveries stored, ${jobs.size} jobs, ${app.accepted.length} forwards, ${links.length} files, ${killsInMidCopy} kills in mid-copy`,
   );
 });

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +9,7 @@ import { MiB } from "../support/memory";
 import { query } from "../support/postgres";
 import { sendWebhook } from "../support/signed-webhook";
 import { until } from "../support/waiting";
+import { allKept, copyingInto, expectKeptOnce, sendFile, startFileHost } from "./files";
 import { LONG, TIME_LIMIT_MS } from "./scale";
 import { smallDisk } from "./small-disk";
 import { addApp, allDelivered, healthOf, launch, sendMany } from "./support";
@@ -95,3 +96,58 @@ test(
     expect(new Set(app.accepted.map(({ id }) => id)).size).toBe(JOBS);
   },
 );
+
+if (LONG) {
+  test(
+    "copying stops at the reserve of Postgres's disk, and carries on when there is room",
+    OPTIONS,
+    async () => {
+      const [reserve, fileBytes] = [300 * MiB, 8 * MiB];
+      const disk = await smallDisk(640 * MiB);
+      const host = await startFileHost();
+      const dataDir = join(disk.path, "data");
+      const copying = { ...copyingInto(join(dataDir, "files")), LANDFALL_FILES_MIN_FREE: "300MiB" };
+      const landfall = await launch({ ...copying, LANDFALL_DATA_DIR: dataDir });
+      const databaseUrl = privateDatabaseUrl(dataDir);
+      const app = await addApp(landfall);
+      const countOf = async (rows: string) => (await query(databaseUrl, `SELECT FROM ${rows}`)).length;
+      const alerts = async () => (await landfall.api("GET", "/alerts?state=open")).body.data;
+      const isAtRisk = async () => (await alerts()).some(({ kind }: any) => kind === "files_at_risk");
+
+      // One at a time, until the next would not fit.
+      disk.leave(reserve + 3.5 * fileBytes);
+      const links: string[] = [];
+      const sendNext = () => {
+        links.push(`${host.url}/${links.length}.mp4?bytes=${fileBytes}`);
+        return sendFile(landfall, `job_${links.length}`, links.at(-1)!);
+      };
+      const refused = () => countOf("files WHERE error LIKE '%no room%'");
+      while ((await refused()) === 0) {
+        expect(await sendNext()).toBe(200);
+        await until(
+          async () => (await countOf("files WHERE state = 'kept'")) + (await refused()) === links.length,
+        );
+      }
+      const { bavail, bsize } = statfsSync(disk.path);
+      expect(links).toHaveLength(4);
+      expect(bavail * bsize).toBeGreaterThanOrEqual(reserve);
+
+      // Postgres goes on into the reserve, which is what it is for.
+      disk.leave(reserve - fileBytes);
+      for (let more = 0; more < 6; more++) expect(await sendNext()).toBe(200);
+      await until(isAtRisk, 180_000);
+      await allDelivered(databaseUrl);
+      expect([app.accepted.length, await healthOf(landfall)]).toEqual([10, 200]);
+      expect([
+        await countOf("files WHERE state = 'kept'"),
+        await countOf("files WHERE state = 'waiting'"),
+      ]).toEqual([3, 7]);
+
+      disk.clear();
+      await allKept(databaseUrl, 60_000);
+      await expectKeptOnce(databaseUrl, copying.LANDFALL_FILES, links);
+      await until(async () => !(await isAtRisk()), 180_000);
+      await landfall.stop();
+    },
+  );
+}

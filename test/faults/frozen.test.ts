@@ -7,6 +7,7 @@ import { createDatabase, query } from "../support/postgres";
 import { startPgBouncer } from "../support/proxies";
 import { sendWebhook } from "../support/signed-webhook";
 import { until } from "../support/waiting";
+import { allKept, copiesUnderWay, copyingInto, expectKeptOnce, sendFile, startFileHost } from "./files";
 import { LONG, TIME_LIMIT_MS } from "./scale";
 import { addApp, allDelivered, connectionsTo, healthOf, holdOpen, launch, sendMany } from "./support";
 
@@ -98,3 +99,35 @@ test("the work of a frozen instance resumes elsewhere, and once thawed it sends 
     { status: 200, count },
   ]);
 });
+
+if (LONG) {
+  test("a frozen instance's copies are made elsewhere, and once thawed it brings no erased file back", {
+    timeout: TIME_LIMIT_MS,
+  }, async () => {
+    const host = await startFileHost();
+    const copying = copyingInto();
+    const frozen = await launch(copying);
+    const { databaseUrl } = frozen;
+    const links = Array.from({ length: 6 }, (_, n) => `${host.url}/${n}.mp4`);
+    host.isHolding = true;
+    for (const [n, link] of links.entries()) expect(await sendFile(frozen, `job_${n}`, link)).toBe(200);
+    await until(() => copiesUnderWay(frozen) === links.length);
+    process.kill(frozen.pid, "SIGSTOP");
+    // The rest of each file now waits in the frozen instance's sockets.
+    host.isHolding = false;
+
+    const other = await launch(copying, databaseUrl);
+    await allKept(databaseUrl, 120_000);
+    await expectKeptOnce(databaseUrl, copying.LANDFALL_FILES, links);
+    await other.api("POST", "/jobs/sume/job_0/erase");
+    const rows = () => query(databaseUrl, "SELECT * FROM files ORDER BY id");
+    await until(async () => (await rows()).length === links.length - 1);
+    const before = await rows();
+
+    process.kill(frozen.pid, "SIGCONT");
+    await until(async () => copiesUnderWay(frozen) === 0 && (await healthOf(frozen)) === 200);
+    expect(await frozen.stop()).toBe(0);
+    expect(await rows()).toEqual(before);
+    await expectKeptOnce(databaseUrl, copying.LANDFALL_FILES, links.slice(1));
+  });
+}
