@@ -60,6 +60,7 @@ test("a request that is repeated is recorded once", async () => {
 
 test("a request that finds nothing to do is not recorded", async () => {
   const destination = await addDestination("idle");
+  await sendWebhook(landfall.url, "job_without_files");
   const run = (await landfall.api("POST", "/deliveries/recovery", {})).body;
   await expect
     .poll(async () => (await landfall.api("GET", `/bulk/${run.id}`)).body.state, { timeout: 20_000 })
@@ -70,6 +71,7 @@ test("a request that finds nothing to do is not recorded", async () => {
     ["PATCH", "/retention", {}],
     ["PATCH", `/destinations/${destination}`, {}],
     ["POST", `/bulk/${run.id}/cancel`],
+    ["POST", "/jobs/sume/job_without_files/files/replace-links"],
     ["POST", "/sources/sume/missed-jobs/import", { all: true }],
     ["POST", "/sources/sume/missed-jobs/dismiss", { all: true }],
     ["DELETE", "/sources/sume/missed-searches"],

@@ -45,7 +45,8 @@ test.each(["openrouter", "openai"] as const)("a batch at %s is degraded once it 
     degraded: true,
     error: { message: expect.stringContaining("9 of 9 requests failed") },
   });
-  expect(job.outputs ?? []).toEqual([]);
+  // At OpenRouter the output is the batch itself, with whatever results it holds.
+  expect(job.outputs ?? []).toMatchObject(name === "openrouter" ? [{ kind: "file", needsKey: true }] : []);
 });
 
 test("a prediction that is first read after its outputs were deleted is degraded", async () => {
