@@ -25,8 +25,13 @@ export function AccountMenu() {
   });
   return (
     <>
-      <Button variant="ghost" popoverTarget={id} aria-label={`Account: ${name}`} className="-mr-3">
-        {!canWrite && <Badge>viewer</Badge>}
+      <Button
+        variant="ghost"
+        popoverTarget={id}
+        aria-label={`Account: ${canWrite ? "" : "viewer "}${name}`}
+        className="-mr-3"
+      >
+        {!canWrite && <Badge>viewer</Badge>}{" "}
         <span className="max-w-48 truncate font-normal max-lg:hidden">{name}</span>
         <CircleUser />
       </Button>

@@ -42,8 +42,9 @@ test("a run's deliveries show the provider's time and follow it, as they arrive"
 
 test("a preview whose key is refused says so", async () => {
   const sim = await sourceFor("openrouter", "videos", { apiKey: "sk-or-v1-revoked" });
-  const job = sim.createJob();
-  await sim.finish(job);
+  // Its pre-signed link has expired, which leaves the one that needs the key.
+  const job = sim.createJob({ ending: "completed", finishedAt: new Date("2020-01-02") });
+  await sim.deliver(job);
   const page = await openPage(landfall, { allowErrors: /status of 502/ });
   await page.goto(`/jobs/videos/${job.id}`);
   await page.getByText("OpenRouter refused the API key of the source videos (401).").waitFor();

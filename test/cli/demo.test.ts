@@ -69,8 +69,9 @@ test("the link signs in to a history from every provider, whose previews load", 
   const connected = sources.filter((source) => source.connected).map((source) => source.provider);
   expect(connected.sort()).toEqual([...PROVIDER_NAMES].sort());
 
-  const { data: jobs } = await api("/jobs?source=replicate&outcome=completed&limit=1");
-  const { outputs } = await api(`/jobs/replicate/${jobs[0].jobId}`);
+  const { data: jobs } = await api("/jobs?source=replicate&outcome=completed&limit=2");
+  const { jobId } = jobs.find((job) => !job.outputs[0].file?.error);
+  const { outputs } = await api(`/jobs/replicate/${jobId}`);
   expect((await fetch(outputs[0].url)).headers.get("content-type")).toMatch(/^(image|audio)\//);
 });
 

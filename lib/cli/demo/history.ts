@@ -99,12 +99,10 @@ export async function writeOddJobs(stage: Stage): Promise<void> {
     sume.createJob({ ...teaser, ending: "degraded", finishedAt: ago(6) }),
     ago(6),
   );
-  await deliverAt(
-    stage,
-    "sume",
-    sume.createJob({ ...teaser, ending: "completed", overflow: true, finishedAt: ago(14) }),
-    ago(14),
-  );
+  const overflowed = sume.createJob({ ...teaser, ending: "completed", overflow: true, finishedAt: ago(14) });
+  await deliverAt(stage, "sume", overflowed, ago(14));
+  // Or Landfall would fetch its result, and clear the mark, within seconds of getting the key.
+  sume.jobs.delete(overflowed.id);
 
   const conflicting = openrouter.createJob({ costUsd: 2.4, ending: "expired", finishedAt: ago(25) });
   await deliverAt(stage, "openrouter", conflicting, ago(25));

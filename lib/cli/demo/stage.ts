@@ -78,7 +78,7 @@ export async function setStage(token: string): Promise<Stage> {
   };
 }
 
-/** Comes after the history, and drops the polls that it queued: the overflowed run is for the user to fetch. */
+/** Comes after the history, and drops the polls that it queued. */
 export async function enterApiKeys({ simulators }: Stage): Promise<void> {
   await db().poll.deleteMany();
   for (const slug of SLUGS) {
