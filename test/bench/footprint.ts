@@ -35,7 +35,9 @@ function processorMs(pid: number | string): number {
 export async function benchFootprint(): Promise<Figure[]> {
   const dataDir = mkdtempSync(join(tmpdir(), "landfall-bench-"));
   const launch = () =>
-    launchLandfall({ env: { LANDFALL_DATA_DIR: dataDir, SUME_WEBHOOK_SECRET: SUME_SECRET } });
+    launchLandfall({
+      env: { LANDFALL_DATA_DIR: dataDir, LANDFALL_FILES: "", SUME_WEBHOOK_SECRET: SUME_SECRET },
+    });
   await (await launch()).stop();
 
   const startedAt = performance.now();

@@ -7,8 +7,8 @@ import { compare, type Target } from "./target";
 import { newWebhook } from "./traffic";
 
 /** Once Next has served a request it hooks every promise in the process, as it will have in real use. */
-export async function launchInUse(sume: Simulator): Promise<Landfall> {
-  const landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret } });
+export async function launchInUse(sume: Simulator, env = {}): Promise<Landfall> {
+  const landfall = await launchLandfall({ env: { SUME_WEBHOOK_SECRET: sume.secret, ...env } });
   await landfall.api("GET", "/jobs");
   return landfall;
 }
@@ -45,7 +45,7 @@ export async function benchIngest(): Promise<Figure[]> {
   await Promise.all([viaPort.stop(), viaRoute.stop(), conventional.stop(), debian.stop(), sume.close()]);
 
   return [
-    rateFigure("Next route, against the conventional route", busy.route, busy.conventional, 2.5),
+    rateFigure("Next route, against the conventional route", busy.route, busy.conventional, 4),
     rateFigure("Next route, against a Next route that does nothing", busy.route, busy.nothing, 0.8),
     rateFigure("Webhook-only port, against the conventional route", busy.port, busy.conventional, 10),
     ...(["runsFirst", "answersFirst"] as const).flatMap((hook) => {

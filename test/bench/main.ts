@@ -2,6 +2,7 @@ import { cpus, totalmem } from "node:os";
 import setUp from "../support/global-setup";
 import { benchBulk } from "./bulk";
 import type { Figure } from "./figure";
+import { benchFiles } from "./files";
 import { benchFootprint } from "./footprint";
 import { benchForwarding } from "./forwarding";
 import { benchHistory } from "./history";
@@ -13,6 +14,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   traffic: benchTraffic,
   forwarding: benchForwarding,
   takeover: benchTakeover,
+  files: benchFiles,
   history: benchHistory,
   bulk: benchBulk,
   footprint: benchFootprint,
