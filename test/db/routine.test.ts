@@ -57,3 +57,17 @@ test("the released routines go once no released instance is connected, and anoth
     1, 1, 2,
   ]);
 });
+
+test.each(["jobs", "polls", "retry_claims"])(
+  "a plan made while %s is empty finds a job's row by its key",
+  async (table) => {
+    const plan = defineRoutine<{ line: string }>({
+      name: `plan_of_${table}`,
+      parameters: "",
+      returns: "line text",
+      body: `RETURN QUERY EXPLAIN SELECT * FROM unnest('{1, 2}'::int[], '{a, b}'::text[]) AS wanted (source_id, job_id), LATERAL (
+      SELECT * FROM ${table} WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id) LIMIT 1) AS found;`,
+    });
+    expect(JSON.stringify(await plan(db()))).toContain(`using ${table}_pkey`);
+  },
+);
