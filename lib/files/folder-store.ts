@@ -14,9 +14,19 @@ const unless = (code: string) => (error: NodeJS.ErrnoException) => {
   return null;
 };
 
-async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path, "r");
-  await folder.sync().finally(() => folder.close());
+const folderSyncs = new Map<string, { running: Promise<unknown>; next?: Promise<void> }>();
+
+/** Callers who come during a sync share the next one, since the present one may have missed their change. */
+function syncFolder(path: string): Promise<void> {
+  const syncs = folderSyncs.get(path) ?? { running: Promise.resolve() };
+  folderSyncs.set(path, syncs);
+  syncs.next ??= syncs.running.then(() => {
+    syncs.next = undefined;
+    const running = open(path, "r").then((folder) => folder.sync().finally(() => folder.close()));
+    syncs.running = running.catch(() => {});
+    return running;
+  });
+  return syncs.next;
 }
 
 /** Makes a folder whose parent exists. */
