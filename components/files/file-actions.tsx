@@ -57,7 +57,7 @@ export function ReplaceLinks({ job }: { job: Job }) {
       </Button>
       {replace.isSuccess && (
         <Notice tone="good" className="basis-full">
-          The old links have stopped working. Resend the job to give your app the new ones.
+          The old links have stopped working. Your app must read the job again to get the new ones.
         </Notice>
       )}
       <Confirm

@@ -9,7 +9,7 @@ import { isUnderPressure } from "@/lib/work/pressure";
 /** For each source. */
 const CONCURRENCY = 10;
 /** The pace that is kept while ingest needs the processor. */
-const BACKPRESSURE = { files: 5, everyMs: 250 };
+const BACKPRESSURE = { files: 2, everyMs: 250 };
 
 export interface DueFile {
   id: string;
@@ -38,7 +38,13 @@ export async function dueSources(): Promise<number[]> {
   return due.map(({ id }) => id);
 }
 
-/** Removals go first, and go on while copying cannot, since they make room. */
+const isRetry = ({ failures, isRemoved }: DueFile) => failures > 0 && !isRemoved;
+
+/** A host that hangs would otherwise fill every place with its retries, while other files' links expire untried. */
+export const fits = (file: DueFile, underWay: DueFile[]) =>
+  !isRetry(file) || underWay.filter(isRetry).length < CONCURRENCY / 2;
+
+/** First tries and retries take turns. Removals go before both, and go on while copying cannot, since they make room. */
 export async function dueFiles(sourceId: number, taken: DueFile[], limit: number) {
   if (!seenStore()) return { items: [], concurrency: 0 };
   const givesWay = isUnderPressure();
@@ -51,15 +57,17 @@ export async function dueFiles(sourceId: number, taken: DueFile[], limit: number
     SELECT id, job_id AS "jobId", key, state = 'removed' AS "isRemoved", output, sha256,
       content_type AS "contentType", failures, dead_ends AS "deadEnds"
     FROM (
-      (SELECT * FROM files
-       WHERE source_id = ${sourceId} AND state = 'waiting' AND due_at IS NULL AND id <> ALL (${takenIds}::uuid[])
-       ORDER BY deadline LIMIT ${mayCopy ? wanted : 0})
+      SELECT *, row_number() OVER (ORDER BY deadline) AS turn FROM (
+        SELECT * FROM files
+        WHERE source_id = ${sourceId} AND state = 'waiting' AND due_at IS NULL AND id <> ALL (${takenIds}::uuid[])
+        ORDER BY deadline LIMIT ${mayCopy ? wanted : 0}) AS untried
       UNION ALL
-      (SELECT * FROM files
-       WHERE source_id = ${sourceId} AND due_at <= now() AND (${mayCopy} OR state = 'removed')
-         AND id <> ALL (${takenIds}::uuid[])
-       ORDER BY due_at LIMIT ${wanted})
+      SELECT *, row_number() OVER (ORDER BY state = 'failed', deadline) FROM (
+        SELECT * FROM files
+        WHERE source_id = ${sourceId} AND due_at <= now() AND (${mayCopy} OR state = 'removed')
+          AND id <> ALL (${takenIds}::uuid[])
+        ORDER BY due_at LIMIT ${wanted}) AS due_again
     ) AS due
-    ORDER BY state <> 'removed', state = 'failed', deadline LIMIT ${wanted}`;
+    ORDER BY state <> 'removed', turn, deadline LIMIT ${wanted}`;
   return { items: due.map((file) => ({ ...file, source })), concurrency: CONCURRENCY };
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import mime from "mime";
 import { formatBytes } from "@/lib/common/format-bytes";
-import { contentHeaders } from "@/lib/common/media-type";
+import { contentHeaders, isPlainMedia } from "@/lib/common/media-type";
 import { settings } from "@/lib/common/settings";
 import { lackOfRoom } from "@/lib/files/room";
 import type { Store } from "@/lib/files/store";
@@ -52,10 +52,22 @@ function requireSameBytes(file: DueFile, { sha256, bytes }: Omit<Kept, "contentT
     throw new CopyFailure("dead_link", "The link now leads to other bytes.");
 }
 
-/** Hosts often say no more than that it is bytes. */
+/** Hosts and providers often call a video mere bytes, or text. What could run in a browser is never renamed as media. */
 function typeOf({ key, output, contentType }: DueFile, served?: string): string | null {
-  const isTelling = served && !served.endsWith("/octet-stream");
-  return contentType ?? (isTelling ? served : (output.contentType ?? mime.getType(key) ?? served ?? null));
+  const claims = [served, output.contentType, mime.getType(key)];
+  const isTelling = (type?: string | null) => type && !type.endsWith("/octet-stream");
+  const likeliest =
+    claims.find((type) => isPlainMedia(type) || /html|xml/.test(type ?? "")) ?? claims.find(isTelling);
+  return contentType ?? likeliest ?? served ?? null;
+}
+
+/** With nothing stated to hold it to, a host's error page or empty reply would pass for the result. */
+function requireMedia({ output: { kind, bytes, sha256 } }: DueFile, kept: Kept): void {
+  if (kind === "file" || bytes !== undefined || sha256 !== undefined) return;
+  if (kept.bytes === 0)
+    throw new CopyFailure("dead_link", `The link gave an empty file in place of the ${kind}.`);
+  if (kept.contentType === "text/html")
+    throw new CopyFailure("dead_link", `The link gave a web page in place of the ${kind}.`);
 }
 
 /** Streams into the store. The checks end the stream, so that a file that fails one never gets its key. */
@@ -92,6 +104,7 @@ export async function keep(
     }
     kept.sha256 = hash.digest("hex");
     requireSameBytes(file, kept);
+    requireMedia(file, kept);
   }
 
   try {

@@ -13,7 +13,7 @@ export const FAILURE_KINDS = [
   /** One of Landfall's own limits forbids it. */
   "refused",
 ] as const;
-export type FailureKind = (typeof FAILURE_KINDS)[number];
+type FailureKind = (typeof FAILURE_KINDS)[number];
 
 export class CopyFailure extends Error {
   constructor(

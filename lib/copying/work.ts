@@ -9,7 +9,7 @@ import { complain } from "@/lib/work/complain";
 import { drain } from "@/lib/work/drain";
 import type { Work } from "@/lib/work/work";
 import { copy } from "./copy";
-import { type DueFile, dueFiles, dueSources } from "./due";
+import { type DueFile, dueFiles, dueSources, fits } from "./due";
 import { CopyFailure, wantsFreshLink } from "./policy";
 import { type Done, recordFiles } from "./record";
 
@@ -36,6 +36,7 @@ const draining = drain({
   everyMs: 1000,
   dueKeys: dueSources,
   due: dueFiles,
+  fits,
   handle: copyOrRemove,
   settle: recordFiles,
 });

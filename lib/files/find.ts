@@ -15,7 +15,8 @@ export interface LinkedFile extends Record<"id" | "key" | "secret" | "sha256" | 
   bytes: number;
   /** It needed the provider's key and is no media, so its link alone is not enough. */
   isPrivate: boolean;
-  dueInMs: number;
+  /** Null if no later try is due. */
+  dueInMs: number | null;
 }
 
 /** The file that a link leads to. */
@@ -25,7 +26,7 @@ export async function fileAt(path: string): Promise<LinkedFile> {
     ? await db().$queryRaw<LinkedFile[]>`
         SELECT id, key, secret, state, sha256, bytes::float8, content_type AS "contentType",
           output @> '{"needsKey": true, "kind": "file"}' AS "isPrivate",
-          coalesce(date_part('epoch', due_at - now()) * 1000, 0) AS "dueInMs"
+          date_part('epoch', due_at - now()) * 1000 AS "dueInMs"
         FROM files WHERE id = ${id}::uuid`
     : [];
   const [given, right] = [Buffer.from(path), Buffer.from(file ? filePath(file) : "")];
@@ -33,14 +34,19 @@ export async function fileAt(path: string): Promise<LinkedFile> {
   throw new AppError("not_found", "There is no file at this link.");
 }
 
+/** An app takes a 410 as final, so a lost file that is still being tried does not get one. */
+const mayYetBeKept = ({ state, dueInMs }: LinkedFile) =>
+  state === "waiting" || (state === "failed" && dueInMs !== null);
+
 /** Waits a while for a copy that is under way, on whichever instance. */
 export async function whenKept(first: LinkedFile, isWanted: () => boolean): Promise<LinkedFile> {
   const endsAt = performance.now() + WAIT_MS;
   let file = first;
-  for (let gapMs = 20; file.state === "waiting"; gapMs = Math.min(gapMs * 1.5, LONGEST_GAP_MS)) {
-    if (performance.now() + Math.max(file.dueInMs, 0) > endsAt || !isWanted()) {
-      const seconds = Math.max(RETRY_AFTER_SECONDS, Math.ceil(file.dueInMs / 1000));
-      throw new AppError("unavailable", "This file is still being copied. Try again shortly.", seconds);
+  for (let gapMs = 20; mayYetBeKept(file); gapMs = Math.min(gapMs * 1.5, LONGEST_GAP_MS)) {
+    const dueInMs = Math.max(file.dueInMs ?? 0, 0);
+    if (file.state === "failed" || performance.now() + dueInMs > endsAt || !isWanted()) {
+      const seconds = Math.max(RETRY_AFTER_SECONDS, Math.ceil(dueInMs / 1000));
+      throw new AppError("unavailable", "This file has not been copied yet. Try again later.", seconds);
     }
     await sleep(gapMs);
     file = await fileAt(filePath(file));

@@ -5,7 +5,7 @@ import { processWide } from "@/lib/common/process-wide";
 export const OWN_FOLDER = "_landfall";
 
 /** Both ends are included. */
-export interface ByteRange {
+interface ByteRange {
   start: number;
   end: number;
 }

@@ -1,3 +1,4 @@
+import { startOfHour, subDays } from "date-fns";
 import { settings } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { countUnsettled } from "@/lib/deliveries/needs-attention";
@@ -102,17 +103,19 @@ async function deadForwards(): Promise<Problem[]> {
   }));
 }
 
+/** Only of recent jobs, or one bulk copy of expired links would hide every later loss. */
 async function lostFiles(): Promise<Problem[]> {
   if (!settings().store) return [];
+  const from = startOfHour(subDays(new Date(), 7));
   const losses = await db().$queryRaw<{ count: number; newestAt: Date }[]>`
     SELECT count(*)::int, max(created_at) AS "newestAt"
-    FROM (SELECT created_at FROM ${JOBS_WITH_LOST_FILES} AS job LIMIT ${MAX_COUNTED + 1}) AS newest HAVING count(*) > 0`;
+    FROM (SELECT created_at FROM ${JOBS_WITH_LOST_FILES} AS job WHERE created_at >= ${from} LIMIT ${MAX_COUNTED + 1}) AS newest HAVING count(*) > 0`;
   return losses.map(({ count, newestAt }) => ({
     id: "lost_files:0",
     kind: "lost_files",
     title: `${counted(count, "job has", "jobs have")} lost a file`,
-    detail: "Each job's page says why",
-    path: "/jobs?files=lost",
+    detail: "In the past week. Each job's page says why",
+    path: `/jobs?files=lost&from=${from.toISOString()}`,
     at: null,
     newestAt,
     count,

@@ -8,6 +8,7 @@ import { inUse } from "@/lib/files/store";
 import { checkStore } from "@/lib/files/watch-store";
 import { pollNow } from "@/lib/polling/poll-now";
 import { updateSource } from "@/lib/sources/update";
+import { until } from "../support/waiting";
 import {
   API_KEY,
   answer,
@@ -18,7 +19,9 @@ import {
   inStore,
   json,
   newSource,
+  open,
   openrouterVideo,
+  outputsOf,
   pathInStore,
   retryNow,
   send,
@@ -244,4 +247,54 @@ test("copying stops while the disk has no room, costs no tries, and carries on w
   await setFree(1500);
   await retryNow();
   expect(await filesOf(source, "job")).toMatchObject([kept("/small"), kept("x".repeat(500))]);
+});
+
+test.each([
+  ["/a.mp4", "application/octet-stream", "application/octet-stream", "video/mp4"],
+  ["/a", "video/mp4", "text/plain", "video/mp4"],
+  ["/a.jpg", undefined, "image/jpg", "image/jpeg"],
+  ["/a.png", undefined, "image/webp", "image/webp"],
+  ["/a.png", "image/png", "image/svg+xml", "image/svg+xml"],
+  ["/a", undefined, "application/zip", "application/zip"],
+])("%s, stated as %s and served as %s, is kept as %s", async (path, stated, served, contentType) => {
+  const host = await startHost({ [path]: answer(200, { "content-type": served }, "bytes") });
+  const source = await newSource();
+  await send(source, sumeJob("typed", { url: host.url + path, content_type: stated }));
+  await copyWhatIsDue();
+  expect(await outputsOf(source, "typed")).toMatchObject([{ contentType, file: { state: "kept" } }]);
+});
+
+test.each([
+  ["a web page", answer(200, { "content-type": "text/html" }, "<p>This link has expired")],
+  ["an empty file", answer(200, { "content-type": "video/mp4" })],
+])("%s is not kept as a video, and its link is 503 for as long as it is tried", async (what, reply) => {
+  const host = await startHost({ "/a.mp4": reply });
+  const source = await newSource();
+  await send(source, sumeJob("posing", `${host.url}/a.mp4`));
+  await retryNow(4);
+  const file = await fileOf(source, "posing");
+  expect(file).toMatchObject({ state: "failed", error: `The link gave ${what} in place of the video.` });
+  expect([(await open(file)).status, await inStore(source)]).toEqual([503, []]);
+
+  delete host.routes["/a.mp4"];
+  await retryNow();
+  expect(await textOf(file)).toBe("/a.mp4");
+});
+
+test("retries at a host that hangs leave room for a newer file's first try", async () => {
+  const [silent, healthy, source] = [await startHost(), await startHost(), await newSource()];
+  const paths = Array.from({ length: 120 }, (_, n) => `/${n}`);
+  const held: (() => void)[] = [];
+  for (const path of paths) silent.routes[path] = (_, response) => held.push(() => response.end("late"));
+  await send(source, sumeJob("stuck", ...paths.map((path) => silent.url + path)));
+  await db().$executeRaw`UPDATE files SET failures = 1, due_at = now() - interval '1 s', deadline = now()`;
+  const copying = copyWhatIsDue();
+  await until(() => held.length >= 5);
+
+  await send(source, sumeJob("fresh", `${healthy.url}/a`));
+  await until(async () => (await fileOf(source, "fresh")).state === "kept");
+  expect(held).toHaveLength(5);
+  for (const path of paths) delete silent.routes[path];
+  for (const release of held) release();
+  await copying;
 });

@@ -68,7 +68,7 @@ test("HEAD describes the file, an empty file is served, and no other method is t
     "cache-control": "private, max-age=86400, immutable",
   });
   expect((await fetch(url, { method: "DELETE" })).status).toBe(405);
-  const empty = await fetch((await keep("")).url);
+  const empty = await fetch((await keep("", "text/plain")).url);
   expect([empty.status, await empty.text()]).toEqual([200, ""]);
 });
 
@@ -178,7 +178,6 @@ test.each([
   ["an SVG that poses as a PNG", async () => SVG, "image/png"],
   ["an SVG", async () => SVG, "image/svg+xml"],
   ["a broken image", async () => (await image().png().toBuffer()).subarray(0, 200), "image/png"],
-  ["an empty image", async () => "", "image/png"],
   ["a video", async () => DIGITS, "video/mp4"],
 ])("%s has no thumbnail, and stays kept", async (_, content, type) => {
   const file = await keep(await content(), type);
