@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { afterEach, expect, test } from "vitest";
 import { reviewAlerts } from "@/lib/alerts/review";
 import { db } from "@/lib/db/client";
@@ -16,10 +17,11 @@ import { addSecret } from "@/lib/sources/update";
 import { completed, hoursAgo, newSlug, recoverAll, send, sumeSource } from "../deliveries/support";
 import { useDatabase } from "../support/database";
 
-useDatabase({ LANDFALL_LOG_LEVEL: "silent" });
+// Nothing runs here that would open the store.
+useDatabase({ LANDFALL_LOG_LEVEL: "silent", LANDFALL_FILES: "unopened" });
 afterEach(async () => {
   await db().$executeRaw`
-    TRUNCATE alerts, dismissals, deliveries, destinations, forwards, polls, missed_jobs, list_checks, api_budgets CASCADE`;
+    TRUNCATE alerts, dismissals, deliveries, destinations, forwards, files, polls, missed_jobs, list_checks, api_budgets CASCADE`;
 });
 
 const titles = async () => (await concerns()).map(({ title }) => title);
@@ -145,6 +147,8 @@ test("every kind of item can be dismissed, and comes back when something is adde
     await db().forward.create({
       data: { ...forward, destinationId: destination.id, queuedAt: hoursAgo(round) },
     });
+    const file = { id: randomUUID(), key: jobId, secret: "", position: 0, state: "failed", deadline: at };
+    await db().file.create({ data: { ...file, sourceId, jobId, jobCreatedAt: at, jobSeq: round } });
     await db().alert.updateMany({ data: { clearedAt: at } });
     await db().alert.create({
       data: { kind: "source_silent", subjectId: sourceId, title: "Silent", detail: "", path: "/jobs" },
