@@ -1,4 +1,4 @@
-import { addSeconds } from "date-fns";
+import { addSeconds } from "date-fns/addSeconds";
 import { backoffSeconds } from "@/lib/work/backoff";
 
 /** Most hopeful first. */

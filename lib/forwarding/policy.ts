@@ -1,4 +1,5 @@
-import { addSeconds, differenceInSeconds } from "date-fns";
+import { addSeconds } from "date-fns/addSeconds";
+import { differenceInSeconds } from "date-fns/differenceInSeconds";
 import { LONGEST_WAIT_SECONDS } from "@/lib/http/retry-after";
 import { backoffSeconds } from "@/lib/work/backoff";
 import type { Posted } from "./post";

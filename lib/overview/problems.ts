@@ -1,4 +1,5 @@
-import { startOfHour, subDays } from "date-fns";
+import { startOfHour } from "date-fns/startOfHour";
+import { subDays } from "date-fns/subDays";
 import { settings } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { countUnsettled } from "@/lib/deliveries/needs-attention";

@@ -1,4 +1,4 @@
-import { subMilliseconds } from "date-fns";
+import { subMilliseconds } from "date-fns/subMilliseconds";
 import { db } from "@/lib/db/client";
 import { fingerprint } from "@/lib/db/encryption";
 import type { ProviderApiError } from "@/lib/providers/api-error";

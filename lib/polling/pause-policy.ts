@@ -1,4 +1,5 @@
-import { addSeconds, max } from "date-fns";
+import { addSeconds } from "date-fns/addSeconds";
+import { max } from "date-fns/max";
 import type { ApiBudget } from "@/lib/db/generated/client";
 import type { ProviderApiError } from "@/lib/providers/api-error";
 import { backoffSeconds } from "@/lib/work/backoff";

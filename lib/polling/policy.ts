@@ -1,4 +1,6 @@
-import { addSeconds, max, min } from "date-fns";
+import { addSeconds } from "date-fns/addSeconds";
+import { max } from "date-fns/max";
+import { min } from "date-fns/min";
 import { ProviderApiError } from "@/lib/providers/api-error";
 import type { PollResult } from "@/lib/providers/types";
 import { backoffSeconds } from "@/lib/work/backoff";

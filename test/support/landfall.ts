@@ -6,6 +6,8 @@ import { createDatabase, TEST_SECRET_KEY } from "./postgres";
 const TOKEN = "test-token-0123456789abcdef0123456789abcdef";
 const ADMIN = { email: "admin@example.test", password: "correct horse battery staple" };
 
+let built: Promise<void> | undefined;
+
 export type Landfall = Awaited<ReturnType<typeof launchLandfall>>;
 
 /**
@@ -15,7 +17,8 @@ export type Landfall = Awaited<ReturnType<typeof launchLandfall>>;
 export async function launchLandfall(options: CommandOptions & { databaseUrl?: string } = {}) {
   if (/warn|error|silent/i.test(options.env?.LANDFALL_LOG_LEVEL ?? ""))
     throw new Error("The ports are read from the log, so LANDFALL_LOG_LEVEL must be info or debug.");
-  await build();
+  built ??= build();
+  await built;
   const isPrivate = Boolean(options.env?.LANDFALL_DATA_DIR);
   const databaseUrl = options.databaseUrl ?? (isPrivate ? "" : await createDatabase());
   const env = {

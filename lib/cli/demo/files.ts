@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { subMinutes } from "date-fns";
+import { subMinutes } from "date-fns/subMinutes";
 import { db } from "@/lib/db/client";
 import { queueFilesOf, wakeCopiers } from "@/lib/files/queue";
 import { updateSource } from "@/lib/sources/update";

@@ -1,4 +1,6 @@
-import { addSeconds, subHours, subMinutes } from "date-fns";
+import { addSeconds } from "date-fns/addSeconds";
+import { subHours } from "date-fns/subHours";
+import { subMinutes } from "date-fns/subMinutes";
 import pLimit from "p-limit";
 import { queues } from "@/lib/ingest/queues";
 import type { SimulatedJob } from "@/lib/simulators/types";

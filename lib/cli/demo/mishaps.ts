@@ -1,6 +1,7 @@
 /** Every way that a delivery is rejected or goes unrecognized. */
 import { gzipSync } from "node:zlib";
-import { addMinutes, subMinutes } from "date-fns";
+import { addMinutes } from "date-fns/addMinutes";
+import { subMinutes } from "date-fns/subMinutes";
 import { MAX_BODY_BYTES, OVERSIZE_KEPT_BYTES } from "@/lib/ingest/limits";
 import { receive } from "@/lib/ingest/receive";
 import type { SignOptions } from "@/lib/simulators/simulator";
