@@ -28,12 +28,14 @@ export const FILTER_LABELS = {
   from: (time, { values, timeText }) => (values.range ? null : `From ${timeText(time)}`),
   to: (time, { timeText }) => `Before ${timeText(time)}`,
   error: (error) => `Error: ${error}`,
+  errorCategory: (category) => `Error category: ${category.replaceAll("_", " ")}`,
   watch: (watch) => (watch.toLowerCase() === "given_up" ? "Given up" : "Overdue"),
   files: (state) => (state.trim().toLowerCase() === "lost" ? "Has a lost file" : "Has a waiting file"),
   forwarding: (state) => (state === "none" ? "Not forwarded" : `Forward ${state}`),
   minAttempts: (attempts) => `${attempts} or more attempts`,
   metadataKey: (key, { values, place }) => `${key} = ${values.metadataValue[place] ?? ""}`,
   metadataValue: () => null,
+  withoutMetadata: (key) => `No ${key}`,
   degraded: flag("Degraded", "Not degraded"),
   hasDuplicates: flag("Has duplicates", "No duplicates"),
   hasRetries: flag("Has retries", "No retries"),
@@ -42,6 +44,7 @@ export const FILTER_LABELS = {
   test: flag("Test jobs", "Without test jobs"),
   hasModel: flag("Model known", "Model unknown"),
   hasCost: flag("Cost known", "Cost unknown"),
+  hasError: flag("Has an error", "No error"),
 } satisfies Record<FilterName, Label>;
 
 export const FILTER_NAMES = Object.keys(FILTER_LABELS) as FilterName[];

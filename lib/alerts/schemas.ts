@@ -10,6 +10,8 @@ export const ALERT_KINDS = [
   "jobs_missed",
   "disk_low",
   "files_at_risk",
+  "model_failing",
+  "spend_over_limit",
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -39,6 +39,17 @@ export type RejectionReason = (typeof REJECTION_REASONS)[number];
 export const REASONS = [...REJECTION_REASONS, ...UNRECOGNIZED_REASONS] as const;
 export type Reason = (typeof REASONS)[number];
 
+export const ERROR_CATEGORIES = [
+  "content_policy",
+  "invalid_input",
+  "rate_limited",
+  "billing",
+  "timeout",
+  "provider_error",
+  "unknown",
+] as const;
+export type ErrorCategory = (typeof ERROR_CATEGORIES)[number];
+
 export const OUTPUT_KINDS = ["image", "video", "audio", "file"] as const;
 export type OutputKind = (typeof OUTPUT_KINDS)[number];
 

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { eventRank } from "@/lib/common/event-rank";
+import { shownError } from "@/lib/common/shown-error";
 import { shownOutputs } from "@/lib/files/shown-outputs";
 import type { FieldIn } from "@/lib/jobs/fields";
 import { readBody } from "@/lib/providers/read-body";
@@ -17,7 +18,7 @@ function ownDetails(event: StoredEvent, source: Source, body: Buffer | undefined
   const { outputs, error, degraded, overflow } = reading.event;
   return {
     outputs,
-    error: JSON.stringify(error),
+    error,
     degraded: degraded || undefined,
     overflow: overflow || undefined,
   };
@@ -31,7 +32,6 @@ function writeBody(
   providerBody: Buffer | undefined,
 ): string {
   const unparsed = {
-    error: details.error ?? null,
     metadata: event.metadata ?? null,
     raw: providerBody?.length ? decoder.decode(providerBody) : null,
   };
@@ -43,12 +43,18 @@ function writeBody(
     rawEvent: event.rawEvent,
     via: event.polled ? "poll" : "webhook",
     rank: eventRank(event.outcome, event.occurredAt === undefined ? null : new Date(event.occurredAt)),
+    revision: event.revision ?? 0,
     degraded: details.degraded ?? false,
     overflow: details.overflow ?? false,
     test: event.test ?? false,
     model: event.model ?? null,
     costUsd: event.costUsd ?? null,
+    estimatedUsd: event.estimatedUsd ?? null,
+    prompt: event.prompt ?? null,
+    durationSeconds: event.durationSeconds ?? null,
+    queuedSeconds: event.queuedSeconds ?? null,
     outputs: shownOutputs(details.outputs, event.files),
+    error: shownError(details.error),
   } satisfies Record<Exclude<FieldIn<"forward">, keyof typeof unparsed> | "rank", unknown>;
   const timestamp = new Date(event.occurredAt ?? event.receivedAt).toISOString();
   let body = JSON.stringify({ type: `job.${event.outcome}`, timestamp, data }).slice(0, -"}}".length);

@@ -2,7 +2,8 @@ import pLimit from "p-limit";
 import type { TerminalOutcome } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
 import { FILES_OF_JOB, type FileOfJob } from "@/lib/files/shown-outputs";
-import type { Output } from "@/lib/providers/types";
+import { JOB_ESTIMATE } from "@/lib/prices/estimate";
+import type { JobError, Output } from "@/lib/providers/types";
 import { webhookIdOf } from "./sign";
 
 /** A larger body is left out of a batch, and read only when its turn comes. */
@@ -31,8 +32,13 @@ export interface StoredEvent {
   costUsd?: number;
   outputs?: Output[];
   files?: FileOfJob[];
-  /** JSON text, like `metadata`. */
-  error?: string;
+  revision?: number;
+  prompt?: string;
+  estimatedUsd?: number;
+  durationSeconds?: number;
+  queuedSeconds?: number;
+  error?: JobError | null;
+  /** JSON text. */
   metadata?: string;
   /** Absent once the body has been pruned or erased. */
   bodyBytes?: number;
@@ -58,7 +64,12 @@ const FIELDS = {
   costUsd: "job.cost_usd",
   outputs: "job.outputs",
   files: FILES_OF_JOB,
-  error: "job.error::text",
+  revision: "job.revision",
+  prompt: "job.prompt",
+  estimatedUsd: JOB_ESTIMATE,
+  durationSeconds: "job.duration_seconds",
+  queuedSeconds: "seconds_between(job.submitted_at, job.started_at)",
+  error: "job.error",
   metadata: "job.metadata::text",
   bodyBytes: "coalesce(octet_length(event.poll_body), octet_length(delivery.body))",
 } satisfies Record<Exclude<keyof StoredEvent, "webhookId" | "body">, string>;

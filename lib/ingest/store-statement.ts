@@ -34,7 +34,8 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         -- The event; dedupe_key is null if the body was not recognized.
         job_id text COLLATE "C", dedupe_key text COLLATE "C", raw_event text, kind text, outcome text,
         outcome_is_by_name boolean, occurred_at timestamptz, rank bigint, degraded boolean, overflow boolean,
-        model text, outputs jsonb, error jsonb, cost_usd numeric, details_read boolean,
+        model text, outputs jsonb, error jsonb, cost_usd numeric, details_read boolean, prompt text,
+        submitted_at timestamptz, started_at timestamptz, ended_at timestamptz, compute_seconds numeric, output_count int,
         -- Whether its outputs are to be copied, and where in the parameter bytes the inline ones are.
         is_copied boolean, inline json)
 
@@ -70,7 +71,8 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
     ), merged_job AS (
       INSERT INTO jobs AS job (source_id, job_id, created_at, updated_at, kind, outcome, raw_event, via,
         occurred_at, event_key, event_rank, outcome_key, degraded, overflow, test, model, model_rank, outputs,
-        error, cost_usd, details_read, duplicates)
+        error, cost_usd, details_read, prompt, submitted_at, started_at, ended_at, outcome_arrived_at, compute_seconds,
+        output_count, duplicates)
       SELECT source_id, owner_id, received_at, received_at, kind,
         -- What a name means may have been changed since, which is no disagreement of the provider's.
         CASE WHEN outcome_is_by_name AND NOT is_new_to_job THEN 'pending' ELSE outcome END,
@@ -79,13 +81,20 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         CASE WHEN is_new_to_job AND outcome <> 'pending' THEN dedupe_key END,
         degraded IS TRUE, overflow IS TRUE, test IS TRUE, model,
         CASE WHEN is_new_to_job AND model IS NOT NULL THEN rank ELSE -1 END,
-        outputs, error, cost_usd, details_read IS TRUE,
+        outputs, error, cost_usd, details_read IS TRUE, prompt, submitted_at, started_at, ended_at,
+        CASE WHEN is_new_to_job AND outcome <> 'pending' THEN received_at END, compute_seconds, output_count,
         CASE WHEN is_new THEN duplicates_if_new ELSE duplicates_if_repeat END
       FROM judged_arrival WHERE is_first_for_job AND owner_id IS NOT NULL ORDER BY source_id, owner_id
       ON CONFLICT (source_id, job_id) DO UPDATE SET
         updated_at = GREATEST(job.updated_at, EXCLUDED.updated_at),
         duplicates = job.duplicates + EXCLUDED.duplicates,
         details_read = job.details_read OR EXCLUDED.details_read,
+        prompt = CASE WHEN job.erased_at IS NULL THEN GREATEST(job.prompt, EXCLUDED.prompt) END,
+        submitted_at = LEAST(job.submitted_at, EXCLUDED.submitted_at),
+        started_at = LEAST(job.started_at, EXCLUDED.started_at),
+        ended_at = GREATEST(job.ended_at, EXCLUDED.ended_at),
+        outcome_arrived_at = LEAST(job.outcome_arrived_at, EXCLUDED.outcome_arrived_at),
+        compute_seconds = GREATEST(job.compute_seconds, EXCLUDED.compute_seconds),
         conflicting = job.conflicting
           OR (EXCLUDED.outcome <> job.outcome AND 'pending' NOT IN (EXCLUDED.outcome, job.outcome)),
         cost_usd = CASE WHEN EXCLUDED.event_rank >= 0 THEN GREATEST(job.cost_usd, EXCLUDED.cost_usd)
@@ -94,7 +103,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
           THEN EXCLUDED.model ELSE coalesce(job.model, EXCLUDED.model) END,
         model_rank = GREATEST(job.model_rank, EXCLUDED.model_rank),
         (event_key, event_rank, outcome, outcome_key, raw_event, via, occurred_at, kind, overflow, degraded, error,
-          outputs) = (
+          output_count, outputs) = (
           SELECT
             CASE WHEN outranks THEN EXCLUDED.event_key ELSE job.event_key END AS event_key,
             CASE WHEN outranks THEN EXCLUDED.event_rank ELSE job.event_rank END AS event_rank,
@@ -118,6 +127,9 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
               WHEN adds_details AND (marks_degraded OR job.degraded OR NOT EXCLUDED.degraded)
                 THEN coalesce(job.error, EXCLUDED.error)
               ELSE job.error END AS error,
+            CASE WHEN outranks THEN EXCLUDED.output_count
+              WHEN repeats THEN GREATEST(job.output_count, EXCLUDED.output_count)
+              ELSE job.output_count END AS output_count,
             CASE WHEN outranks THEN new_outputs
               WHEN NOT repeats OR new_outputs IS NULL OR new_outputs = job.outputs THEN job.outputs
               WHEN job.outputs IS NULL THEN new_outputs

@@ -30,6 +30,12 @@ function eventColumns(event: JobEvent, source: Source) {
     model: event.model ?? undefined,
     error: event.error ?? undefined,
     cost_usd: event.costUsd ?? undefined,
+    prompt: event.prompt ?? undefined,
+    submitted_at: event.submittedAt ?? undefined,
+    started_at: event.startedAt ?? undefined,
+    ended_at: event.endedAt ?? undefined,
+    compute_seconds: event.computeSeconds ?? undefined,
+    output_count: event.outputs.filter(({ role }) => role !== "side").length || undefined,
   };
 }
 

@@ -13,6 +13,13 @@ const { sql, raw, join } = Prisma;
 
 export const MODEL = sql`coalesce(job.model, '')`;
 
+export const ERROR_CATEGORY = sql`coalesce(job.error ->> 'category', 'unknown')`;
+
+/** The value under a top-level key, as text. Null unless `metadataValue` can match it. */
+export const metadataText = (key: string) => sql`
+  CASE WHEN jsonb_typeof(job.metadata -> ${key}::text) IN ('string', 'number', 'boolean')
+    THEN job.metadata ->> ${key}::text END`;
+
 type Condition = Prisma.Sql | false | "" | null | undefined;
 
 const anyOf = (name: "model" | "rawEvent", filter: JobFilter) => sql`ANY(${filter[name]}::text[])`;
@@ -43,6 +50,11 @@ const RULES: Rule[] = Object.values({
   error: {
     lane: ({ error }) => error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${error}`,
   },
+  errorCategory: {
+    lane: ({ errorCategory }) =>
+      errorCategory && sql`job.error IS NOT NULL AND ${ERROR_CATEGORY} = ${errorCategory}`,
+  },
+  hasError: flag("hasError", sql`job.error IS NOT NULL`, sql`job.error IS NULL`),
   watch: { lane: ({ watch }) => watch && hasWatchState(watch) },
   files: { lane: ({ files }) => files && hasFile(files) },
   degraded: flag("degraded", sql`job.degraded`, sql`NOT job.degraded`),
@@ -63,6 +75,9 @@ const RULES: Rule[] = Object.values({
   },
   // Read with its key.
   metadataValue: {},
+  withoutMetadata: {
+    text: ({ withoutMetadata }) => withoutMetadata?.map((key) => sql`${metadataText(key)} IS NULL`),
+  },
   forwarding: { text: ({ forwarding }) => forwarding === "none" && NOT_FORWARDED },
 } satisfies Record<FilterName, Rule>);
 

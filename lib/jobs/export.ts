@@ -37,6 +37,12 @@ const CSV_COLUMNS = {
   outputs: (job) => job.outputs.map((output) => output.url).join(" "),
   metadata: (job) => job.metadata,
   files: (job) => job.outputs.flatMap(({ file }) => (file?.state === "kept" ? file.url : [])).join(" "),
+  prompt: (job) => job.prompt,
+  estimatedUsd: (job) => job.estimatedUsd,
+  durationSeconds: (job) => job.durationSeconds,
+  queuedSeconds: (job) => job.queuedSeconds,
+  errorCategory: (job) => job.error?.category,
+  errorRetryable: (job) => job.error?.retryable,
 } satisfies Record<FieldIn<"csv"> | ErrorColumn | "forwardAttempts" | "files", Cell>;
 
 const csvRecord = (job: Job) => Object.values(CSV_COLUMNS).map((cell) => cell(job));

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
+import { jobErrorSchema } from "@/lib/common/shown-error";
 import { OUTCOMES, VIAS } from "@/lib/common/words";
 import { Prisma } from "@/lib/db/client";
 import { isoText } from "@/lib/db/iso-text";
@@ -7,6 +8,7 @@ import { outputSchema } from "@/lib/files/schemas";
 import { FILES_OF_JOB } from "@/lib/files/shown-outputs";
 import { JOB_FORWARDING } from "@/lib/forwarding/job-list";
 import { jobForwardingSchema } from "@/lib/forwarding/schemas";
+import { JOB_ESTIMATE } from "@/lib/prices/estimate";
 import { WATCH_STATE } from "./watch";
 
 const { sql } = Prisma;
@@ -26,7 +28,18 @@ interface Field {
 
 /** Every other column of `jobs` must have a field. */
 type InternalColumn =
-  "sourceId" | "seq" | "eventKey" | "eventRank" | "outcomeKey" | "modelRank" | "detailsRead" | "searchText";
+  | "sourceId"
+  | "seq"
+  | "eventKey"
+  | "eventRank"
+  | "outcomeKey"
+  | "modelRank"
+  | "detailsRead"
+  | "searchText"
+  | "urlMetadata"
+  | "outputCount"
+  | "expectedAt"
+  | "outcomeArrivedAt";
 
 export const viaSchema = z.enum(VIAS);
 
@@ -72,6 +85,12 @@ export const JOB_FIELDS = {
     filters: ["model", "hasModel", "q"],
     alsoIn: ["csv", "forward"],
   },
+  prompt: {
+    schema: z.string().nullable().describe("Where the provider states it."),
+    sql: sql`job.prompt`,
+    filters: ["q"],
+    alsoIn: ["csv", "forward"],
+  },
   outputs: {
     schema: z.array(outputSchema),
     sql: sql`json_build_array(job.outputs, ${Prisma.raw(FILES_OF_JOB)})`,
@@ -79,9 +98,9 @@ export const JOB_FIELDS = {
     alsoIn: ["csv", "forward"],
   },
   error: {
-    schema: z.object({ message: z.string(), code: z.string().optional() }).nullable(),
+    schema: jobErrorSchema.nullable(),
     sql: sql`job.error`,
-    filters: ["error", "q"],
+    filters: ["error", "errorCategory", "hasError", "q"],
     alsoIn: ["csv", "forward"],
   },
   costUsd: {
@@ -90,10 +109,37 @@ export const JOB_FIELDS = {
     filters: ["hasCost"],
     alsoIn: ["csv", "forward"],
   },
+  estimatedUsd: {
+    schema: z
+      .number()
+      .nullable()
+      .describe("Only while costUsd is null: your app's figure, or your price list's."),
+    sql: sql`(${Prisma.raw(JOB_ESTIMATE)})::float8`,
+    filters: [],
+    alsoIn: ["csv", "forward"],
+  },
+  durationSeconds: {
+    schema: z.number().nullable().describe("From submission to the end. Null when unknown."),
+    sql: sql`job.duration_seconds`,
+    filters: [],
+    alsoIn: ["csv", "forward"],
+  },
+  queuedSeconds: {
+    schema: z.number().nullable().describe("From submission to the start of work. Null when unknown."),
+    sql: sql`seconds_between(job.submitted_at, job.started_at)`,
+    filters: [],
+    alsoIn: ["csv", "forward"],
+  },
+  computeSeconds: {
+    schema: z.number().nullable().describe("How long the model ran, where the provider states it."),
+    sql: sql`job.compute_seconds::float8`,
+    filters: [],
+    alsoIn: [],
+  },
   metadata: {
     schema: z.record(z.string(), z.unknown()).nullable(),
     sql: sql`job.metadata::text`,
-    filters: ["metadataKey", "metadataValue", "q"],
+    filters: ["metadataKey", "metadataValue", "withoutMetadata", "q"],
     alsoIn: ["csv", "forward"],
   },
   duplicates: { schema: z.number(), sql: sql`job.duplicates`, filters: ["hasDuplicates"], alsoIn: ["csv"] },
@@ -128,6 +174,20 @@ export const JOB_FIELDS = {
     sql: isoText("job.occurred_at"),
     filters: [],
     alsoIn: ["csv"],
+  },
+  submittedAt: {
+    schema: isoTime.nullable().describe("By the provider's time, or else that of POST /jobs."),
+    sql: isoText("coalesce(job.submitted_at, job.expected_at)"),
+    filters: [],
+    alsoIn: [],
+  },
+  startedAt: { schema: isoTime.nullable(), sql: isoText("job.started_at"), filters: [], alsoIn: [] },
+  endedAt: { schema: isoTime.nullable(), sql: isoText("job.ended_at"), filters: [], alsoIn: [] },
+  revision: {
+    schema: z.int().describe("Counts the job's changes."),
+    sql: sql`job.revision`,
+    filters: [],
+    alsoIn: ["forward"],
   },
   erasedAt: { schema: isoTime.nullable(), sql: isoText("job.erased_at"), filters: [], alsoIn: [] },
 } as const satisfies Record<Exclude<keyof Prisma.JobModel, InternalColumn>, Field> & Record<string, Field>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { commaList, flag, pageQuery, repeatable, timeInput, word } from "@/lib/common/schemas";
-import { OUTCOMES } from "@/lib/common/words";
+import { ERROR_CATEGORIES, OUTCOMES } from "@/lib/common/words";
 import { FILE_FILTERS } from "@/lib/files/job-list";
 import { forwardingFilterFields } from "@/lib/forwarding/schemas";
 import type { FilterName } from "./fields";
@@ -30,10 +30,11 @@ export const jobFilterSchema = z
   .strictObject({
     source: commaList(z.string().toLowerCase()).optional().describe("Slugs, with commas between."),
     outcome: commaList(word(OUTCOMES)).optional().describe("Outcomes, with commas between."),
-    q: text("Part of an id, model, error or metadata value, in any letter case."),
+    q: text("Part of an id, model, prompt, error or metadata value, in any letter case."),
     rawEvent: texts("The provider's event name, exactly. Repeat it to match any of several."),
     model: texts("The model, exactly. Repeat it to match any of several."),
     error: text("One of the overview's commonest errors, exactly."),
+    errorCategory: word(ERROR_CATEGORIES).optional(),
     ...timeRangeFields,
     degraded: flag.optional(),
     overflow: flag.optional(),
@@ -43,6 +44,7 @@ export const jobFilterSchema = z
     hasRetries: flag.optional(),
     hasModel: flag.optional(),
     hasCost: flag.optional(),
+    hasError: flag.optional(),
     watch: word(["overdue", "given_up"]).optional().describe("Pending jobs that are late."),
     files: word(FILE_FILTERS)
       .optional()
@@ -51,6 +53,7 @@ export const jobFilterSchema = z
       "A top-level key of the job's metadata. Each needs a metadataValue, and all must match.",
     ),
     metadataValue: texts("The text, number or boolean under the metadataKey in the same position."),
+    withoutMetadata: texts("A top-level key under which the job has no text, number or boolean."),
     ...forwardingFilterFields,
   } satisfies Record<FilterName, z.ZodType>)
   .refine(
@@ -76,6 +79,9 @@ function isTimeZone(name: string): boolean {
   }
 }
 
-export const histogramQuery = jobFilterSchema.safeExtend({
-  timeZone: z.string().refine(isTimeZone, "must be a time zone's name, such as Europe/Paris").default("UTC"),
-});
+export const timeZoneInput = z
+  .string()
+  .trim()
+  .refine(isTimeZone, "must be a time zone's name, such as Europe/Paris");
+
+export const histogramQuery = jobFilterSchema.safeExtend({ timeZone: timeZoneInput.default("UTC") });

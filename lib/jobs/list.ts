@@ -1,4 +1,5 @@
 import type { Page } from "@/lib/common/schemas";
+import { shownError } from "@/lib/common/shown-error";
 import { db, Prisma } from "@/lib/db/client";
 import { shownOutputs } from "@/lib/files/shown-outputs";
 import { JOB_FIELDS } from "./fields";
@@ -29,6 +30,7 @@ export async function readJobs(keys: { sourceId: number; jobId: string }[]): Pro
     ORDER BY wanted.position`;
   return rows.map((row) => ({
     ...row,
+    error: shownError(row.error),
     outputs: shownOutputs(...row.outputs),
     metadata: row.metadata === null ? null : shownMetadata(row.metadata),
   }));

@@ -203,10 +203,14 @@ export async function matchingJobKeys(
   };
 }
 
-export async function countMatches(filter: JobFilter): Promise<number> {
+/** The whole filter as one condition on the row `job`, for a query that reads every match. */
+export async function matchesFilter(filter: JobFilter): Promise<Prisma.Sql> {
   const search = { filter, lanes: await lanesOf(filter), after: undefined, limit: 0 };
+  return allOf(inRange(search), rowConditions(search), hasForward(filter));
+}
+
+export async function countMatches(filter: JobFilter): Promise<number> {
   const [row] = await db().$queryRaw<{ count: number }[]>`
-    SELECT count(*)::int AS count FROM jobs AS job
-    WHERE ${inRange(search)} AND ${rowConditions(search)} AND ${allOf(hasForward(filter))}`;
+    SELECT count(*)::int AS count FROM jobs AS job WHERE ${await matchesFilter(filter)}`;
   return row?.count ?? 0;
 }

@@ -1,5 +1,11 @@
 import type { ZodType } from "zod";
-import type { Outcome, OutputKind, UnrecognizedReason, VerificationReason } from "@/lib/common/words";
+import type {
+  ErrorCategory,
+  Outcome,
+  OutputKind,
+  UnrecognizedReason,
+  VerificationReason,
+} from "@/lib/common/words";
 
 /** Request headers by lower-case name. */
 export type HeaderMap = Record<string, string | undefined>;
@@ -58,7 +64,10 @@ export type ReadOutput = Output & { inline?: Buffer };
 
 export interface JobError {
   message: string;
+  /** The provider's own. */
   code?: string;
+  category?: ErrorCategory;
+  retryable?: boolean;
 }
 
 /** The error code of a job that is degraded only because the provider had deleted its outputs when it was read. */
@@ -72,8 +81,18 @@ export interface JobDetails {
   costUsd: number | null;
 }
 
+/** What only some providers state, or state only when polled. */
+export interface JobFacts {
+  prompt: string | null;
+  submittedAt: Date | null;
+  startedAt: Date | null;
+  endedAt: Date | null;
+  /** The time that the model ran, which some providers charge for. */
+  computeSeconds: number | null;
+}
+
 /** One fact about a job, as a provider states it in a webhook or in answer to a poll. */
-export interface JobEvent extends JobDetails {
+export interface JobEvent extends JobDetails, JobFacts {
   jobId: string;
   /** One of the provider's `kinds`; it picks the API route for this job. */
   kind: string;

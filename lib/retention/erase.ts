@@ -10,7 +10,7 @@ import { BATCH_ROWS } from "./batch";
 import { findCopies } from "./copies";
 import type { Erasure } from "./schemas";
 
-const NO_CONTENT = { body: null, headers: "{}" };
+const NO_CONTENT = { body: null, headers: "{}", query: null };
 /** A delivery's id has the time of its first byte, which can be this long before it is stored. */
 const SLOWEST_REQUEST_MS = 120_000;
 /** An erasure that waits is also taken up as soon as its forwards are delivered, or more content arrives. */
@@ -73,7 +73,13 @@ async function eraseContent(client: Queryable, key: JobKey): Promise<{ isWaiting
   });
   await eraseWords(client, key);
   if (!isWaiting) {
-    const data = { outputs: Prisma.DbNull, error: Prisma.DbNull, metadata: Prisma.DbNull };
+    const data = {
+      outputs: Prisma.DbNull,
+      error: Prisma.DbNull,
+      metadata: Prisma.DbNull,
+      urlMetadata: {},
+      prompt: null,
+    };
     await client.job.updateMany({ where: key, data });
     await removeFilesOf(client, [key]);
   }

@@ -12,6 +12,10 @@ export const SEEDED = {
   /** One job in 10,000. */
   rareError: "GPU quota exhausted in region",
   metadata: { metadataKey: "orderId", metadataValue: "order-5000" },
+  /** Of 500 customers: one job in nine, one in 300, and one in 5,000. */
+  customers: { common: "acme", middling: "customer-2", rare: "initech" },
+  /** Reports no cost. */
+  unpricedModel: "kestrel/reel-3",
 };
 
 const pick = (list: string[], random: string) =>
@@ -31,6 +35,14 @@ const SUME_MODELS = [
   "sume/music-1.0",
   "sume/upscale-1.0",
 ];
+const SUBJECTS = [
+  "a lighthouse",
+  "a red bicycle",
+  "an orchard",
+  "a night train",
+  "a paper boat",
+  "a glacier",
+];
 const ERRORS = [
   SEEDED.commonError,
   "Input image unreadable",
@@ -43,7 +55,7 @@ const PLAN = (count: number) => `
   CREATE TEMPORARY TABLE plan ON COMMIT DROP AS
   WITH dice AS (
     SELECT n, md5(n::text) AS hash, n::float8 / ${count} AS age,
-      ${[1, 2, 3, 4, 5].map((die) => `(hashint8extended(n, ${die}) & 1048575) / 1048576.0::float8 AS r${die}`)}
+      ${[1, 2, 3, 4, 5, 6, 7].map((die) => `(hashint8extended(n, ${die}) & 1048575) / 1048576.0::float8 AS r${die}`)}
     FROM generate_series(1::bigint, ${count}) AS n
   ), traits AS MATERIALIZED (
     SELECT *, r1 < 0.6 AS is_sume, r1 < 0.08 AS is_run,
@@ -61,6 +73,10 @@ const PLAN = (count: number) => `
     CASE WHEN n % 10000 = 1 THEN '${SEEDED.rareError}'
       WHEN outcome = 'failed' THEN replace(${pick(ERRORS, "r4")}, '{id}', 'req_7' || right(hash, 10)) END AS error,
     CASE WHEN outcome = 'completed' AND r4 > 0.03 THEN round((0.01 + r4 * r3)::numeric, 4) END AS cost_usd,
+    CASE WHEN n % 5000 = 4 THEN '${SEEDED.customers.rare}' WHEN r6 < 0.11 THEN '${SEEDED.customers.common}'
+      WHEN r6 < 0.95 THEN 'customer-' || 1 + floor(498 * ((r6 - 0.11) / 0.84) ^ 1.2) END AS customer,
+    CASE WHEN is_sume THEN ${pick(SUBJECTS, "r7")} || ' at dawn, take ' || n % 1000 END AS prompt,
+    created_at - (5 + 400 * r7 * r7 * (0.2 + r3)) * interval '1 s' AS submitted_at,
     is_run AND outcome = 'completed' AND r4 < 0.1 AS degraded,
     (r5 < 0.03)::int AS duplicates, CASE WHEN r5 > 0.995 THEN 2 ELSE 0 END AS retries
   FROM traits;
@@ -73,14 +89,20 @@ const deliveryId = (copy: string) =>
 
 const INSERTS = `
   INSERT INTO jobs (source_id, job_id, created_at, updated_at, kind, outcome, raw_event, via, occurred_at, event_key,
-    event_rank, outcome_key, degraded, conflicting, model, outputs, error, cost_usd, metadata, duplicates, retries)
+    event_rank, outcome_key, degraded, conflicting, model, outputs, error, cost_usd, metadata, url_metadata,
+    prompt, submitted_at, started_at, ended_at, outcome_arrived_at, output_count, duplicates, retries)
   SELECT source_id, job_id, created_at, created_at, CASE WHEN is_run THEN 'run' WHEN is_sume THEN 'job' ELSE 'video' END,
     outcome, raw_event, 'webhook', created_at, ${KEY}, 2::numeric ^ 51, ${KEY}, degraded, n % 20000 = 3, model,
     CASE WHEN outcome = 'completed' THEN jsonb_build_array(jsonb_build_object(
       'url', 'https://media.example.test/' || hash, 'kind', 'file', 'expiresAt', NULL, 'needsKey', false)) END,
-    CASE WHEN error IS NOT NULL THEN jsonb_build_object('message', error) END, cost_usd,
-    CASE WHEN n % 5 = 0 THEN jsonb_build_object('orderId', 'order-' || n, 'plan', 'team') END, duplicates, retries
-  FROM plan ORDER BY n;
+    CASE WHEN error IS NOT NULL THEN jsonb_build_object('message', error, 'category', CASE left(error, 3)
+      WHEN 'The' THEN 'content_policy' WHEN 'Inp' THEN 'invalid_input' WHEN 'Ups' THEN 'timeout' ELSE 'billing' END) END,
+    CASE WHEN model IS DISTINCT FROM '${SEEDED.unpricedModel}' THEN cost_usd END, nullif(metadata, '{}'), metadata,
+    prompt, submitted_at, submitted_at + (created_at - submitted_at) / 4, created_at, created_at,
+    CASE WHEN outcome = 'completed' THEN 1 END, duplicates, retries
+  FROM plan, jsonb_strip_nulls(jsonb_build_object('customer', customer,
+    'orderId', CASE WHEN n % 5 = 0 THEN 'order-' || n END, 'plan', CASE WHEN n % 5 = 0 THEN 'team' END)) AS metadata
+  ORDER BY n;
 
   INSERT INTO events (source_id, dedupe_key, job_id, raw_event, outcome, occurred_at, received_at, delivery_id)
   SELECT source_id, ${KEY}, job_id, raw_event, outcome, created_at, created_at, ${deliveryId("0")} FROM plan ORDER BY 1, job_id;
@@ -92,11 +114,17 @@ const INSERTS = `
   FROM plan, generate_series(0, duplicates) AS copy,
     convert_to(format('{"event":"%s","job_id":"%s"}', raw_event, job_id), 'UTF8') AS body`;
 
+const FORWARDS = `
+  INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq, state, queued_at, due_at, attempts)
+  SELECT $1::int, source_id, job_id, outcome_key, created_at, seq, 'delivered', created_at, created_at, 1 + (seq % 200 = 0)::int
+  FROM jobs WHERE seq % 1000 <> 7 ORDER BY seq`;
+
 /**
  * Fills a started Landfall's database with 90 days of finished jobs from the two built-in sources, with their
- * events, deliveries and summaries. Bodies are short stand-ins. Call it once for a database.
+ * events, deliveries and summaries, and their delivered forwards if a destination is given.
+ * Bodies are short stand-ins. Call it once for a database.
  */
-export async function seedJobs(databaseUrl: string, count: number): Promise<void> {
+export async function seedJobs(databaseUrl: string, count: number, destinationId?: number): Promise<void> {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   try {
@@ -106,10 +134,11 @@ export async function seedJobs(databaseUrl: string, count: number): Promise<void
     // Building an index at the end is several times quicker than growing it row by row.
     const { rows: indexes } = await client.query(`
       SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = current_schema()
-      AND tablename IN ('jobs', 'events', 'deliveries') AND indexname NOT LIKE '%pkey'`);
+      AND tablename IN ('jobs', 'events', 'deliveries', 'forwards') AND indexname NOT LIKE '%pkey'`);
     await client.query(`DROP INDEX ${indexes.map((index) => `"${index.indexname}"`)}`);
     await client.query(PLAN(count));
     await client.query(INSERTS);
+    if (destinationId) await client.query(FORWARDS, [destinationId]);
     for (const { indexdef } of indexes) await client.query(indexdef);
     while ((await client.query(FOLD_CHANGES)).rows[0].taken > 0);
     await client.query("COMMIT");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
+import { jobErrorSchema } from "@/lib/common/shown-error";
 import { TERMINAL_OUTCOMES } from "@/lib/common/words";
 import { answerSchema } from "@/lib/deliveries/schemas";
 import { outputSchema } from "@/lib/files/schemas";
@@ -77,13 +78,20 @@ const forwardBody = z.object({
     rawEvent: z.string(),
     via: z.enum(["webhook", "poll"]),
     rank: z.number().describe("Of two forwards for one job, the higher rank holds."),
+    revision: z
+      .int()
+      .describe("Counts the job's changes. Of two with the same rank, the higher revision holds."),
     degraded: z.boolean(),
     overflow: z.boolean().describe("The provider left the result out, and it could not be fetched in time."),
     test: z.boolean(),
     model: z.string().nullable(),
     costUsd: z.number().nullable(),
+    estimatedUsd: z.number().nullable(),
+    prompt: z.string().nullable(),
+    durationSeconds: z.number().nullable(),
+    queuedSeconds: z.number().nullable(),
     outputs: z.array(outputSchema),
-    error: z.object({ message: z.string(), code: z.string().optional() }).nullable(),
+    error: jobErrorSchema.nullable(),
     metadata: z
       .record(z.string(), z.unknown())
       .nullable()

@@ -19,6 +19,11 @@ export function jobEvent(meaning: EventMeaning, facts: EventFacts): JobEvent {
     outputs: distinct(facts.outputs ?? []),
     error: facts.error ?? null,
     costUsd: facts.costUsd ?? null,
+    prompt: facts.prompt ?? null,
+    submittedAt: facts.submittedAt ?? null,
+    startedAt: facts.startedAt ?? null,
+    endedAt: facts.endedAt ?? null,
+    computeSeconds: facts.computeSeconds ?? null,
   };
 }
 

@@ -45,13 +45,6 @@ BEGIN
   RETURN lines;
 END $$;
 
-CREATE OR REPLACE FUNCTION job_search_text(job_id text, model text, error jsonb, metadata jsonb) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN fold_case(job_id
-  || coalesce(E'\n' || model, '')
-  || coalesce(E'\n' || (error ->> 'message'), '')
-  || coalesce(E'\n' || (error ->> 'code'), '')
-  || coalesce(metadata_values(metadata), ''));
-
 -- An error's message with * for each id, so that one fault counts as one. Sizes, limits and names stay.
 CREATE OR REPLACE FUNCTION job_error_group(error jsonb) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
@@ -87,9 +80,6 @@ BEGIN
   END LOOP;
   RETURN nullif(btrim(left(message, 200), E' \t\r\n'), '');
 END $$;
-
--- Setting one of its inputs computes the stored text again.
-UPDATE jobs SET model = model WHERE search_text <> job_search_text(job_id, model, error, metadata);
 
 CREATE INDEX "jobs_error_idx" ON "jobs"(job_error_group("error"), "source_id", "outcome", "created_at", "seq") WHERE "error" IS NOT NULL;
 
