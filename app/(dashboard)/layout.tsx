@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { AccountMenu } from "@/components/access/account-menu";
 import { BulkBar } from "@/components/bulk/bulk-bar";
 import { Shell } from "@/components/shell/shell";
-import { MeProvider } from "@/components/ui/can-write";
+import { MeProvider } from "@/components/ui/me";
 import { ACTOR_HEADER, type Actor } from "@/lib/auth/actor";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }) {

@@ -5,8 +5,8 @@ import { useId, useRef, useState } from "react";
 import { api, leaveForSignIn } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { useCanWrite, useMe } from "@/components/ui/can-write";
 import { Dialog } from "@/components/ui/dialog";
+import { useMay, useMe } from "@/components/ui/me";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
 import { ChangePassword } from "./change-password";
@@ -18,7 +18,7 @@ export function AccountMenu() {
   const id = useId();
   const menu = useRef<HTMLDivElement>(null);
   const [isChanging, setChanging] = useState(false);
-  const canWrite = useCanWrite();
+  const canWrite = useMay("admin");
   const signOut = useAction({
     mutationFn: () => api("POST", "/api/auth/sign-out"),
     onSuccess: () => leaveForSignIn(null),

@@ -2,12 +2,12 @@
 
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCanWrite } from "@/components/ui/can-write";
 import { Card } from "@/components/ui/layout";
+import { useMay } from "@/components/ui/me";
 import { StateMessage } from "@/components/ui/states";
 
 export function AdminsOnly({ what, children }: { what: string; children: ReactNode }) {
-  if (useCanWrite()) return children;
+  if (useMay("admin")) return children;
   return (
     <Card>
       <StateMessage icon={Lock} title={`Only admins see ${what}`}>

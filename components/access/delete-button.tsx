@@ -24,7 +24,7 @@ export function DeleteButton<Path extends string>({
     <>
       <Button
         size="sm"
-        writes
+        needs="admin"
         aria-label={`${verb} ${what}`}
         onClick={() => {
           remove.reset();

@@ -71,10 +71,10 @@ export function MemberActions({ member, isMe }: Omit<DialogProps, "onClose">) {
   const dialog = { member, isMe, onClose: () => ask(null) };
   return (
     <div className="flex justify-end gap-2">
-      <Button size="sm" writes onClick={() => ask(otherRole)}>
+      <Button size="sm" needs="admin" onClick={() => ask(otherRole)}>
         Make {otherRole}
       </Button>
-      <Button size="sm" writes aria-label={`Remove ${member.email}`} onClick={() => ask("remove")}>
+      <Button size="sm" needs="admin" aria-label={`Remove ${member.email}`} onClick={() => ask("remove")}>
         Remove
       </Button>
       {asking === "remove" ? <Remove {...dialog} /> : asking && <ChangeRole {...dialog} role={asking} />}

@@ -1,8 +1,8 @@
 "use client";
 
 import { Badge } from "@/components/ui/badge";
-import { useMe } from "@/components/ui/can-write";
 import { Section } from "@/components/ui/layout";
+import { useMe } from "@/components/ui/me";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { EmptyState } from "@/components/ui/states";
 import { Td } from "@/components/ui/table";

@@ -25,10 +25,10 @@ function ChannelRow({ channel: { id, name, format, origin, lastError, waiting } 
         <Badge>{format === "slack" ? "Slack" : "JSON"}</Badge>
         <span className="wrap-anywhere font-mono text-muted text-xs">{origin}</span>
         <span className="ml-auto flex gap-2">
-          <Button size="sm" writes busy={test.isPending} onClick={() => test.mutate()}>
+          <Button size="sm" needs="admin" busy={test.isPending} onClick={() => test.mutate()}>
             Send a test
           </Button>
-          <Button size="sm" writes variant="danger" onClick={() => setDeleting(true)}>
+          <Button size="sm" needs="admin" variant="danger" onClick={() => setDeleting(true)}>
             Delete
           </Button>
         </span>
@@ -64,7 +64,7 @@ export function ChannelList() {
       title="Channels"
       description="Each gets one message when an alert starts, and one when its cause has stayed away."
       actions={
-        <Button variant="primary" writes onClick={() => setAdding(true)}>
+        <Button variant="primary" needs="admin" onClick={() => setAdding(true)}>
           <Plus /> Add a channel
         </Button>
       }

@@ -73,7 +73,7 @@ export function RunLine({ run, report: { results, summary, error }, onDismiss }:
         {isRunning && (
           <Button
             size="sm"
-            writes
+            needs="operate"
             busy={cancel.isPending}
             onClick={() => cancel.mutate()}
             className="ml-auto"

@@ -39,7 +39,7 @@ function Actions({ delivery: { id }, label, whyNot, children }: ActionsProps) {
           <>
             <Button
               variant={whyNot ? "secondary" : "primary"}
-              writes
+              needs="admin"
               disabled={whyNot !== null}
               busy={recover.isPending}
               onClick={() => recover.mutate()}

@@ -30,7 +30,7 @@ function UseAccount({ source, account }: { source: SourceView; account: NonNulla
       </p>
       <Button
         variant={isReplacing ? "secondary" : "primary"}
-        writes
+        needs="admin"
         busy={update.isPending}
         onClick={() => update.mutate({ settings: { [account.setting]: account.value } })}
       >

@@ -17,7 +17,7 @@ export function RecoverAll({ filter, label }: { filter: RecoveryFilter; label: s
 
   return (
     <>
-      <Button writes onClick={() => setOpen(true)}>
+      <Button needs="operate" onClick={() => setOpen(true)}>
         {label}…
       </Button>
       <Confirm

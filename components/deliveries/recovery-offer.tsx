@@ -76,7 +76,12 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
             </span>
           }
           action={
-            <Button variant="primary" writes busy={start.isPending} onClick={() => start.mutate(filter)}>
+            <Button
+              variant="primary"
+              needs="operate"
+              busy={start.isPending}
+              onClick={() => start.mutate(filter)}
+            >
               {isOne ? action : `${action} all`}
             </Button>
           }

@@ -28,7 +28,7 @@ export function TakeIn({ delivery, takeIn: { source, why } }: TakeInProps) {
 
   return (
     <>
-      <Button variant="primary" writes onClick={() => setOpen(true)}>
+      <Button variant="primary" needs="operate" onClick={() => setOpen(true)}>
         {why === "late" ? "Take it in…" : `Take it in at ${source}…`}
       </Button>
       <Confirm

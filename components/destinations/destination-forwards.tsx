@@ -60,7 +60,7 @@ export function DestinationForwards({ destination: { id, counts, paused } }: { d
           tone="warn"
           title={`${cappedCount(counts.dead)} dead ${counts.dead === 1 ? "forward" : "forwards"}`}
           action={
-            <Button size="sm" writes busy={resendDead.isPending} onClick={() => resendDead.mutate()}>
+            <Button size="sm" needs="operate" busy={resendDead.isPending} onClick={() => resendDead.mutate()}>
               Resend all dead
             </Button>
           }

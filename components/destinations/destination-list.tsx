@@ -55,7 +55,7 @@ export function DestinationList() {
         title="Destinations"
         description="Your app's endpoints. They get finished jobs in one shape and with one signature scheme."
         actions={
-          <Button variant="primary" writes onClick={() => setAdding(true)}>
+          <Button variant="primary" needs="admin" onClick={() => setAdding(true)}>
             <Plus /> Add a destination
           </Button>
         }

@@ -55,16 +55,16 @@ function Details({ destination }: { destination: Destination }) {
         }
         actions={
           <>
-            <Button writes busy={test.isPending} onClick={() => test.mutate()}>
+            <Button needs="admin" busy={test.isPending} onClick={() => test.mutate()}>
               <Send /> Send a test
             </Button>
-            <Button writes busy={pause.isPending} onClick={() => pause.mutate({ paused: !paused })}>
+            <Button needs="admin" busy={pause.isPending} onClick={() => pause.mutate({ paused: !paused })}>
               {paused ? <Play /> : <Pause />} {paused ? "Resume" : "Pause"}
             </Button>
-            <Button writes onClick={() => setDialog("edit")}>
+            <Button needs="admin" onClick={() => setDialog("edit")}>
               Edit
             </Button>
-            <Button writes variant="danger" onClick={() => setDialog("delete")}>
+            <Button needs="admin" variant="danger" onClick={() => setDialog("delete")}>
               Delete
             </Button>
           </>
@@ -94,7 +94,7 @@ function Details({ destination }: { destination: Destination }) {
                   "Hidden"
                 )}
               </span>
-              <Button size="sm" writes onClick={() => setDialog("rotate")}>
+              <Button size="sm" needs="admin" onClick={() => setDialog("rotate")}>
                 Rotate secret
               </Button>
             </span>

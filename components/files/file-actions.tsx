@@ -36,7 +36,7 @@ export function CopyFiles({ job }: { job: Job }) {
   if (hindrance) return <p className="text-muted text-xs">{hindrance}</p>;
   return (
     <>
-      <Button size="sm" writes busy={copy.isPending} onClick={() => copy.mutate()}>
+      <Button size="sm" needs="operate" busy={copy.isPending} onClick={() => copy.mutate()}>
         {isUncopied ? "Copy files" : "Try again now"}
       </Button>
       <ErrorNotice error={copy.error} />
@@ -52,7 +52,7 @@ export function ReplaceLinks({ job }: { job: Job }) {
   if (!job.outputs.some(({ file }) => file?.state === "kept" || file?.state === "waiting")) return null;
   return (
     <>
-      <Button variant="ghost" size="sm" writes onClick={() => setOpen(true)}>
+      <Button variant="ghost" size="sm" needs="admin" onClick={() => setOpen(true)}>
         Replace links
       </Button>
       {replace.isSuccess && (

@@ -44,7 +44,7 @@ function AddFirstSource({ provider, sources }: { provider: ProviderView; sources
     <Step number={2} title="Get its URL">
       <Button
         variant="primary"
-        writes
+        needs="admin"
         busy={create.isPending}
         onClick={() => create.mutate({ slug: freeSlug(provider.name, sources), provider: provider.name })}
         className="self-start"

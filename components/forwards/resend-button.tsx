@@ -13,7 +13,7 @@ export function ResendButton({ erased, onResend, ...button }: Props) {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
-      <Button writes {...button} onClick={() => (erased ? setAsking(true) : onResend())} />
+      <Button needs="operate" {...button} onClick={() => (erased ? setAsking(true) : onResend())} />
       <Confirm
         open={isAsking}
         onClose={() => setAsking(false)}

@@ -39,7 +39,7 @@ function ConcernRow({ concern: { id, kind, title, detail, path, at } }: { concer
       <Button
         size="sm"
         variant="ghost"
-        writes
+        needs="operate"
         busy={dismiss.isPending}
         // The second click of a double one would fall on the row that has moved up.
         onClick={({ detail: clicks }) => clicks < 2 && dismiss.mutate()}

@@ -36,7 +36,7 @@ export function DeleteJob({
   if (error || job?.events.length !== 0) return null;
   return (
     <>
-      <Button size="sm" variant="danger" writes onClick={() => setAsking(true)}>
+      <Button size="sm" variant="danger" needs="admin" onClick={() => setAsking(true)}>
         Delete job
       </Button>
       <Confirm

@@ -80,12 +80,12 @@ export function JobWatch({ source, jobId }: { source: string; jobId: string }) {
   const actions = (
     <>
       {api.access === "ready" && (
-        <Button size="sm" writes busy={poll.isPending} onClick={() => poll.mutate()}>
+        <Button size="sm" needs="operate" busy={poll.isPending} onClick={() => poll.mutate()}>
           Poll now
         </Button>
       )}
       {isAwaited && (
-        <Button size="sm" writes busy={giveUp.isPending} onClick={() => giveUp.mutate()}>
+        <Button size="sm" needs="operate" busy={giveUp.isPending} onClick={() => giveUp.mutate()}>
           Give up
         </Button>
       )}

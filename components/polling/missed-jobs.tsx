@@ -114,11 +114,11 @@ function Finds({ source }: { source: string }) {
         <>
           <FindsTable jobs={jobs} chosen={chosen} onChoose={setChosen} />
           <div className="flex flex-wrap items-center gap-2">
-            <Button variant="primary" writes onClick={() => setConfirming(true)}>
+            <Button variant="primary" needs="operate" onClick={() => setConfirming(true)}>
               Import {which}
             </Button>
             <Button
-              writes
+              needs="operate"
               busy={dismissing.isPending}
               onClick={() => dismissing.mutate(choice)}
               className="mr-auto"

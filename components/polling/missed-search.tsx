@@ -27,7 +27,7 @@ function SearchProgress({ search, path }: { search: Search; path: `/sources/${st
     </>
   );
   const action = state === "running" && (
-    <Button size="sm" writes busy={stop.isPending} onClick={() => stop.mutate()}>
+    <Button size="sm" needs="operate" busy={stop.isPending} onClick={() => stop.mutate()}>
       Stop
     </Button>
   );
@@ -73,7 +73,7 @@ export function MissedSearch({ source, disabled }: { source: string; disabled: b
             onChange={(event) => setTo(event.target.value)}
           />
         </Field>
-        <Button type="submit" writes busy={start.isPending} disabled={disabled}>
+        <Button type="submit" needs="operate" busy={start.isPending} disabled={disabled}>
           Find missed jobs
         </Button>
       </form>

@@ -17,7 +17,7 @@ export function PasteIds({ source }: { source?: string }) {
   const close = () => setOpen(false);
   return (
     <>
-      <Button writes onClick={() => setOpen(true)}>
+      <Button needs="operate" onClick={() => setOpen(true)}>
         <ClipboardPaste /> Paste ids
       </Button>
       <Dialog open={open} onClose={close} title="Get jobs by their ids">

@@ -27,7 +27,7 @@ function BulkButton({ selection = [], filter = {}, label, title, form: Form }: B
   const close = () => setTargets(null);
   return (
     <>
-      <Button writes onClick={() => setTargets({ selection, filter })}>
+      <Button needs="operate" onClick={() => setTargets({ selection, filter })}>
         {label}
       </Button>
       <Dialog open={targets !== null} onClose={close} title={title}>

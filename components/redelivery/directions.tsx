@@ -37,7 +37,12 @@ function FromProvider({
   return (
     <Direction
       button={
-        <Button writes busy={request.isPending} disabled={isBlocked} onClick={() => request.mutate()}>
+        <Button
+          needs="operate"
+          busy={request.isPending}
+          disabled={isBlocked}
+          onClick={() => request.mutate()}
+        >
           {!request.isPending && <ArrowDownToLine />} Redeliver from {provider}
         </Button>
       }

@@ -36,7 +36,7 @@ function InRow(job: JobProps) {
       <span className="inline-flex">
         <Button
           size="sm"
-          writes
+          needs="operate"
           busy={request.isPending}
           onClick={ask}
           title={api && `Redeliver from ${api.providerLabel}`}

@@ -3,11 +3,11 @@
 import { useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { useCanWrite } from "@/components/ui/can-write";
 import { Confirm } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/form";
 import { plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
+import { useMay } from "@/components/ui/me";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useDraft } from "@/components/ui/use-draft";
 import type { Ages } from "@/lib/retention/schemas";
@@ -35,7 +35,7 @@ const AGES = [
 ] as const;
 
 export function AgesForm({ saved }: { saved: Ages }) {
-  const canWrite = useCanWrite();
+  const canWrite = useMay("admin");
   const draft = useDraft({
     bodyDays: String(saved.bodyDays ?? ""),
     jobDays: String(saved.jobDays ?? ""),
@@ -89,7 +89,7 @@ export function AgesForm({ saved }: { saved: Ages }) {
         ))}
         {!isConfirming && <ErrorNotice error={error} />}
         <div className="flex items-center gap-3">
-          <Button type="submit" variant="primary" writes disabled={!isChanged} busy={save.isPending}>
+          <Button type="submit" variant="primary" needs="admin" disabled={!isChanged} busy={save.isPending}>
             Save
           </Button>
           <span role="status" className="text-muted">

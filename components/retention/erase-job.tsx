@@ -21,7 +21,7 @@ export function EraseButton({ source, jobId }: JobProps) {
   });
   return (
     <>
-      <Button variant="ghost" size="sm" writes onClick={() => setOpen(true)}>
+      <Button variant="ghost" size="sm" needs="admin" onClick={() => setOpen(true)}>
         <Eraser /> Erase content
       </Button>
       <Confirm

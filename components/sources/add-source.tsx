@@ -79,7 +79,7 @@ export function AddSource(props: AddSourceProps) {
   const close = () => setOpen(false);
   return (
     <>
-      <Button variant={props.staysHere ? "secondary" : "primary"} writes onClick={() => setOpen(true)}>
+      <Button variant={props.staysHere ? "secondary" : "primary"} needs="admin" onClick={() => setOpen(true)}>
         <Plus /> Add a source
       </Button>
       <Dialog open={isOpen} onClose={close} title="Add a source">

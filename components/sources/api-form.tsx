@@ -23,7 +23,7 @@ function RemoveKey({ source }: { source: SourceView }) {
   const update = useUpdateSource(source.slug);
   return (
     <>
-      <Button variant="ghost" writes onClick={() => setOpen(true)}>
+      <Button variant="ghost" needs="admin" onClick={() => setOpen(true)}>
         Remove the key
       </Button>
       <Confirm

@@ -24,7 +24,7 @@ export function DeleteSource({ source: { slug, rejected } }: { source: SourceVie
   });
   return (
     <>
-      <Button variant="danger" writes onClick={() => setOpen(true)}>
+      <Button variant="danger" needs="admin" onClick={() => setOpen(true)}>
         Delete…
       </Button>
       <Confirm

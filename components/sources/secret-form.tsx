@@ -54,7 +54,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
           <Button
             type="submit"
             variant={source.canVerify && !secret ? "secondary" : "primary"}
-            writes
+            needs="admin"
             busy={add.isPending}
           >
             Save secret

@@ -19,7 +19,12 @@ function Retire({ source, secret }: { source: SourceView; secret: SecretView }) 
   const isLast = source.secrets.filter(({ live }) => live).length === 1;
   return (
     <>
-      <Button size="sm" writes aria-label={`Retire secret #${secret.id}`} onClick={() => setOpen(true)}>
+      <Button
+        size="sm"
+        needs="admin"
+        aria-label={`Retire secret #${secret.id}`}
+        onClick={() => setOpen(true)}
+      >
         Retire
       </Button>
       <Confirm

@@ -34,7 +34,7 @@ export function SourceForm({ source, label, change, onSaved, otherActions, child
         <Button
           type="submit"
           variant={isEdited ? "primary" : "secondary"}
-          writes
+          needs="admin"
           disabled={!isEdited}
           busy={update.isPending}
         >

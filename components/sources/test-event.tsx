@@ -13,7 +13,7 @@ export function TestEvent({ source: { slug, canVerify, providerLabel } }: { sour
   return (
     <div className="flex flex-col gap-2">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-        <Button writes disabled={!canVerify} busy={send.isPending} onClick={() => send.mutate()}>
+        <Button needs="admin" disabled={!canVerify} busy={send.isPending} onClick={() => send.mutate()}>
           <Send /> Send a test event
         </Button>
         <span className="text-muted text-xs">

@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { LoaderCircle } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps, MouseEvent } from "react";
-import { useCanWrite } from "./can-write";
+import { useMay } from "./me";
 
 const VARIANTS = {
   primary: "border-ink bg-ink text-surface hover:opacity-85",
@@ -29,19 +29,24 @@ export function buttonClass({ variant = "secondary", size = "md", className }: L
   );
 }
 
+const REFUSALS = {
+  operate: "Viewers cannot change anything. Ask an operator or an admin.",
+  admin: "Only an admin can do this.",
+};
+
 interface ButtonProps extends Look, ComponentProps<"button"> {
   /** Shows a spinner and ignores clicks, but keeps the focus. */
   busy?: boolean;
-  /** It changes something, so a viewer sees it disabled, with the reason. */
-  writes?: boolean;
+  /** It changes something, so a member without this scope sees it disabled, with the reason. */
+  needs?: keyof typeof REFUSALS;
 }
 
-export function Button({ variant, size, className, busy, writes, onClick, children, ...props }: ButtonProps) {
-  const isForbidden = !useCanWrite() && writes;
+export function Button({ variant, size, className, busy, needs, onClick, children, ...props }: ButtonProps) {
+  const isAllowed = useMay(needs);
 
   function click(event: MouseEvent<HTMLButtonElement>) {
     // By its second half, a double click may be on another button: Resume for Pause, or one in a new dialog.
-    const takesOneClick = writes || busy !== undefined || event.currentTarget.closest("dialog");
+    const takesOneClick = needs || busy !== undefined || event.currentTarget.closest("dialog");
     if (busy || (event.detail > 1 && takesOneClick)) event.preventDefault();
     else onClick?.(event);
   }
@@ -50,7 +55,7 @@ export function Button({ variant, size, className, busy, writes, onClick, childr
     <button
       type="button"
       {...props}
-      {...(isForbidden && { disabled: true, title: "Viewers cannot change anything. Ask an admin." })}
+      {...(needs && !isAllowed && { disabled: true, title: REFUSALS[needs] })}
       aria-busy={busy || undefined}
       onClick={click}
       className={buttonClass({ variant, size, className })}

@@ -1,7 +1,7 @@
 export const ROLES = ["admin", "viewer"] as const;
 export type Role = (typeof ROLES)[number];
 
-export const SCOPES = ["read", "expect", "admin"] as const;
+export const SCOPES = ["read", "expect", "operate", "admin"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 export const MIN_PASSWORD_LENGTH = 8;

@@ -17,7 +17,7 @@ export const GET = operation(
 export const POST = operation(
   {
     summary: "Recover all deliveries that match a filter",
-    scope: "admin",
+    scope: "operate",
     body: recoverySchema,
     reply: bulkRunSchema,
     status: 202,

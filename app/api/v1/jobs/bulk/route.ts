@@ -6,7 +6,7 @@ import { jobsBulkSchema } from "@/lib/redelivery/schemas";
 export const POST = operation(
   {
     summary: "Redeliver, poll, resend or copy the files of a selection of jobs, or all that match a filter",
-    scope: "admin",
+    scope: "operate",
     body: jobsBulkSchema,
     example: { action: "poll", jobs: [{ source: "SOURCE", jobId: "JOBID" }] },
     reply: bulkRunSchema,

@@ -5,7 +5,7 @@ import { bulkParams, bulkRunSchema } from "@/lib/bulk/schemas";
 export const POST = operation(
   {
     summary: "Cancel a bulk run",
-    scope: "admin",
+    scope: "operate",
     params: bulkParams,
     reply: bulkRunSchema,
     audit: "bulk.cancel",

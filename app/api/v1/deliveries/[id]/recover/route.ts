@@ -6,7 +6,7 @@ import { toResponse } from "@/lib/ingest/web-door";
 export const POST = operation(
   {
     summary: "Judge a delivery again, as of its arrival; answers like a webhook",
-    scope: "admin",
+    scope: "operate",
     params: deliveryParams,
     body: recoverOneSchema,
     reply: answerSchema,

@@ -6,7 +6,7 @@ import { idParams } from "@/lib/forwarding/schemas";
 export const POST = operation(
   {
     summary: "Resend all of a destination's dead forwards",
-    scope: "admin",
+    scope: "operate",
     params: idParams,
     reply: bulkRunSchema,
     status: 202,

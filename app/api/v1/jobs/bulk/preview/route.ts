@@ -8,7 +8,7 @@ import { bulkTargetsSchema } from "@/lib/redelivery/schemas";
 export const POST = operation(
   {
     summary: "See who would get a bulk resend, without sending anything",
-    scope: "admin",
+    scope: "operate",
     body: bulkTargetsSchema,
     example: { filter: { forwarding: "dead" } },
     reply: resendPreviewSchema,

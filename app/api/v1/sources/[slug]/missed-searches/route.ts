@@ -19,7 +19,7 @@ export const GET = operation(
 export const POST = operation(
   {
     summary: "Search the provider's job list for missed jobs",
-    scope: "admin",
+    scope: "operate",
     params: sourceParams,
     body: searchRequestSchema,
     reply: searchSchema,
@@ -32,7 +32,7 @@ export const POST = operation(
 export const DELETE = operation(
   {
     summary: "Stop a source's running searches",
-    scope: "admin",
+    scope: "operate",
     params: sourceParams,
     reply: countReplySchema,
     audit: "missed_jobs.stop_search",

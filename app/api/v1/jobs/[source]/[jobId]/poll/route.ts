@@ -20,7 +20,7 @@ export const GET = operation(
 export const POST = operation(
   {
     summary: "Read a job's state from its provider now",
-    scope: "admin",
+    scope: "operate",
     params: namedJobParams,
     body: jobHintsSchema,
     reply: pollReplySchema,
@@ -33,7 +33,7 @@ export const POST = operation(
 export const DELETE = operation(
   {
     summary: "Give up waiting for a job",
-    scope: "admin",
+    scope: "operate",
     params: namedJobParams,
     reply: watchSchema,
     audit: "job.give_up",

@@ -7,7 +7,7 @@ import { requireSource } from "@/lib/sources/cache";
 export const POST = operation(
   {
     summary: "Ask the provider to send a job's event again",
-    scope: "admin",
+    scope: "operate",
     params: namedJobParams,
     body: jobHintsSchema,
     reply: redeliverySchema,

@@ -18,7 +18,7 @@ export const GET = operation(
 export const POST = operation(
   {
     summary: "Send a job's outcome to the destinations again",
-    scope: "admin",
+    scope: "operate",
     params: jobParams,
     body: resendSchema,
     reply: resentSchema,

@@ -5,7 +5,7 @@ import { concernParams, dismissalSchema } from "@/lib/overview/schemas";
 export const POST = operation(
   {
     summary: "Hide an item of Needs attention until something is added to it",
-    scope: "admin",
+    scope: "operate",
     params: concernParams,
     reply: dismissalSchema,
     audit: "attention.dismiss",

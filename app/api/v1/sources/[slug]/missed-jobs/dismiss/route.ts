@@ -7,7 +7,7 @@ import { sourceParams } from "@/lib/sources/schemas";
 export const POST = operation(
   {
     summary: "Dismiss missed jobs that were meant for another endpoint",
-    scope: "admin",
+    scope: "operate",
     params: sourceParams,
     body: missedChoiceSchema,
     example: { jobIds: ["JOBID"] },

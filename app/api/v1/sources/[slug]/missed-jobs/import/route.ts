@@ -7,7 +7,7 @@ import { sourceParams } from "@/lib/sources/schemas";
 export const POST = operation(
   {
     summary: "Import missed jobs, which are then polled and forwarded",
-    scope: "admin",
+    scope: "operate",
     params: sourceParams,
     body: missedChoiceSchema,
     example: { jobIds: ["JOBID"] },

@@ -5,7 +5,7 @@ import { forwardParams, resentSchema } from "@/lib/forwarding/schemas";
 export const POST = operation(
   {
     summary: "Resend one forward",
-    scope: "admin",
+    scope: "operate",
     params: forwardParams,
     reply: resentSchema,
     audit: "forward.resend",

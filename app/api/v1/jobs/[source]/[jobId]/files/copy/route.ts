@@ -6,7 +6,7 @@ import { jobParams } from "@/lib/jobs/schemas";
 export const POST = operation(
   {
     summary: "Copy a job's outputs that have no file, and retry those that failed",
-    scope: "admin",
+    scope: "operate",
     params: jobParams,
     reply: jobSchema,
     audit: "job.copy_files",

@@ -2,6 +2,7 @@
 
 import { createContext, type ReactNode, use } from "react";
 import type { Actor } from "@/lib/auth/actor";
+import type { Scope } from "@/lib/auth/roles";
 import { useApi } from "./api";
 
 const ROLE_CHECK_MS = 5_000;
@@ -16,5 +17,5 @@ export function MeProvider({ atLoad, children }: { atLoad: Actor; children: Reac
 /** Null on the pages for signing in. */
 export const useMe = () => use(Me);
 
-/** False for a viewer. It only shapes the pages: the API checks for itself. */
-export const useCanWrite = () => useMe()?.scopes.includes("admin") ?? true;
+/** It only shapes the pages: the API checks for itself. */
+export const useMay = (scope: Scope = "read") => useMe()?.scopes.includes(scope) ?? true;
