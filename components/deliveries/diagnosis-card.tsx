@@ -39,7 +39,7 @@ function Actions({ delivery: { id }, label, whyNot, children }: ActionsProps) {
           <>
             <Button
               variant={whyNot ? "secondary" : "primary"}
-              needs="admin"
+              needs="operate"
               disabled={whyNot !== null}
               busy={recover.isPending}
               onClick={() => recover.mutate()}
