@@ -12,6 +12,10 @@ export function formatUsd(amount: number): string {
   return amount.toLocaleString(LOCALE, { style: "currency", currency: "USD", maximumFractionDigits });
 }
 
+/** With every digit, as a price was entered. */
+export const formatExactUsd = (amount: number) =>
+  amount.toLocaleString(LOCALE, { style: "currency", currency: "USD", maximumFractionDigits: 10 });
+
 /** To the minute, on the viewer's own clock. */
 export const formatLocalTime = (time: string) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

@@ -18,6 +18,12 @@ function midnight(now: number, daysBack: number): number {
   return new Date(today.getFullYear(), today.getMonth(), today.getDate() - daysBack).getTime();
 }
 
+/** The start of a day as a `date` input holds it, or of a later one, on the viewer's clock. */
+export function localMidnight(day: string, daysLater = 0): Date | undefined {
+  const noon = Date.parse(`${day}T12:00`);
+  return Number.isNaN(noon) ? undefined : new Date(midnight(noon, -daysLater));
+}
+
 export const rangeStart = (range: keyof typeof RANGES, now: number) =>
   new Date(RANGES[range].start(now)).toISOString();
 

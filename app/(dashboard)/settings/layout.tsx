@@ -6,6 +6,7 @@ const TABS = [
   { label: "Team", href: "/settings/team" },
   { label: "API tokens", href: "/settings/tokens" },
   { label: "Alerts", href: "/settings/alerts" },
+  { label: "Prices", href: "/settings/prices" },
   { label: "Retention", href: "/settings/retention" },
   { label: "Audit trail", href: "/settings/audit" },
 ];

@@ -11,3 +11,11 @@ CREATE TABLE "prices" (
 );
 
 CREATE INDEX "prices_model_idx" ON "prices"("model");
+
+CREATE TABLE "spend_limit" (
+    "id" INTEGER NOT NULL DEFAULT 1,
+    "daily_usd" DECIMAL(20,10),
+    "time_zone" TEXT NOT NULL DEFAULT 'UTC',
+
+    CONSTRAINT "spend_limit_pkey" PRIMARY KEY ("id")
+);

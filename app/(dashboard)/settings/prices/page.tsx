@@ -1,0 +1,7 @@
+import { PriceList } from "@/components/prices/price-list";
+
+export const metadata = { title: "Prices" };
+
+export default function Page() {
+  return <PriceList />;
+}
