@@ -21,6 +21,7 @@ import { EVICTION_RANK } from "@/lib/ingest/rejection-statement";
 import { FACETS, GRAINS } from "@/lib/jobs/summaries/facets";
 import { BUDGETS } from "@/lib/polling/budget";
 import { POLL_REASONS } from "@/lib/polling/schemas";
+import { PRICE_UNITS } from "@/lib/prices/terms";
 import { PROVIDER_FAILURES } from "@/lib/providers/api-error";
 import { REDELIVERY_METHODS, REDELIVERY_STATUSES } from "@/lib/redelivery/schemas";
 import { sourceSchema, UNCERTAIN_JOB_CHOICES } from "@/lib/sources/schemas";
@@ -59,6 +60,7 @@ const CLOSED_SETS: Record<string, readonly (string | number)[]> = {
   "jobs.outcome": OUTCOMES,
   "jobs.via": VIAS,
   "polls.reason": POLL_REASONS,
+  "prices.per": PRICE_UNITS,
   "redeliveries.failure": PROVIDER_FAILURES,
   "redeliveries.method": REDELIVERY_METHODS,
   "redeliveries.status": REDELIVERY_STATUSES,
