@@ -4,12 +4,11 @@ import { AccountMenu } from "@/components/access/account-menu";
 import { BulkBar } from "@/components/bulk/bulk-bar";
 import { Shell } from "@/components/shell/shell";
 import { MeProvider } from "@/components/ui/me";
-import { ACTOR_HEADER, type Actor } from "@/lib/auth/actor";
+import { admittedActor } from "@/lib/auth/actor";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }) {
-  const actor: Actor = JSON.parse(decodeURIComponent((await headers()).get(ACTOR_HEADER) ?? ""));
   return (
-    <MeProvider atLoad={actor}>
+    <MeProvider atLoad={admittedActor(await headers())}>
       <Shell banner={<BulkBar />} account={<AccountMenu />}>
         {children}
       </Shell>

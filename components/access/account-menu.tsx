@@ -6,19 +6,20 @@ import { api, leaveForSignIn } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
-import { useMay, useMe } from "@/components/ui/me";
+import { useMe } from "@/components/ui/me";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
+import { roleWith } from "@/lib/auth/roles";
 import { ChangePassword } from "./change-password";
 
 const ITEM = { variant: "ghost", className: "w-full justify-start! font-normal" } as const;
 
 export function AccountMenu() {
-  const name = useMe()?.name ?? "";
+  const { name = "", scopes = [] } = useMe() ?? {};
+  const role = roleWith(scopes);
   const id = useId();
   const menu = useRef<HTMLDivElement>(null);
   const [isChanging, setChanging] = useState(false);
-  const canWrite = useMay("admin");
   const signOut = useAction({
     mutationFn: () => api("POST", "/api/auth/sign-out"),
     onSuccess: () => leaveForSignIn(null),
@@ -28,10 +29,10 @@ export function AccountMenu() {
       <Button
         variant="ghost"
         popoverTarget={id}
-        aria-label={`Account: ${canWrite ? "" : "viewer "}${name}`}
+        aria-label={`Account: ${role === "admin" ? "" : `${role} `}${name}`}
         className="-mr-3"
       >
-        {!canWrite && <Badge>viewer</Badge>}{" "}
+        {role !== "admin" && <Badge>{role}</Badge>}{" "}
         <span className="max-w-48 truncate font-normal max-lg:hidden">{name}</span>
         <CircleUser />
       </Button>
@@ -43,7 +44,7 @@ export function AccountMenu() {
       >
         <p className="wrap-anywhere mb-1 border-b px-3 py-2">
           {name}
-          <span className="block text-muted text-xs">{canWrite ? "Admin" : "Viewer"}</span>
+          <span className="block text-muted text-xs capitalize">{role}</span>
         </p>
         <ButtonLink {...ITEM} href="/api-reference" onClick={() => menu.current?.hidePopover()}>
           <BookOpen /> API reference

@@ -5,10 +5,10 @@ import { useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
-import { Field, Input, Select } from "@/components/ui/form";
-import { ROLES, type Role } from "@/lib/auth/roles";
+import { Field, Input } from "@/components/ui/form";
+import type { Role } from "@/lib/auth/roles";
 import { FieldsForm } from "./fields-form";
-import { ROLE_TEXT } from "./role-text";
+import { RoleField } from "./role-field";
 import { ShownOnce } from "./shown-once";
 
 /** The server may know itself only by a loopback address, while this browser's address is sure to work. */
@@ -32,13 +32,7 @@ function InviteForm({ onClose }: { onClose: () => void }) {
       <Field label="Email" hint="Landfall sends no mail: you get a link to pass on.">
         <Input name="email" type="email" autoComplete="off" required />
       </Field>
-      <Field label="Role" hint={ROLE_TEXT[role]}>
-        <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
-          {ROLES.map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </Select>
-      </Field>
+      <RoleField role={role} onChange={setRole} />
       <SubmitOrCancel request={invite} onCancel={onClose}>
         Make the link
       </SubmitOrCancel>

@@ -4,10 +4,10 @@ import { useState } from "react";
 import { apiPath, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
-import type { Role } from "@/lib/auth/roles";
+import { ROLES } from "@/lib/auth/roles";
 import type { Member } from "@/lib/auth/schemas";
 import { MemberTokens } from "./member-tokens";
-import { ROLE_TEXT } from "./role-text";
+import { RoleField } from "./role-field";
 
 interface DialogProps {
   member: Member;
@@ -15,27 +15,32 @@ interface DialogProps {
   onClose: () => void;
 }
 
-function ChangeRole({ member, isMe, role, onClose }: DialogProps & { role: Role }) {
-  const [revokeTokens, pick] = useState<string[]>([]);
+function ChangeRole({ member, isMe, onClose }: DialogProps) {
+  const [role, setRole] = useState(member.role);
+  const [picked, pick] = useState<string[]>([]);
   const change = useApiMutation("PATCH", `/members/${member.id}`, {
-    // A viewer may not read this page's lists again.
+    // Only an admin may read this page's lists again.
     onSuccess: () => (isMe ? location.reload() : onClose()),
   });
+  const isDemotion = ROLES.indexOf(role) > ROLES.indexOf(member.role);
   return (
     <Confirm
       open
       onClose={onClose}
-      title={`Change the role of ${member.email} to ${role}?`}
-      confirmLabel="Change role"
-      onConfirm={() => change.mutate(revokeTokens.length > 0 ? { role, revokeTokens } : { role })}
+      title={`Change the role of ${member.email}`}
+      confirmLabel={role === member.role ? "Change role" : `Make ${role}`}
+      disabled={role === member.role}
+      onConfirm={() =>
+        change.mutate(isDemotion && picked.length > 0 ? { role, revokeTokens: picked } : { role })
+      }
       busy={change.isPending}
       error={change.error}
     >
-      <p>
-        {ROLE_TEXT[role]} {role !== "admin" && "Their open invitations end."}{" "}
-        {isMe && "You will not be able to change it back yourself."}
-      </p>
-      {role !== "admin" && <MemberTokens email={member.email} picked={revokeTokens} onPick={pick} />}
+      <RoleField role={role} onChange={setRole} />
+      {isDemotion && member.role === "admin" && (
+        <p>Their open invitations end. {isMe && "You will not be able to change it back yourself."}</p>
+      )}
+      {isDemotion && <MemberTokens email={member.email} newRole={role} picked={picked} onPick={pick} />}
     </Confirm>
   );
 }
@@ -59,25 +64,28 @@ function Remove({ member, isMe, onClose }: DialogProps) {
       <p>
         They are signed out everywhere, and their open invitations end. {isMe && "This is your own account."}
       </p>
-      <MemberTokens email={member.email} picked={revokeTokens} onPick={pick} />
+      <MemberTokens email={member.email} newRole={null} picked={revokeTokens} onPick={pick} />
     </Confirm>
   );
 }
 
 export function MemberActions({ member, isMe }: Omit<DialogProps, "onClose">) {
-  // The role is fixed on opening, so that someone else's change cannot turn the question round.
-  const [asking, ask] = useState<Role | "remove" | null>(null);
-  const otherRole = member.role === "admin" ? "viewer" : "admin";
+  const [asking, ask] = useState<"role" | "remove" | null>(null);
   const dialog = { member, isMe, onClose: () => ask(null) };
   return (
     <div className="flex justify-end gap-2">
-      <Button size="sm" needs="admin" onClick={() => ask(otherRole)}>
-        Make {otherRole}
+      <Button
+        size="sm"
+        needs="admin"
+        aria-label={`Change role of ${member.email}`}
+        onClick={() => ask("role")}
+      >
+        Change role
       </Button>
       <Button size="sm" needs="admin" aria-label={`Remove ${member.email}`} onClick={() => ask("remove")}>
         Remove
       </Button>
-      {asking === "remove" ? <Remove {...dialog} /> : asking && <ChangeRole {...dialog} role={asking} />}
+      {asking === "remove" ? <Remove {...dialog} /> : asking && <ChangeRole {...dialog} />}
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { apiPath, useApi } from "@/components/ui/api";
 import { Checkbox } from "@/components/ui/form";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
+import { endsWithRole, type Role } from "@/lib/auth/roles";
 import type { ApiToken } from "@/lib/auth/schemas";
 
 function TokenLine({ token: { name, scopes, lastUsedAt } }: { token: ApiToken }) {
@@ -27,24 +28,26 @@ function TokenLine({ token: { name, scopes, lastUsedAt } }: { token: ApiToken })
 
 interface MemberTokensProps {
   email: string;
+  /** Null for a removal. */
+  newRole: Role | null;
   picked: string[];
   onPick: (ids: string[]) => void;
 }
 
-/** What becomes of a member's tokens when they stop being an admin. */
-export function MemberTokens({ email, picked, onPick }: MemberTokensProps) {
+/** What becomes of a member's tokens when they are demoted or removed. */
+export function MemberTokens({ email, newRole, picked, onPick }: MemberTokensProps) {
   const path = apiPath("/tokens", { owner: email, revoked: false, limit: 200 });
   return (
     <Loaded query={useApi(path, { live: true })}>
       {({ data }) => {
-        const ending = data.filter(({ scopes }) => scopes.includes("admin"));
+        const ending = data.filter(({ scopes }) => endsWithRole(scopes, newRole));
         const staying = data.filter((token) => !ending.includes(token));
         return (
           <>
             {data.length === 0 && <p className="text-muted">They have no API tokens.</p>}
             {ending.length > 0 && (
               <div>
-                <p className="mb-1 font-medium">Their admin tokens will be revoked</p>
+                <p className="mb-1 font-medium">These tokens of theirs will be revoked</p>
                 <ul className="list-disc pl-5">
                   {ending.map((token) => (
                     <li key={token.id}>

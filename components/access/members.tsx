@@ -15,7 +15,7 @@ export function Members() {
   return (
     <Section
       title="Members"
-      description="Admins can change everything. Viewers can only look."
+      description="Admins can change everything. Operators can redeliver, resend, recover and dismiss. Viewers can only look."
       actions={<InviteButton />}
     >
       <PagedTable

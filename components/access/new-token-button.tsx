@@ -13,6 +13,7 @@ import { ShownOnce } from "./shown-once";
 const SCOPE_TEXT: Record<Scope, string> = {
   read: "jobs, deliveries, forwards and metrics",
   expect: "tell Landfall which jobs to wait for",
+  operate: "read, and redeliver, resend, recover and dismiss",
   admin: "everything, including secrets and the team",
 };
 

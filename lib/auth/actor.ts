@@ -11,5 +11,8 @@ export interface Actor {
   scopes: Scope[];
 }
 
-/** The request header in which proxy.ts tells the dashboard's layout whom it let in. */
+/** The request header in which proxy.ts tells the dashboard's pages whom it let in. */
 export const ACTOR_HEADER = "x-landfall-actor";
+
+export const admittedActor = (headers: Pick<Headers, "get">): Actor =>
+  JSON.parse(decodeURIComponent(headers.get(ACTOR_HEADER) ?? ""));

@@ -10,7 +10,7 @@ import type { Actor } from "./actor";
 import { noteNoChange, noteSettings } from "./audit-notes";
 import { ownerBehind } from "./member-tokens";
 import { changeTeam } from "./members";
-import { SCOPES, type Scope } from "./roles";
+import { SCOPES, type Scope, withImplied } from "./roles";
 import type { ApiToken, apiTokenQuery, NewApiToken } from "./schemas";
 import { hashToken, newSecretToken } from "./secret-token";
 
@@ -54,7 +54,8 @@ export async function tokenActor(token: string): Promise<Actor | null> {
   const row = await db().apiToken.findUnique({ where: { tokenHash, revokedAt: null } });
   if (!row) return null;
   await noteUse(row);
-  return { name: row.name, memberId: null, tokenId: row.id, scopes: row.scopes as Scope[] };
+  // An admin token that was stored before a scope existed has that one too.
+  return { name: row.name, memberId: null, tokenId: row.id, scopes: withImplied(row.scopes as Scope[]) };
 }
 
 export async function createApiToken(
@@ -62,7 +63,7 @@ export async function createApiToken(
   by: Actor,
 ): Promise<NewApiToken> {
   const token = PREFIX + newSecretToken();
-  const scopes = SCOPES.filter((scope) => input.scopes.includes(scope) || input.scopes.includes("admin"));
+  const scopes = withImplied(input.scopes);
   const secret = { tokenHash: hashToken(token), ending: token.slice(-4) };
   return changeTeam(async (client) => {
     const owner = await ownerBehind(client, by);

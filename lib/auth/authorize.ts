@@ -2,7 +2,7 @@ import { AppError } from "@/lib/common/errors";
 import type { Actor } from "./actor";
 import { tokenActor } from "./api-tokens";
 import { checkOrigin } from "./origin";
-import type { Scope } from "./roles";
+import { A_ROLE, ROLE_SCOPES, ROLES, roleWith, type Scope } from "./roles";
 import { signedInMember } from "./session";
 
 const SAFE_METHODS = ["GET", "HEAD"];
@@ -22,15 +22,21 @@ async function identify({ headers, method }: Request): Promise<Actor> {
   return member;
 }
 
-export async function authorize(request: Request, scope: Scope): Promise<Actor> {
-  const actor = await identify(request);
-  if (actor.scopes.includes(scope)) return actor;
+export function requireScope({ scopes, memberId }: Actor, scope: Scope): void {
+  if (scopes.includes(scope)) return;
+  const allowed = ROLES.filter((role) => ROLE_SCOPES[role].includes(scope)).map((role) => A_ROLE[role]);
   throw new AppError(
     "forbidden",
-    actor.memberId
-      ? "Only an admin can do this, and you are a viewer."
+    memberId
+      ? `Only ${allowed.join(" or ")} can do this, and you are ${A_ROLE[roleWith(scopes)]}.`
       : `This needs a token with the ${scope} scope.`,
   );
+}
+
+export async function authorize(request: Request, scope: Scope): Promise<Actor> {
+  const actor = await identify(request);
+  requireScope(actor, scope);
+  return actor;
 }
 
 /** For changes to one's own account, which any member may make and no token can. */

@@ -1,6 +1,7 @@
 import { AppError } from "@/lib/common/errors";
 import type { Queryable } from "@/lib/db/client";
 import type { Actor } from "./actor";
+import { endsWithRole, type Role, type Scope } from "./roles";
 import type { TokenFates } from "./schemas";
 
 /**
@@ -19,8 +20,13 @@ export async function ownerBehind(client: Queryable, { memberId, tokenId }: Acto
   return token.owner;
 }
 
-/** For a member who stops being an admin. Apps depend on the narrower tokens, so those end only if picked. */
-export async function endTokensOf(client: Queryable, owner: string, picked: string[]): Promise<TokenFates> {
+/** Ends the tokens that may do more than their owner's new role, and those that were picked. */
+export async function endTokensOf(
+  client: Queryable,
+  owner: string,
+  role: Role | null,
+  picked: string[],
+): Promise<TokenFates> {
   const tokens = await client.apiToken.findMany({ where: { owner }, orderBy: { id: "desc" } });
   const unknown = picked.find((id) => !tokens.some((token) => token.id === id));
   if (unknown) throw new AppError("invalid_request", `revokeTokens: ${unknown} is not a token of ${owner}.`);
@@ -28,10 +34,8 @@ export async function endTokensOf(client: Queryable, owner: string, picked: stri
   const fates: TokenFates = { revokedTokens: [], keptTokens: [] };
   for (const { id, name, scopes, revokedAt } of tokens) {
     if (revokedAt) continue;
-    fates[scopes.includes("admin") || picked.includes(id) ? "revokedTokens" : "keptTokens"].push({
-      id,
-      name,
-    });
+    const isEnding = endsWithRole(scopes as Scope[], role) || picked.includes(id);
+    fates[isEnding ? "revokedTokens" : "keptTokens"].push({ id, name });
   }
   await client.apiToken.updateMany({
     where: { id: { in: fates.revokedTokens.map(({ id }) => id) } },

@@ -6,7 +6,7 @@ import { newestUuidFirst, toPage } from "@/lib/db/paging";
 import { noteChange, noteSettings } from "./audit-notes";
 import { endTokensOf } from "./member-tokens";
 import type { Role } from "./roles";
-import type { Member, TokenFates } from "./schemas";
+import type { Member } from "./schemas";
 
 function toMember({ id, email, role, createdAt }: Prisma.UserModel): Member {
   return { id, email, role: role as Role, createdAt: createdAt.toISOString() };
@@ -32,12 +32,11 @@ export async function listMembers(query: PageQuery): Promise<Page<Member>> {
   return toPage(rows.map(toMember), query.limit, (member) => member.id);
 }
 
-async function stepDown(client: Queryable, { id, email }: Member, picked: string[]): Promise<TokenFates> {
+async function stepDown(client: Queryable, id: string): Promise<void> {
   if (!(await client.user.count({ where: { role: "admin", id: { not: id } } })))
     throw new AppError("conflict", "This is the last admin. Make another member an admin first.");
   // An invitation that they kept for themselves would give the role back.
   await client.accessLink.deleteMany({ where: { userId: id, purpose: "invitation" } });
-  return endTokensOf(client, email, picked);
 }
 
 /** A null role removes the member, with their sessions. */
@@ -46,8 +45,11 @@ export async function changeRole(id: string, role: Role | null, revokeTokens: st
     const user = await client.user.findUnique({ where: { id } });
     if (!user) throw new AppError("not_found", "There is no such member.");
     const member = toMember(user);
+    if (member.role === "admin" && role !== "admin") await stepDown(client, id);
     const fates =
-      role === "admin" ? { revokedTokens: [], keptTokens: [] } : await stepDown(client, member, revokeTokens);
+      role === "admin"
+        ? { revokedTokens: [], keptTokens: [] }
+        : await endTokensOf(client, member.email, role, revokeTokens);
     if (role) await client.user.update({ where: { id }, data: { role } });
     else await client.user.delete({ where: { id } });
     noteSettings({ role: member.role }, role && { role });

@@ -30,12 +30,13 @@ export const memberSchema = z.object({
 });
 export type Member = z.infer<typeof memberSchema>;
 
-const REVOKE_TOKENS = "Ids of the member's tokens to revoke, besides their admin tokens, which always end.";
+const REVOKE_TOKENS =
+  "Ids of the member's tokens to revoke, besides those that always end: admin ones, and operate ones unless they stay an operator.";
 export const memberChange = z
   .strictObject({ role: word(ROLES), revokeTokens: z.array(id).optional().describe(REVOKE_TOKENS) })
   .refine(({ role, revokeTokens }) => role !== "admin" || !revokeTokens?.length, {
     path: ["revokeTokens"],
-    error: "goes only with the role viewer",
+    error: "does not go with the role admin",
   });
 export const removalQuery = z.object({ revokeTokens: commaList(id).optional().describe(REVOKE_TOKENS) });
 
@@ -71,7 +72,10 @@ export type ApiToken = z.infer<typeof apiTokenSchema>;
 export const apiTokenQuery = pageQuery.extend({ owner: emailAddress.optional(), revoked: flag.optional() });
 export const apiTokenInput = z.strictObject({
   name: z.string().trim().min(1, "must not be blank").max(100),
-  scopes: z.array(word(SCOPES)).min(1, `must list one or more of: ${SCOPES.join(", ")}`),
+  scopes: z
+    .array(word(SCOPES))
+    .min(1, `must list one or more of: ${SCOPES.join(", ")}`)
+    .describe("operate includes read, and admin includes all."),
 });
 export const newApiTokenSchema = apiTokenSchema.extend({ token: z.string().describe("Shown this once.") });
 export type NewApiToken = z.infer<typeof newApiTokenSchema>;

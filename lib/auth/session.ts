@@ -5,7 +5,7 @@ import type { Actor } from "./actor";
 import { attemptPassword } from "./attempts";
 import { knownBrowser, knownBrowserCookie } from "./known-browser";
 import { clientAddress, isHttps } from "./origin";
-import { SCOPES } from "./roles";
+import { ROLE_SCOPES, type Role } from "./roles";
 
 /** Loaded on first use, so that an instance that only takes webhooks never pays for it. */
 async function auth() {
@@ -25,7 +25,7 @@ export async function signedInMember(headers: Headers): Promise<(Actor & { membe
   const session = await (await auth()).getSession({ headers });
   if (!session) return null;
   const { id, email, role } = session.user;
-  return { name: email, memberId: id, scopes: role === "admin" ? [...SCOPES] : ["read"] };
+  return { name: email, memberId: id, scopes: ROLE_SCOPES[role as Role] };
 }
 
 export async function signIn(headers: Headers, body: { email: string; password: string }): Promise<Headers> {

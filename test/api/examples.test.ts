@@ -33,9 +33,9 @@ const made = async (path: string, body?: object) => (await landfall.api("POST", 
 const read = async (path: string) => (await landfall.api("GET", path)).body;
 
 /** A shell reads the command, quotes and all, and the request that its words describe is sent. */
-function run(command: string) {
+function run(command: string, token: string) {
   const words = execFileSync("sh", ["-c", `curl() { printf '%s\\n' "$@"; }\n${command}`], {
-    env: { ...process.env, TOKEN: landfall.token },
+    env: { ...process.env, TOKEN: token },
     encoding: "utf8",
   }).split("\n");
   const after = (flag: string) => (words.includes(flag) ? words[words.indexOf(flag) + 1] : undefined);
@@ -49,9 +49,10 @@ function run(command: string) {
   );
 }
 
-test("every example on the API reference works once its capitals are filled in", async () => {
+test("every example on the API reference works once its capitals are filled in, and tells an operator no secret", async () => {
   const source = await made("/sources", { slug: "studio", ...sim.sourceInput() });
-  const destination = await made("/destinations", { name: "app", url: app.url });
+  const privateUrl = `${app.url.replace("//", "//user:private-password@")}?key=private-query`;
+  const destination = await made("/destinations", { name: "app", url: privateUrl });
   app.secret = destination.secret;
   const job = sim.createJob();
   sim.end(job, "completed");
@@ -69,12 +70,13 @@ test("every example on the API reference works once its capitals are filled in",
   await made("/sources", { slug: "unused", provider: "sume" });
 
   const ids: Record<string, string> = {
-    "alert-channels": (await made("/alert-channels", { name: "pager", url: app.url })).id,
+    "alert-channels": (await made("/alert-channels", { name: "pager", url: privateUrl })).id,
     bulk: (await made("/deliveries/recovery", {})).id,
     deliveries: rejected.id,
     destinations: destination.id,
     invitations: (await made("/invitations", { email: "invited@example.test" })).id,
     members: (await addMember(landfall, "member@example.test", "viewer")).id,
+    prices: (await made("/prices", { model: "acme/old", usd: 1, per: "job" })).id,
     overview: "rejected:1",
     sources: source.secrets[0].id,
     tokens: (await made("/tokens", { name: "old", scopes: ["read"] })).id,
@@ -107,6 +109,7 @@ test("every example on the API reference works once its capitals are filled in",
         .filter(([, { security }]) => security.length > 0)
         .map(([method, operation]) => ({
           name: `${method.toUpperCase()} ${path.replace("/api/v1", "")}`,
+          isForOperators: ["read", "operate"].includes(String(operation.security[0]?.token)),
           id: ids[operation.tags[0]!],
           command: curlExample(landfall.url, method.toUpperCase(), path, operation),
         })),
@@ -114,10 +117,24 @@ test("every example on the API reference works once its capitals are filled in",
     .sort((one, other) => turnOf(one.name) - turnOf(other.name));
   expect(examples.length).toBeGreaterThan(70);
 
+  const operator = await made("/tokens", { name: "on call", scopes: ["operate"] });
+  const secrets = [
+    sim.secret,
+    sim.apiKey,
+    keyed.secret,
+    keyed.apiKey,
+    destination.secret,
+    operator.token,
+    "private-password",
+    "private-query",
+  ];
   const failures: Record<string, unknown> = {};
-  for (const { name, id, command } of examples) {
+  for (const { name, id, command, isForOperators } of examples) {
     const filling: Record<string, string | undefined> = { ...values, ID: id, ...exceptions[name] };
-    const { status, body } = await run(command.replace(/\b[A-Z]{2,}\b/g, (word) => filling[word] ?? word));
+    const filled = command.replace(/\b[A-Z]{2,}\b/g, (word) => filling[word] ?? word);
+    const { status, body } = await run(filled, isForOperators ? operator.token : landfall.token);
+    const told = isForOperators && secrets.find((secret) => JSON.stringify(body).includes(secret));
+    if (told) failures[name] = `It holds ${told}`;
     if (status >= 400) failures[name] = body.error ?? status;
   }
   expect(failures).toEqual({});

@@ -103,26 +103,58 @@ describe("a stranger, even on loopback", () => {
   });
 });
 
-test("viewers and read tokens change nothing, and an expect token only expects jobs", async () => {
-  const readers = [
-    (await addMember(landfall, "viewer@example.test", "viewer")).headers,
-    await tokenWith("read"),
-  ];
-  const app = await tokenWith("expect");
+/** Written out, so that a route's own word is not taken for it. Any other GET needs read, and any other change admin. */
+const NEEDS: Record<string, string[]> = {
+  expect: ["POST /jobs"],
+  operate: [
+    "POST /bulk/{id}/cancel",
+    "POST /deliveries/recovery",
+    "POST /deliveries/{id}/recover",
+    "POST /destinations/{id}/forwards/{forwardId}/resend",
+    "POST /destinations/{id}/resend-dead",
+    "POST /jobs/bulk",
+    "POST /jobs/bulk/preview",
+    "POST /jobs/{source}/{jobId}/files/copy",
+    "POST /jobs/{source}/{jobId}/poll",
+    "DELETE /jobs/{source}/{jobId}/poll",
+    "POST /jobs/{source}/{jobId}/redeliver",
+    "POST /jobs/{source}/{jobId}/resend",
+    "POST /overview/attention/{id}/dismiss",
+    "POST /sources/{slug}/missed-jobs/dismiss",
+    "POST /sources/{slug}/missed-jobs/import",
+    "POST /sources/{slug}/missed-searches",
+    "DELETE /sources/{slug}/missed-searches",
+  ],
+  admin: ["GET /audit", "GET /invitations", "GET /members", "GET /tokens"],
+};
+
+test.each([
+  ["member", "admin", ["read", "expect", "operate", "admin"]],
+  ["member", "operator", ["read", "expect", "operate"]],
+  ["member", "viewer", ["read"]],
+  ["token", "admin", ["read", "expect", "operate", "admin"]],
+  ["token", "operate", ["read", "operate"]],
+  ["token", "expect", ["expect"]],
+  ["token", "read", ["read"]],
+])("a %s with %s may call what needs %j, and nothing else", async (kind, name, may) => {
+  const headers =
+    kind === "token" ? await tokenWith(name) : (await addMember(landfall, `${name}@team.test`, name)).headers;
+  const expected: Record<string, string> = {};
+  const answered: Record<string, string> = {};
   for (const { method, path } of operations()) {
-    const name = `${method} ${path}`;
-    expect((await call(urlOf(path), method, app)).status, name).toBe(
-      name === "POST /api/v1/jobs" ? 400 : 403,
+    const operation = `${method} ${path.replace("/api/v1", "")}`;
+    const listed = Object.keys(NEEDS).find((scope) => NEEDS[scope]!.includes(operation));
+    expected[operation] = may.includes(listed ?? (method === "GET" ? "read" : "admin")) ? "let in" : "403";
+    // It names nothing that exists and has no valid body, so whoever is let in changes nothing.
+    const { status } = await call(
+      urlOf(path, "nothing"),
+      method,
+      headers,
+      method === "GET" ? undefined : false,
     );
-    if (method === "GET") continue;
-    for (const headers of readers) expect((await call(urlOf(path), method, headers)).status, name).toBe(403);
+    answered[operation] = [200, 400, 404].includes(status) ? "let in" : String(status);
   }
-  for (const headers of readers) {
-    for (const path of ["/members", "/invitations", "/tokens", "/audit"]) {
-      expect((await call(urlOf(`/api/v1${path}`), "GET", headers)).status).toBe(403);
-    }
-    expect((await call(urlOf("/api/v1/jobs"), "GET", headers)).status).toBe(200);
-  }
+  expect(answered).toEqual(expected);
 });
 
 test("an id that is not one of ours is never a server error", async () => {

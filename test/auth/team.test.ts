@@ -111,6 +111,33 @@ describe("members", () => {
     },
   );
 
+  test.each([
+    ["PATCH", { role: "viewer" }],
+    ["DELETE", undefined],
+  ])("an operate token lasts while its maker is an operator, and ends with %s", async (method, change) => {
+    const member = await addMember(landfall, `${method}-stepping-down@example.test`, "admin");
+    const make = async (scope: string) =>
+      (await v1("POST", "/tokens", member.headers, { name: scope, scopes: [scope] })).body;
+    const [, , operate] = [await make("admin"), await make("read"), await make("operate")];
+    expect(operate.scopes).toEqual(["read", "operate"]);
+
+    expect((await landfall.api("PATCH", `/members/${member.id}`, { role: " Operator" })).body).toMatchObject({
+      role: "operator",
+      revokedTokens: [{ name: "admin" }],
+      keptTokens: [{ name: "operate" }, { name: "read" }],
+    });
+    expect((await v1("GET", "/members", member.headers)).body.error.message).toBe(
+      "Only an admin can do this, and you are an operator.",
+    );
+    expect((await v1("GET", "/me", bearer(operate.token))).status).toBe(200);
+
+    expect((await landfall.api(method, `/members/${member.id}`, change)).body).toMatchObject({
+      revokedTokens: [{ name: "operate" }],
+      keptTokens: [{ name: "read" }],
+    });
+    expect((await v1("GET", "/me", bearer(operate.token))).status).toBe(401);
+  });
+
   test("an admin token that is being made as its maker is demoted does not survive", async () => {
     const admin = await addMember(landfall, "racing@example.test", "admin");
     const make = () => v1("POST", "/tokens", admin.headers, { name: "late", scopes: ["admin"] });
@@ -163,6 +190,14 @@ test("an API token is shown once, stored as a hash, and works until it is revoke
 
   await landfall.api("DELETE", `/tokens/${id}`);
   expect((await v1("GET", "/me", bearer(token))).status).toBe(401);
+});
+
+test("an admin token that was stored before there were operators may operate", async () => {
+  const { id, token } = (await landfall.api("POST", "/tokens", { name: "old", scopes: ["admin"] })).body;
+  await query(landfall.databaseUrl, "UPDATE api_tokens SET scopes = '{read, expect, admin}' WHERE id = $1", [
+    id,
+  ]);
+  expect((await v1("POST", "/deliveries/recovery", bearer(token), {})).status).toBe(202);
 });
 
 describe("the audit trail", () => {

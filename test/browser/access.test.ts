@@ -57,7 +57,7 @@ test("signing in at localhost returns to the page that was asked for, and signin
   expect((await page.request.get(`${origin}/api/v1/me`)).status()).toBe(401);
 });
 
-test("an invited viewer can look but not change, and is signed out when removed", async () => {
+test("an invited viewer can look but not change, can be made an operator, and is signed out when removed", async () => {
   const admin = await openPage(landfall);
   await admin.goto("/settings/team");
   await admin.getByText("(you)").waitFor();
@@ -75,10 +75,18 @@ test("an invited viewer can look but not change, and is signed out when removed"
   await viewer.goto("/settings/retention");
   await viewer.getByText("Disk in use").waitFor();
   expect(await viewer.getByLabel("Days to keep jobs").isDisabled()).toBe(true);
-  await viewer.getByRole("link", { name: "API tokens" }).click();
+  expect(await viewer.getByRole("link", { name: "API tokens" }).count()).toBe(0);
+  await viewer.goto("/settings/tokens");
   await viewer.getByText("Only admins see API tokens").waitFor();
 
   await admin.reload();
+  await click(admin, "Change role of viewer@example.test");
+  await admin.getByLabel("Role", { exact: true }).selectOption("operator");
+  await click(admin, "Make operator");
+  await admin.getByRole("cell", { name: "operator", exact: true }).waitFor();
+  await viewer.reload();
+  await viewer.getByText("You are an operator.").waitFor();
+
   await click(admin, "Remove viewer@example.test");
   await click(admin, "Remove");
   await admin.getByRole("cell", { name: "viewer@example.test", exact: true }).waitFor({ state: "detached" });

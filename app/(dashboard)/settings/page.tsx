@@ -1,5 +1,7 @@
+import { headers } from "next/headers";
 import { redirect } from "next/navigation";
+import { admittedActor } from "@/lib/auth/actor";
 
-export default function SettingsPage() {
-  redirect("/settings/team");
+export default async function SettingsPage() {
+  redirect(admittedActor(await headers()).scopes.includes("admin") ? "/settings/team" : "/settings/alerts");
 }

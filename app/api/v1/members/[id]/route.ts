@@ -4,7 +4,7 @@ import { changedMemberSchema, idParams, memberChange, removalQuery } from "@/lib
 
 export const PATCH = operation(
   {
-    summary: "Change a member's role; a viewer's admin tokens end",
+    summary: "Change a member's role, and end their tokens that may do more",
     scope: "admin",
     params: idParams,
     body: memberChange,
@@ -16,7 +16,7 @@ export const PATCH = operation(
 
 export const DELETE = operation(
   {
-    summary: "Remove a member, and end their sessions and admin tokens",
+    summary: "Remove a member, and end their sessions and their admin and operate tokens",
     scope: "admin",
     params: idParams,
     query: removalQuery,
