@@ -56,7 +56,10 @@ async function queueNextJobs(
 }
 
 async function sourcesWithDetails(): Promise<Map<number, ApiAccess>> {
-  const wanted = (await sourcesWithKey()).filter((access) => kindsWithDetails(access, null).length > 0);
+  // A provider that soon deletes its results has nothing to say of earlier jobs.
+  const wanted = (await sourcesWithKey()).filter(
+    (access) => access.api.maxPollGapSeconds === undefined && kindsWithDetails(access, null).length > 0,
+  );
   return new Map(wanted.map((access) => [access.source.id, access]));
 }
 

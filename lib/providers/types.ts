@@ -66,6 +66,7 @@ export interface JobError {
   message: string;
   /** The provider's own. */
   code?: string;
+  /** Every event's error has one. A stored error lacks it until it has been filled in after the upgrade. */
   category?: ErrorCategory;
   retryable?: boolean;
 }
@@ -84,6 +85,7 @@ export interface JobDetails {
 /** What only some providers state, or state only when polled. */
 export interface JobFacts {
   prompt: string | null;
+  /** The times are the job's own, never those of an event, a last change or a deadline. */
   submittedAt: Date | null;
   startedAt: Date | null;
   endedAt: Date | null;
@@ -127,6 +129,8 @@ export type PollResult =
       body: Buffer;
       /** False while the provider may still change the cost. */
       costFinal: boolean;
+      /** The webhook URL that the job was submitted with, where the reply states it. */
+      webhookUrl?: URL | null;
     };
 
 export interface ApiConnection {
@@ -177,6 +181,8 @@ export interface ProviderApi {
   /** Why this job cannot be polled, as a sentence; null when it can. */
   whyNotPollable(job: JobRef): string | null;
   poll(connection: ApiConnection, job: JobRef): Promise<PollResult>;
+  /** The facts in the `body` that a poll gave, parsed, and its error if that says more than its code and message. Never throws. */
+  factsInReply(json: unknown): Partial<JobFacts & Pick<JobDetails, "error">>;
   /** Webhooks for this kind of job, or this one event, lack details that a poll supplies. */
   hasMoreDetails(kind: string, event?: JobEvent): boolean;
   redeliver?(connection: ApiConnection, job: JobRef): Promise<void>;
@@ -190,6 +196,8 @@ interface ProviderGuide {
   steps: string[];
   /** Where the webhook URL goes, with `{url}` standing for it. */
   requestExample: string;
+  /** A query that would label one job. Null where the URL is set once for all jobs. */
+  queryExample: string | null;
   /** Null where the provider has no shared secret. */
   secretHint: string | null;
   apiKeyHint: string | null;

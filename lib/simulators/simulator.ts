@@ -10,10 +10,18 @@ import { standard } from "./dialects/standard";
 import { sume } from "./dialects/sume";
 import { type Loopback, listenOnLoopback } from "./loopback";
 import { MEDIA_TYPES } from "./media";
-import type { Dialect, Ending, SignedRequest, Signing, SimulatedJob, World } from "./types";
+import type { Cause, Dialect, Ending, SignedRequest, Signing, SimulatedJob, World } from "./types";
 
 const DIALECTS: Record<ProviderName, Dialect> = { sume, openrouter, replicate, fal, openai, standard };
 const DELIVERY_TIMEOUT_MS = 10_000;
+const MESSAGES: Record<Cause, string> = {
+  content_policy: "The prompt was flagged by the safety filter.",
+  invalid_input: "The input image could not be read.",
+  rate_limited: "Too many concurrent requests for this model.",
+  billing: "The account has insufficient credit.",
+  timeout: "The generation timed out.",
+  provider_error: "The model is unavailable.",
+};
 
 export type SignOptions = Partial<Signing> & { at?: Date };
 
@@ -88,6 +96,7 @@ export class Simulator implements World {
 
   /** A running job, or with `ending` a finished one. Nothing is sent. */
   createJob(fields: Partial<SimulatedJob> = {}): SimulatedJob {
+    const { cause } = fields;
     const job: SimulatedJob = {
       ...this.dialect.defaults,
       id: this.dialect.newId(fields.kind ?? this.dialect.defaults.kind),
@@ -96,12 +105,15 @@ export class Simulator implements World {
       createdAt: fields.finishedAt ?? new Date(),
       ending: null,
       finishedAt: fields.ending ? new Date() : null,
-      error: "The input was not accepted.",
+      error: cause ? (this.dialect.messages?.[cause] ?? MESSAGES[cause]) : "The input was not accepted.",
       costUsd: 0.06,
       costFinal: true,
       overflow: false,
       ...fields,
     };
+    if (job.query && job.webhookUrl) {
+      job.webhookUrl += `${job.webhookUrl.includes("?") ? "&" : "?"}${new URLSearchParams(job.query)}`;
+    }
     this.jobs.set(job.id, job);
     return job;
   }

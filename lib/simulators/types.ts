@@ -1,6 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 
 export type Ending = "completed" | "failed" | "canceled" | "expired" | "degraded";
+export type Cause =
+  "content_policy" | "invalid_input" | "rate_limited" | "billing" | "timeout" | "provider_error";
 export type MediaKind = "image" | "video" | "audio";
 
 export interface SimulatedJob {
@@ -11,10 +13,16 @@ export interface SimulatedJob {
   media: MediaKind;
   /** Null for a job that was submitted without one. */
   webhookUrl: string | null;
+  /** Added to the webhook URL, as by an app that labels its jobs. */
+  query?: Record<string, string>;
   createdAt: Date;
+  /** How long it waits before the model starts on it. No time, unless given. */
+  queuedSeconds?: number;
   /** Null while it runs. A provider that lacks an ending uses its nearest one. */
   ending: Ending | null;
   finishedAt: Date | null;
+  /** Why it fails, which each provider says with its own code. It also chooses `error`, unless that is given. */
+  cause?: Cause;
   error: string;
   costUsd: number;
   /** Sume and OpenRouter: false while the cost has not settled. */
@@ -84,6 +92,8 @@ export type Route = { method?: "POST"; needsKey?: false } & (
 /** One vendor's behaviour, written from its documents and sharing no code with the providers that it checks. */
 export interface Dialect {
   defaults: Pick<SimulatedJob, "kind" | "model" | "media">;
+  /** The provider's own message for a cause, where it is known. */
+  messages?: Partial<Record<Cause, string>>;
   /** Null for a sender with no API. */
   api: { keyPrefix: string; scheme: string; errorBody(status: number, message: string): unknown } | null;
   newId(kind: string): string;

@@ -1,30 +1,9 @@
 /** Replies in the shapes that the vendors document, served without the simulators. */
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type ProviderName, providers } from "@/lib/providers/registry";
-import { type Loopback, listenOnLoopback } from "@/lib/simulators/loopback";
-import { read } from "./support";
+import { describe, expect, test } from "vitest";
+import { providers } from "@/lib/providers/registry";
+import { type Canned, read, useCannedReplies } from "./support";
 
-type Canned = [status: number, body: unknown, headers?: Record<string, string>];
-
-let server: Loopback;
-let replies: Canned[] = [];
-beforeAll(async () => {
-  server = await listenOnLoopback((_request, response) => {
-    const [status, body, headers] = replies.shift() ?? [418, "One call too many"];
-    response.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));
-  });
-});
-afterAll(() => server.close());
-
-/** Polls against these replies, in order, and checks that each was asked for. */
-async function poll(name: ProviderName, kind: string | null, ...canned: Canned[]): Promise<any> {
-  replies = canned;
-  const connection = { apiUrl: server.url, apiKey: "test-key", settings: {} };
-  const job = { jobId: "j1", kind, model: "acme/clip" };
-  const result = await providers[name].api!.poll(connection, job).catch((error) => error);
-  expect(replies).toEqual([]);
-  return result;
-}
+const poll = useCannedReplies();
 
 describe("fal", () => {
   const COMPLETED: Canned = [200, { status: "COMPLETED", request_id: "j1", metrics: { inference_time: 2 } }];
@@ -34,14 +13,19 @@ describe("fal", () => {
     read("fal", { request_id: "j1", gateway_request_id: "j1", status: "ERROR", error, payload });
 
   test.each<[Canned, object]>([
-    [CRASH, { message: "Internal Server Error" }],
+    [CRASH, { message: "Internal Server Error", category: "provider_error", retryable: true }],
     [
       [504, { detail: "Too slow", error_type: "request_timeout" }],
-      { message: "Too slow", code: "request_timeout" },
+      { message: "Too slow", code: "request_timeout", category: "timeout", retryable: true },
     ],
     [
       [503, "", { "x-fal-error-type": "runner_disconnected" }],
-      { message: "The model answered 503.", code: "runner_disconnected" },
+      {
+        message: "The model answered 503.",
+        code: "runner_disconnected",
+        category: "provider_error",
+        retryable: true,
+      },
     ],
   ])("a result of %j, read twice, fails the job", async (reply, error) => {
     const { event } = await pollResult(reply, reply);
@@ -94,12 +78,22 @@ describe("fal", () => {
     const detail = [{ loc: ["body", "prompt"], msg: "is required", type: "missing" }];
     const errorWith = async (result: Canned) => (await poll("fal", null, failed, result)).event.error;
     expect((await errorWith([422, { detail }])).message).toBe("Refused: prompt: is required");
-    expect(await errorWith([404, {}])).toEqual({ message: "Refused", code: "bad_request" });
+    expect(await errorWith([404, {}])).toEqual({
+      message: "Refused",
+      code: "bad_request",
+      category: "invalid_input",
+      retryable: false,
+    });
   });
 
   test("a webhook's error_type is the code", () => {
     const { error } = webhook("Invalid status code: 500", { detail: "Oops", error_type: "internal_error" });
-    expect(error).toEqual({ message: "Invalid status code: 500: Oops", code: "internal_error" });
+    expect(error).toEqual({
+      message: "Invalid status code: 500: Oops",
+      code: "internal_error",
+      category: "provider_error",
+      retryable: true,
+    });
   });
 
   test.each([
@@ -151,7 +145,7 @@ test("an OpenAI batch's error file is named in its error, and is no output", asy
   const batch = { status: "completed", output_file_id: "file-ok", error_file_id: "file-bad" };
   const counted = { ...batch, request_counts: { total: 3, completed: 1, failed: 2 } };
   const { event } = await poll("openai", "batch", [200, counted]);
-  expect(event.outputs.map(({ url }) => url)).toEqual([`${server.url}/v1/files/file-ok/content`]);
+  expect(event.outputs.map(({ url }) => url)).toEqual([`${poll.url()}/v1/files/file-ok/content`]);
   expect(event.error.message).toBe("2 of 3 requests failed. Their errors are in file-bad.");
   expect((await poll("openai", "batch", [200, batch])).event.degraded).toBe(true);
 });
@@ -185,16 +179,16 @@ describe("OpenRouter", () => {
     ["failed", null, 0],
   ])("a batch that is %s with the results %j has %i outputs", async (status, results, count) => {
     const { event } = await poll("openrouter", "batch", [200, { id: "j1", status, results }]);
-    const url = `${server.url}/api/v1/batches/j1`;
+    const url = `${poll.url()}/api/v1/batches/j1`;
     expect(event.outputs).toMatchObject(Array(count).fill({ url, kind: "file", needsKey: true }));
   });
 
   test("the key goes with a batch's results, but not to another origin or to the rest of the API", () => {
-    const connection = { apiUrl: server.url, apiKey: "test-key", settings: {} };
+    const connection = { apiUrl: poll.url(), apiKey: "test-key", settings: {} };
     const headersFor = (url: string) => providers.openrouter.api!.downloadHeaders!(connection, new URL(url));
-    expect(headersFor(`${server.url}/api/v1/batches/j1`)).toEqual({ authorization: "Bearer test-key" });
+    expect(headersFor(`${poll.url()}/api/v1/batches/j1`)).toEqual({ authorization: "Bearer test-key" });
     expect(headersFor("https://cdn.test/api/v1/batches/j1")).toBeNull();
-    expect(headersFor(`${server.url}/api/v1/keys`)).toBeNull();
+    expect(headersFor(`${poll.url()}/api/v1/keys`)).toBeNull();
   });
 
   test.each([

@@ -2,19 +2,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ProviderApiError } from "../api-error";
 import { isValidJobId, terminalKey } from "../ids";
 import { jobEvent } from "../shared/events";
-import { fieldsOf } from "../shared/fields";
+import { fieldsOf, readSeconds } from "../shared/fields";
 import { callApi, type Reply, requireStatus, segment } from "../shared/http";
 import { findOutputs } from "../shared/outputs";
 import type { ApiConnection, ProviderApi } from "../types";
-import { readFailure } from "./read";
+import { promptIn, readFailure } from "./read";
 
 const LABEL = "fal";
 const ERROR_TYPE_HEADER = "x-fal-error-type";
+/** fal's documents have used both names. */
+const RETRY_HEADERS = ["x-fal-needs-retry", "x-fal-retryable"];
 const SECOND_READ_AFTER_MS = 1000;
 /** These speak of the key, the rate limit or a result that has expired. */
 const FALS_OWN_REFUSALS = new Set([401, 403, 404, 405, 408, 410, 429]);
 const NEEDS_MODEL =
-  "fal's poll URL holds the model, which its webhooks do not name. Give the job's model, such as fal-ai/flux/dev, when you tell Landfall to expect it.";
+  "fal's poll URL holds the model, which its webhooks do not name. Give the job's model, such as fal-ai/flux/dev, in its webhook URL or when you tell Landfall to expect it.";
 
 /** The queue is addressed by `owner/app`, without the rest of the model's path. */
 function appPath(model: string | null): string | null {
@@ -35,6 +37,12 @@ function isJobsOwnFailure({ status, headers, json }: Reply): boolean {
   )
     return false;
   return Boolean(detail ?? error_type ?? headers.get(ERROR_TYPE_HEADER));
+}
+
+function retryFlagOf(reply: Reply | null): boolean | undefined {
+  const flag = RETRY_HEADERS.map((name) => reply?.headers.get(name)).find(Boolean) ?? "";
+  if (/^(1|true)$/i.test(flag)) return true;
+  return /^(0|false)$/i.test(flag) ? false : undefined;
 }
 
 /** Null while two reads disagree. A crash and a passing gateway error look alike, but only the crash repeats. */
@@ -60,7 +68,9 @@ export const api: ProviderApi = {
   // fal keeps a result of 10 KB or more for only six minutes.
   maxPollGapSeconds: 300,
   whyNotPollable: (job) => (appPath(job.model) ? null : NEEDS_MODEL),
-  hasMoreDetails: () => false,
+  // Only the status has the seconds of compute, which a price may be per.
+  hasMoreDetails: (_kind, event) => event?.outcome === "completed",
+  factsInReply: (json) => ({ prompt: promptIn(json) }),
 
   async poll(connection, { jobId, model }) {
     const app = appPath(model);
@@ -76,10 +86,21 @@ export const api: ProviderApi = {
     const hasFailed = Boolean(summary.error || summary.error_type);
     const result = await getResult(connection, path).catch(hasFailed ? () => null : explainMissingResult);
     const refusal = result && result.status >= 400 ? result : null;
-    const facts = { jobId, kind: "request", rawEvent: status, model };
+    const facts = {
+      jobId,
+      kind: "request",
+      rawEvent: status,
+      model,
+      prompt: promptIn(result?.json),
+      // A result's own `timings` cover only a part of the run.
+      computeSeconds: readSeconds(fieldsOf(summary.metrics).inference_time),
+    };
     if (hasFailed || refusal) {
       const error_type = summary.error_type ?? refusal?.headers.get(ERROR_TYPE_HEADER);
-      const { meaning, error } = readFailure({ ...summary, error_type }, refusal?.json, refusal?.status);
+      const { meaning, error } = readFailure({ ...summary, error_type }, refusal?.json, {
+        modelStatus: refusal?.status,
+        retryable: retryFlagOf(refusal),
+      });
       const event = jobEvent(meaning, { ...facts, dedupeKey: terminalKey(jobId, "ERROR"), error });
       return { finished: true, event, body: (refusal ?? progress).body, costFinal: true };
     }

@@ -40,9 +40,10 @@ export const fal: Provider = {
     steps: [
       "Add this source's URL as fal_webhook to the URL of each queue request. fal delivers only to a public address.",
       "Enter your fal user id. If you do not know it, submit one job: its rejected delivery shows the id, and can then be recovered.",
-      "Add an API key to poll. A job can be polled only if you named its model when you told Landfall to expect it.",
+      "Add an API key to poll. It also reads each job's seconds of compute. Both need the job's model, so put model= in the webhook URL.",
     ],
     requestExample: "POST https://queue.fal.run/fal-ai/flux/dev?fal_webhook={url}",
+    queryExample: "customer=acme&model=fal-ai/flux/dev",
     secretHint: null,
     apiKeyHint: "A key of the account that submits the requests.",
     settingFields: [

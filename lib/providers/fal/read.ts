@@ -1,13 +1,14 @@
 import { terminalKey } from "../ids";
+import { classify } from "../shared/classify";
 import { degradedBy, meaningOf, readEvent } from "../shared/events";
-import { type Fields, fieldsOf, listOf, readError, readName } from "../shared/fields";
+import { type Fields, fieldsOf, listOf, readError, readName, readPrompt } from "../shared/fields";
 import { findOutputs } from "../shared/outputs";
 import type { EventMeaning, JobError, Reading } from "../types";
 
 const MAX_PROBLEMS = 10;
 const MAX_FIELD_DEPTH = 10;
 const CANCELED_STATUS = 499;
-const QUOTES_CANCELED_STATUS = /^\w+ status code:? 499\b/i;
+const QUOTED_STATUS = /^\w+ status code:? (\d{3})\b/i;
 const CANCELED_TYPES = new Set<string | null>(["client_cancelled", "client_disconnected"]);
 
 export const STATUSES = new Map<string, EventMeaning>([
@@ -30,6 +31,18 @@ function describeProblem({ loc, msg }: Fields): string | undefined {
   return message && field ? `${field}: ${message}` : message;
 }
 
+/** Many image models repeat the prompt in their result, and a refusal may echo it with the input. */
+export function promptIn(result: unknown): string | null {
+  const { prompt, detail } = fieldsOf(result);
+  const echoed = listOf(detail)
+    .slice(0, MAX_PROBLEMS)
+    .map(fieldsOf)
+    .map(({ loc, input }) =>
+      typeof input === "string" && fieldName(loc) === "prompt" ? input : fieldsOf(input).prompt,
+    );
+  return [prompt, ...echoed].map(readPrompt).find(Boolean) ?? null;
+}
+
 /**
  * How a request ended that did not succeed. fal's summary, in a webhook or a status, says little more than the
  * model's status code; the cause is in the result.
@@ -37,7 +50,7 @@ function describeProblem({ loc, msg }: Fields): string | undefined {
 export function readFailure(
   summary: Fields,
   result: unknown,
-  modelStatus?: number,
+  { modelStatus, retryable }: { modelStatus?: number; retryable?: boolean } = {},
 ): { meaning: EventMeaning; error: JobError | null } {
   const { detail, error_type } = fieldsOf(result);
   const problems = listOf(detail).slice(0, MAX_PROBLEMS).map(fieldsOf);
@@ -47,9 +60,12 @@ export function readFailure(
   const message =
     [...new Set([stated, cause].filter(Boolean))].join(": ") ||
     (modelStatus && `The model answered ${modelStatus}.`);
-  const wasCanceled =
-    modelStatus === CANCELED_STATUS || QUOTES_CANCELED_STATUS.test(stated ?? "") || CANCELED_TYPES.has(code);
-  return { meaning: wasCanceled ? "canceled" : "failed", error: readError({ message, code }) };
+  const quotedStatus = Number(QUOTED_STATUS.exec(stated ?? "")?.[1]);
+  const wasCanceled = [modelStatus, quotedStatus].includes(CANCELED_STATUS) || CANCELED_TYPES.has(code);
+  return {
+    meaning: wasCanceled ? "canceled" : "failed",
+    error: classify(readError({ message, code }), { family: modelStatus ?? quotedStatus, retryable }),
+  };
 }
 
 export function read(json: unknown): Reading {
@@ -66,5 +82,6 @@ export function read(json: unknown): Reading {
     // The links in a failure's payload are documentation and echoed inputs.
     outputs: stated === "failed" ? [] : findOutputs(body.payload),
     error,
+    prompt: promptIn(body.payload),
   }));
 }

@@ -2,7 +2,16 @@ import { ProviderApiError } from "../api-error";
 import { isValidJobId, terminalKey } from "../ids";
 import { readFailedRequests } from "../shared/batches";
 import { degradedBy, jobEvent } from "../shared/events";
-import { type Fields, fieldsOf, listOf, readError, readName, readTime } from "../shared/fields";
+import {
+  type Fields,
+  fieldsOf,
+  listOf,
+  readError,
+  readName,
+  readPrompt,
+  readStageTime,
+  readTime,
+} from "../shared/fields";
 import { callApi, requireStatus, segment } from "../shared/http";
 import { inlineOutput, MAX_OUTPUTS } from "../shared/outputs";
 import type { JobError, JobRef, Output, ProviderApi, ReadOutput } from "../types";
@@ -62,11 +71,24 @@ function readVideo(job: Fields, jobUrl: string): Output[] {
     : [];
 }
 
+function factsInReply(json: unknown) {
+  const job = fieldsOf(json);
+  const ends = [job[`${readName(job.status)}_at`], job.finished_at, job.completed_at];
+  return {
+    // Only a video's is text. A response's `prompt` names a template, and its input is not repeated.
+    prompt: readPrompt(job.prompt),
+    submittedAt: readStageTime(job.created_at),
+    startedAt: readStageTime(job.in_progress_at),
+    endedAt: ends.map(readStageTime).find(Boolean) ?? null,
+  };
+}
+
 export const api: ProviderApi = {
   defaultUrl: "https://api.openai.com",
   rateLimit: { reads: 300, writes: 60 },
   whyNotPollable: (job) => (familyOf(job)?.path ? null : pollingObstacle(job)),
   hasMoreDetails: (kind) => FAMILIES.some((family) => family.kind === kind && family.path !== null),
+  factsInReply,
 
   async poll(connection, ref) {
     const family = familyOf(ref);
@@ -90,6 +112,7 @@ export const api: ProviderApi = {
           ? readVideo(job, connection.apiUrl + path)
           : [...readImages(job), ...readFiles(job, connection.apiUrl)],
       error: readFailure(job) ?? failedRequests,
+      ...factsInReply(job),
     });
     // OpenAI reports tokens, never money, so no cost is to come.
     return { finished: true, event, body, costFinal: true };

@@ -55,6 +55,7 @@ export const openai: Provider = {
       "Add an API key of the same project. OpenAI's webhooks hold only ids, so the model, files and error have to be fetched.",
     ],
     requestExample: "Project settings > Webhooks > URL: {url}",
+    queryExample: null,
     secretHint: "Starts with whsec_. Each endpoint has its own.",
     apiKeyHint: "A key of the project that owns the endpoint. Read access is enough.",
     settingFields: [],

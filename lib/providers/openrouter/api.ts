@@ -1,7 +1,7 @@
 import { isValidJobId } from "../ids";
 import { readFailedRequests } from "../shared/batches";
 import { degradedBy, jobEvent } from "../shared/events";
-import { type Fields, fieldsOf, isObject, listOf, readTime } from "../shared/fields";
+import { type Fields, fieldsOf, isObject, listOf, readStageTime, readTime } from "../shared/fields";
 import { callApi, ReplyTooLargeError, requireStatus, segment } from "../shared/http";
 import type { ApiConnection, Output, ProviderApi } from "../types";
 import { DEFAULT_URL, dedupeKeyOf, OWN_ORIGINS, readDetails, TERMINAL_STATUSES } from "./read";
@@ -43,12 +43,19 @@ function batchResults({ apiUrl }: ApiConnection, batchId: string): Output {
   return { url, kind: "file", expiresAt: null, needsKey: true, contentType: "application/json" };
 }
 
+/** Only a batch has times. */
+function factsInReply(json: unknown) {
+  const batch = fieldsOf(json);
+  return { submittedAt: readStageTime(batch.created_at), endedAt: readStageTime(batch.finalized_at) };
+}
+
 export const api: ProviderApi = {
   defaultUrl: DEFAULT_URL,
   rateLimit: { reads: 300, writes: 60 },
   whyNotPollable: () => null,
   hasMoreDetails: (kind, event) =>
     kind === "batch" || (event?.outcome === "completed" && event.costUsd === null),
+  factsInReply,
 
   async poll(connection, job) {
     const { jobId } = job;
@@ -70,6 +77,7 @@ export const api: ProviderApi = {
       rawEvent: status,
       occurredAt: readTime(data.finalized_at),
       ...details,
+      ...factsInReply(data),
       outputs: hasResults ? [batchResults(connection, jobId)] : details.outputs,
       error: details.error ?? failedRequests,
     });

@@ -58,6 +58,7 @@ export const openrouter: Provider = {
     ],
     requestExample:
       '{\n  "model": "example/video-1",\n  "prompt": "A kite over the sea",\n  "callback_url": "{url}"\n}',
+    queryExample: "customer=acme&order=7",
     secretHint: "From the workspace's settings at OpenRouter. One secret covers video and batch.",
     apiKeyHint:
       "A key of the workspace that submits the jobs. OpenRouter cannot redeliver, so Landfall polls instead.",

@@ -1,6 +1,15 @@
 import { isValidJobId, progressKey, terminalKey } from "../ids";
 import { degradedBy, jobEvent, meaningOf, readEvent } from "../shared/events";
-import { type Fields, fieldsOf, readError, readName, readTime } from "../shared/fields";
+import {
+  type Fields,
+  fieldsOf,
+  readError,
+  readName,
+  readPrompt,
+  readSeconds,
+  readStageTime,
+  readTime,
+} from "../shared/fields";
 import { callApi, malformed, requireStatus, segment } from "../shared/http";
 import { listPage, readWebhookUrl, unreadableJob } from "../shared/lists";
 import { findOutputs } from "../shared/outputs";
@@ -19,6 +28,9 @@ import {
 const LABEL = "Replicate";
 const FILE_LIFETIME_MS = 3_600_000;
 const FILE_HOST = /^https:\/\/([^/]+\.)?replicate\.delivery\//;
+
+/** Replicate's code is at the end of the message, as in "(E1001)" or "(code: PA)". */
+const QUOTED_CODE = /\((E\d{3,4})\)|\(code: (\w{1,20})\)/;
 
 const STATUSES = new Map<string, EventMeaning>([
   ["starting", "pending"],
@@ -55,6 +67,33 @@ function removalOf({ status, data_removed, output }: Fields): JobError | null {
   return isRemoved ? OUTPUT_REMOVED : null;
 }
 
+function readFailure(value: unknown): JobError | null {
+  const error = readError(value);
+  const [, number, name] = QUOTED_CODE.exec(error?.message ?? "") ?? [];
+  const code = number ?? name;
+  return error && code ? { code, ...error } : error;
+}
+
+/** What is known from the start. */
+function earlyFacts(prediction: Fields) {
+  return {
+    prompt: readPrompt(fieldsOf(prediction.input).prompt),
+    submittedAt: readStageTime(prediction.created_at),
+    startedAt: readStageTime(prediction.started_at),
+  };
+}
+
+function factsInReply(json: unknown) {
+  const prediction = fieldsOf(json);
+  return {
+    ...earlyFacts(prediction),
+    endedAt: readStageTime(prediction.completed_at),
+    // `total_time` includes the wait in the queue.
+    computeSeconds: readSeconds(fieldsOf(prediction.metrics).predict_time),
+    error: readFailure(prediction.error) ?? removalOf(prediction),
+  };
+}
+
 function terminalFacts(prediction: Fields, jobId: string, status: string, kind: string) {
   const occurredAt = readTime(prediction.completed_at);
   return {
@@ -63,7 +102,7 @@ function terminalFacts(prediction: Fields, jobId: string, status: string, kind: 
     occurredAt,
     model: readName(prediction.model),
     outputs: readOutputs(prediction, kind, occurredAt),
-    error: readError(prediction.error) ?? removalOf(prediction),
+    ...factsInReply(prediction),
   };
 }
 
@@ -101,6 +140,7 @@ const api: ProviderApi = {
   rateLimit: { reads: 3000, writes: 600 },
   whyNotPollable: () => null,
   hasMoreDetails: () => false,
+  factsInReply,
 
   async poll(connection, { jobId, kind }) {
     const path = `/v1/${kind === "training" ? "trainings" : "predictions"}/${segment(jobId)}`;
@@ -114,7 +154,7 @@ const api: ProviderApi = {
       rawEvent: status,
       ...terminalFacts(prediction, jobId, status, kind ?? kindOf(prediction)),
     });
-    return { finished: true, event, body, costFinal: true };
+    return { finished: true, event, body, costFinal: true, webhookUrl: readWebhookUrl(prediction.webhook) };
   },
 
   list: {
@@ -154,6 +194,7 @@ export const replicate: Provider = {
         dedupeKey: progressKey(jobId, messageIdOf(headers)),
         occurredAt: readTime(prediction.started_at) ?? readTime(prediction.created_at),
         model: readName(prediction.model),
+        ...earlyFacts(prediction),
       };
     });
   },
@@ -180,6 +221,7 @@ export const replicate: Provider = {
     ],
     requestExample:
       '{\n  "input": { "prompt": "A kite over the sea" },\n  "webhook": "{url}",\n  "webhook_events_filter": ["start", "completed"]\n}',
+    queryExample: "customer=acme&order=7",
     secretHint: "Starts with whsec_. There is one for each user or organization.",
     apiKeyHint: "An API token of the account that makes the predictions.",
     settingFields: [],

@@ -1,6 +1,8 @@
 import type { JobError } from "../types";
 import { type Fields, fieldsOf, readAmount, readName } from "./fields";
 
+export const REQUESTS_FAILED = "requests_failed";
+
 /** A batch is "completed" once it has run, even if every request in it failed. Null when none did. */
 export function readFailedRequests(batch: Fields): JobError | null {
   const counts = fieldsOf(batch.request_counts);
@@ -12,6 +14,6 @@ export function readFailedRequests(batch: Fields): JobError | null {
   const where = errorFile ? ` Their errors are in ${errorFile}.` : "";
   return {
     message: `${share} ${total === 1 ? "request" : "requests"} failed.${where}`,
-    code: "requests_failed",
+    code: REQUESTS_FAILED,
   };
 }

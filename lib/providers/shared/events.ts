@@ -1,5 +1,6 @@
 import { isValidJobId } from "../ids";
 import type { EventMeaning, JobError, JobEvent, Reading } from "../types";
+import { classify } from "./classify";
 import { readName } from "./fields";
 import { distinct } from "./outputs";
 
@@ -17,7 +18,7 @@ export function jobEvent(meaning: EventMeaning, facts: EventFacts): JobEvent {
     occurredAt: facts.occurredAt ?? null,
     model: facts.model ?? null,
     outputs: distinct(facts.outputs ?? []),
-    error: facts.error ?? null,
+    error: classify(facts.error ?? null, { reason: meaning }),
     costUsd: facts.costUsd ?? null,
     prompt: facts.prompt ?? null,
     submittedAt: facts.submittedAt ?? null,

@@ -7,7 +7,10 @@ export type Fields = Record<string, unknown>;
 
 const MAX_NAME_LENGTH = 200;
 const MAX_MESSAGE_LENGTH = 4000;
+/** Search indexes all of it, which every webhook that has one pays for. */
+export const MAX_PROMPT_LENGTH = 2000;
 const MAX_COST_USD = 1e9;
+const MAX_SECONDS = 1e9;
 const YEAR_10000 = Date.UTC(10_000, 0, 1);
 /** As seconds this is the year 5138, so a larger number is taken for milliseconds. */
 const MAX_UNIX_SECONDS = 1e11;
@@ -36,6 +39,15 @@ export function readName(value: unknown): string | null {
   return readText(value, MAX_NAME_LENGTH);
 }
 
+/** A prompt that had to be cut ends in an ellipsis. */
+export function readPrompt(value: unknown): string | null {
+  if (typeof value !== "string") return null;
+  const prompt = value.replaceAll("\0", "").trim();
+  if (prompt.length <= MAX_PROMPT_LENGTH) return prompt.toWellFormed() || null;
+  const start = prompt.slice(0, MAX_PROMPT_LENGTH - 1).replace(/[\ud800-\udbff]$/, "");
+  return `${start.toWellFormed()}…`;
+}
+
 /** A finite number of zero or more, which may have been sent as text. */
 export function readAmount(value: unknown): number | null {
   const amount = typeof value === "string" && DECIMAL.test(value.trim()) ? Number(value) : value;
@@ -45,6 +57,11 @@ export function readAmount(value: unknown): number | null {
 export function readCost(value: unknown, unitsPerDollar = 1): number | null {
   const amount = readAmount(value);
   return amount !== null && amount / unitsPerDollar < MAX_COST_USD ? amount / unitsPerDollar : null;
+}
+
+export function readSeconds(value: unknown): number | null {
+  const seconds = readAmount(value);
+  return seconds !== null && seconds < MAX_SECONDS ? seconds : null;
 }
 
 function readMilliseconds(value: unknown): number {
@@ -61,6 +78,12 @@ function readMilliseconds(value: unknown): number {
 export function readTime(value: unknown): Date | null {
   const milliseconds = readMilliseconds(value);
   return milliseconds >= 0 && milliseconds < YEAR_10000 ? new Date(milliseconds) : null;
+}
+
+/** When a job reached a stage. Some senders write 0 for one that it has not reached. */
+export function readStageTime(value: unknown): Date | null {
+  const time = readTime(value);
+  return time?.getTime() ? time : null;
 }
 
 /** An error given as a string, or as an object with a message or a code. */

@@ -1,6 +1,18 @@
 import { progressKey, terminalKey } from "../ids";
+import { classify } from "../shared/classify";
 import { readEvent } from "../shared/events";
-import { type Fields, fieldsOf, isObject, readCost, readError, readName, readTime } from "../shared/fields";
+import {
+  type Fields,
+  fieldsOf,
+  isObject,
+  readCost,
+  readError,
+  readName,
+  readPrompt,
+  readSeconds,
+  readStageTime,
+  readTime,
+} from "../shared/fields";
 import { findOutputs } from "../shared/outputs";
 import { messageIdOf, standardWebhooks } from "../signing/standard-webhooks";
 import type { Provider } from "../types";
@@ -49,14 +61,21 @@ export const standard: Provider = {
         kind: "job",
         occurredAt: readTime(field("timeField")),
         model: readName(field("modelField")),
+        prompt: readPrompt(field("promptField")),
+        submittedAt: readStageTime(field("submittedField")),
+        startedAt: readStageTime(field("startedField")),
       };
       if (meaning === "pending") return { ...facts, dedupeKey: progressKey(jobId, messageIdOf(headers)) };
+      const error = field("errorField");
+      const { category, type, retryable } = fieldsOf(error);
       return {
         ...facts,
         dedupeKey: terminalKey(jobId, rawEvent),
         outputs: findOutputs(field("outputsField")),
-        error: readError(field("errorField")),
+        error: classify(readError(error), { reason: category, family: type, retryable }),
         costUsd: readCost(field("costField")),
+        endedAt: readStageTime(field("endedField")),
+        computeSeconds: readSeconds(field("computeField")),
       };
     });
   },
@@ -79,6 +98,7 @@ export const standard: Provider = {
       "Name the fields that hold the job id and the event name, and map the sender's event names to outcomes. Deliveries that arrive before that are kept, and can be read again.",
     ],
     requestExample: "Endpoint URL: {url}",
+    queryExample: null,
     secretHint: "Starts with whsec_. Asymmetric keys (whpk_) are not supported.",
     apiKeyHint: null,
     settingFields: [
@@ -95,6 +115,11 @@ export const standard: Provider = {
       pathField("outputsField", "Outputs field", "Every link under it is an output."),
       pathField("errorField", "Error field", "Text, or an object with a message."),
       pathField("costField", "Cost field", "In US dollars."),
+      pathField("promptField", "Prompt field", "Text."),
+      pathField("submittedField", "Submit time field", "When the job was submitted."),
+      pathField("startedField", "Start time field", "When work on it began."),
+      pathField("endedField", "End time field", "When it ended."),
+      pathField("computeField", "Compute time field", "The seconds that the model ran."),
     ],
   },
 };

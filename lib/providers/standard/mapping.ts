@@ -16,6 +16,12 @@ export const DEFAULT_PATHS = {
   outputsField: ["data.outputs", "data.output", "data.url", "outputs", "output"],
   errorField: ["data.error", "error"],
   costField: ["data.cost_usd", "data.costUsd", "cost_usd", "costUsd"],
+  promptField: ["data.prompt", "data.input.prompt", "prompt", "input.prompt"],
+  // A `created_at` outside `data` is the event's own time.
+  submittedField: ["data.submitted_at", "data.created_at", "submitted_at"],
+  startedField: ["data.started_at", "started_at"],
+  endedField: ["data.completed_at", "data.finished_at", "completed_at", "finished_at"],
+  computeField: ["data.compute_seconds", "compute_seconds"],
 };
 
 export type FieldSetting = keyof typeof DEFAULT_PATHS;
@@ -86,7 +92,11 @@ function valueAt(json: unknown, dottedPath: string): unknown {
 
 export function pathsOf(settings: ProviderSettings, field: FieldSetting): string[] {
   const named = settings[field];
-  return typeof named === "string" ? [named] : DEFAULT_PATHS[field];
+  if (typeof named === "string") return [named];
+  // Taken for the submission too, the event's time would make every job last no time at all.
+  return field === "submittedField"
+    ? DEFAULT_PATHS[field].filter((each) => each !== settings.timeField)
+    : DEFAULT_PATHS[field];
 }
 
 export function mappedField(json: unknown, settings: ProviderSettings, field: FieldSetting): unknown {

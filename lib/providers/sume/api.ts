@@ -4,7 +4,7 @@ import { type Fields, fieldsOf, isObject, readName, readTime } from "../shared/f
 import { callApi, readDelay, requireStatus, segment } from "../shared/http";
 import { listPage, readWebhookUrl, unreadableJob } from "../shared/lists";
 import type { ApiConnection, EventMeaning, JobRef, ListedJob, PollResult, ProviderApi } from "../types";
-import { RUN_OUTCOMES, readDetails } from "./read";
+import { finishTime, RUN_OUTCOMES, readDetails } from "./read";
 
 const LABEL = "Sume";
 const PAGE_SIZE = 100;
@@ -17,11 +17,17 @@ const TERMINAL_STATUSES = new Map<string, EventMeaning>([
 
 const isRun = (job: JobRef) => (job.kind === null ? /^[a-z]*run_/.test(job.jobId) : job.kind === "run");
 const pathOf = (job: JobRef) => `/v1/${isRun(job) ? "format-runs" : "jobs"}/${segment(job.jobId)}`;
-const finishTime = (record: Fields) => readTime(record.completed_at) ?? readTime(record.canceled_at);
+const recordIn = (data: Fields) => [data.job, data.run].find(isObject) ?? data;
 
 async function getData(connection: ApiConnection, path: string) {
   const { json, body } = await callApi(LABEL, connection, path);
   return { data: fieldsOf(fieldsOf(json).data), body };
+}
+
+function webhookUrlOf(job: Fields): URL | null {
+  // Sume does not document this object's fields.
+  const delivery = fieldsOf(job.webhook_delivery);
+  return readWebhookUrl(delivery.url ?? delivery.webhook_url);
 }
 
 function resultOf(job: JobRef, record: Fields, body: Buffer): PollResult {
@@ -39,12 +45,12 @@ function resultOf(job: JobRef, record: Fields, body: Buffer): PollResult {
   const usage = record.usage_summary;
   // A job's summary is null until Sume has written it. A run's receipt may have no such field at all.
   const costFinal = fieldsOf(usage).final === true || (usage === undefined && isRun(job));
-  return { finished: true, event, body, costFinal };
+  return { finished: true, event, body, costFinal, webhookUrl: webhookUrlOf(record) };
 }
 
 async function pollRun(connection: ApiConnection, run: JobRef): Promise<PollResult> {
   const { data, body } = await getData(connection, pathOf(run));
-  return resultOf(run, isObject(data.run) ? data.run : data, body);
+  return resultOf(run, recordIn(data), body);
 }
 
 async function pollJob(connection: ApiConnection, job: JobRef): Promise<PollResult> {
@@ -65,8 +71,6 @@ function readListed(value: unknown): ListedJob | null {
   const status = readName(job.status);
   const createdAt = readTime(job.created_at);
   if (!isValidJobId(job.id) || status === null || createdAt === null) return null;
-  // Sume does not document this object's fields.
-  const delivery = fieldsOf(job.webhook_delivery);
   return {
     jobId: job.id,
     dedupeKey: job.id,
@@ -74,7 +78,7 @@ function readListed(value: unknown): ListedJob | null {
     model: readName(job.model),
     status,
     mayWantWebhook: job.communication_mode === "webhook" || isObject(job.webhook_delivery),
-    webhookUrl: readWebhookUrl(delivery.url ?? delivery.webhook_url),
+    webhookUrl: webhookUrlOf(job),
     createdAt,
     finishedAt: TERMINAL_STATUSES.has(status)
       ? (finishTime(job) ?? readTime(job.updated_at) ?? createdAt)
@@ -88,6 +92,7 @@ export const api: ProviderApi = {
   requestsPerPoll: 2,
   whyNotPollable: () => null,
   hasMoreDetails: (kind, event) => kind === "job" || event?.costUsd === null,
+  factsInReply: (json) => readDetails(recordIn(fieldsOf(fieldsOf(json).data))),
   poll: (connection, job) => (isRun(job) ? pollRun(connection, job) : pollJob(connection, job)),
 
   async redeliver(connection, job) {

@@ -60,6 +60,7 @@ export const sume: Provider = {
       "Add an API key to use Redeliver and polling, and to fill in the model and cost, which Sume's webhooks leave out.",
     ],
     requestExample: '{\n  "prompt": "A kite over the sea",\n  "webhook_url": "{url}"\n}',
+    queryExample: "customer=acme&order=7",
     secretHint: "From the Webhooks page of Sume's dashboard. Paste all of it, prefix included.",
     apiKeyHint:
       "Starts with sume_live_. Redeliver needs the jobs:write scope. For a Sume Open key, set the API URL to https://api.open.sume.com.",

@@ -1,8 +1,19 @@
 import { isValidJobId } from "../ids";
+import { classify } from "../shared/classify";
 import { meaningOf, readEvent } from "../shared/events";
-import { type Fields, fieldsOf, listOf, readCost, readError, readName, readTime } from "../shared/fields";
+import {
+  type Fields,
+  fieldsOf,
+  listOf,
+  readCost,
+  readError,
+  readName,
+  readPrompt,
+  readStageTime,
+  readTime,
+} from "../shared/fields";
 import { MAX_OUTPUTS, readOutput } from "../shared/outputs";
-import type { EventMeaning, JobDetails, Reading, ReadOutput } from "../types";
+import type { EventMeaning, JobDetails, JobError, JobFacts, Reading, ReadOutput } from "../types";
 
 export const JOB_EVENTS = new Map<string, EventMeaning>([
   ["job.completed", "completed"],
@@ -29,28 +40,40 @@ function readArtifacts(artifacts: unknown): ReadOutput[] {
   return outputs.sort((a, b) => Number(a.role === "side") - Number(b.role === "side"));
 }
 
-/** The details in a job object, a run receipt or a webhook's payload. */
-export function readDetails(record: Fields): JobDetails {
+function readFailure(error: unknown): JobError | null {
+  const { public_reason, category, retryable } = fieldsOf(error);
+  return classify(readError(error), { reason: public_reason, family: category, retryable });
+}
+
+/** Not `updated_at`, which moves on as the cost settles. */
+export const finishTime = (record: Fields) =>
+  readStageTime(record.completed_at) ?? readStageTime(record.canceled_at);
+
+/** The details in a finished job's object, a run receipt or a webhook's payload. */
+export function readDetails(record: Fields): JobDetails & Partial<JobFacts> {
   const usage = fieldsOf(record.usage_summary);
   return {
     model: readName(record.model),
     outputs: readArtifacts(record.artifacts ?? fieldsOf(record.result).artifacts),
-    error: readError(record.error),
+    error: readFailure(record.error),
     // Until it is final, the captured amount is not the charge.
     costUsd: usage.final === true ? readCost(usage.captured_usd_cents, 100) : null,
+    prompt: readPrompt(fieldsOf(record.input).prompt),
+    submittedAt: readStageTime(record.created_at),
+    startedAt: readStageTime(record.started_at),
+    endedAt: finishTime(record),
   };
 }
 
 function readEnvelope(body: Fields, kind: string, dedupeKey: string) {
   const details = readDetails(fieldsOf(body.payload));
   return {
+    ...details,
     kind,
     dedupeKey,
     occurredAt: readTime(body.created_at),
     model: details.model ?? readName(body.model),
-    outputs: details.outputs,
-    error: readError(body.error) ?? details.error,
-    costUsd: details.costUsd,
+    error: readFailure(body.error) ?? details.error,
     overflow: kind === "run" && body.payload === null,
   };
 }

@@ -1,9 +1,20 @@
 import { createHash, createPrivateKey, createPublicKey, randomUUID, sign } from "node:crypto";
 import { MEDIA_TYPES } from "../media";
-import type { Dialect, Reply, RouteCall, SimulatedJob, World } from "../types";
-import { randomHex, succeeded } from "./shared";
+import type { Cause, Dialect, Reply, RouteCall, SimulatedJob, World } from "../types";
+import { randomHex, runSeconds, succeeded } from "./shared";
 
 const PKCS8_ED25519_PREFIX = "302e020100300506032b657004220420";
+
+const FAILURES: Record<Cause, SimulatedJob["modelFailure"]> = {
+  content_policy: { status: 422, errorType: "content_policy_violation" },
+  invalid_input: { status: 422, errorType: "image_load_error" },
+  rate_limited: { status: 500, errorType: "concurrent_requests_limit" },
+  billing: { status: 402 },
+  timeout: { status: 504, errorType: "request_timeout" },
+  provider_error: { status: 503, errorType: "runner_disconnected" },
+};
+
+const failureOf = (job: SimulatedJob) => job.modelFailure ?? (job.cause && FAILURES[job.cause]);
 
 /** This simulator's "secret" is its private key's 32 bytes, in hex. */
 function privateKey(secret: string) {
@@ -17,14 +28,19 @@ function privateKey(secret: string) {
 /** The result route repeats this status, and an `ERROR` webhook quotes it. */
 function modelStatus(job: SimulatedJob): number {
   if (succeeded(job)) return 200;
-  return job.ending === "canceled" ? 499 : (job.modelFailure?.status ?? 422);
+  return job.ending === "canceled" ? 499 : (failureOf(job)?.status ?? 422);
 }
 
 function resultOf(job: SimulatedJob, world: World) {
   const status = modelStatus(job);
   if (status === 499) return { detail: "Request was cancelled", error_type: "client_cancelled" };
-  if (status === 422) return { detail: [{ loc: ["body"], msg: job.error, type: "value_error" }] };
-  if (status !== 200) return { detail: job.error, error_type: job.modelFailure?.errorType };
+  const type = failureOf(job)?.errorType;
+  if (status === 422) {
+    return {
+      detail: [{ loc: ["body"], msg: job.error, type: type ?? "value_error", input: { prompt: job.prompt } }],
+    };
+  }
+  if (status !== 200) return { detail: job.error, error_type: type };
   const file = { url: world.mediaUrl(job), content_type: MEDIA_TYPES[job.media].contentType };
   return job.media === "image" ? { images: [file], prompt: job.prompt } : { [job.media]: file };
 }
@@ -34,7 +50,10 @@ function poll(job: SimulatedJob, { world, url }: RouteCall): Reply {
   if (!url.pathname.startsWith(`/${app}/requests/`))
     return { status: 404, json: { detail: "No such request" } };
   if (url.pathname.endsWith("/status")) {
-    return { json: { request_id: job.id, status: job.ending === null ? "IN_PROGRESS" : "COMPLETED" } };
+    if (job.ending === null) return { json: { request_id: job.id, status: "IN_PROGRESS" } };
+    return {
+      json: { request_id: job.id, status: "COMPLETED", metrics: { inference_time: runSeconds(job) } },
+    };
   }
   if (job.ending === null) return { status: 400, json: { detail: "Request is still in progress" } };
   if (job.resultRemoved) return { status: 404, json: { detail: "Request not found" } };

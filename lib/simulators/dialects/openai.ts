@@ -1,12 +1,21 @@
 import { fileReply } from "../media";
-import type { Dialect, Ending, Reply, RouteCall, SimulatedJob } from "../types";
-import { randomHex, requestCounts, seconds, standardSigning } from "./shared";
+import type { Cause, Dialect, Ending, Reply, RouteCall, SimulatedJob } from "../types";
+import { randomHex, requestCounts, seconds, standardSigning, startOf } from "./shared";
 
 const ID_PREFIXES: Record<string, string> = {
   response: "resp_",
   batch: "batch_",
   "fine_tuning.job": "ftjob-",
   "eval.run": "evalrun_",
+};
+
+const ERROR_CODES: Record<Cause, string> = {
+  content_policy: "image_content_policy_violation",
+  invalid_input: "invalid_image",
+  rate_limited: "rate_limit_exceeded",
+  billing: "insufficient_quota",
+  timeout: "vector_store_timeout",
+  provider_error: "server_error",
 };
 
 function statusOf({ kind, ending }: SimulatedJob): string {
@@ -29,13 +38,23 @@ function batchFields(job: SimulatedJob) {
     request_counts: counts,
     output_file_id: counts.completed > 0 ? `file-${job.id}` : null,
     error_file_id: counts.failed > 0 ? `file-errors-${job.id}` : null,
-    ...(job.finishedAt && { [`${statusOf(job)}_at`]: seconds(job.finishedAt) }),
+    in_progress_at: seconds(startOf(job)),
+    expires_at: seconds(job.createdAt) + 24 * 3600,
+  };
+}
+
+/** A response has an end only if it completed. */
+function endOf(job: SimulatedJob) {
+  if (!job.finishedAt || (job.kind === "response" && job.ending !== "completed")) return {};
+  return {
+    [job.kind === "fine_tuning.job" ? "finished_at" : `${statusOf(job)}_at`]: seconds(job.finishedAt),
   };
 }
 
 function poll(job: SimulatedJob): Reply {
   const status = statusOf(job);
-  const error = status === "failed" ? { code: "server_error", message: job.error } : null;
+  const error =
+    status === "failed" ? { code: ERROR_CODES[job.cause ?? "provider_error"], message: job.error } : null;
   const ofKind =
     job.kind === "batch"
       ? { errors: error && { data: [error] }, ...batchFields(job) }
@@ -47,6 +66,7 @@ function poll(job: SimulatedJob): Reply {
       status,
       model: job.model,
       created_at: seconds(job.createdAt),
+      ...endOf(job),
       ...ofKind,
     },
   };

@@ -1,5 +1,5 @@
 import type { Dialect, Reply, RouteCall, SimulatedJob, World } from "../types";
-import { newestFirst, randomHex, standardSigning, succeeded } from "./shared";
+import { newestFirst, randomHex, runSeconds, standardSigning, startOf, succeeded } from "./shared";
 
 const PAGE_SIZE = 100;
 
@@ -23,8 +23,9 @@ function predictionOf(job: SimulatedJob, world: World) {
     logs: "",
     data_removed: job.resultRemoved ?? false,
     created_at: job.createdAt,
-    started_at: job.ending === "expired" ? null : job.createdAt,
+    started_at: job.ending === "expired" ? null : startOf(job),
     completed_at: job.finishedAt,
+    metrics: { predict_time: job.ending === "expired" ? undefined : runSeconds(job) },
     ...(world.showsWebhookUrls && { webhook: job.webhookUrl }),
     urls: { get: `${world.url}/v1/${job.kind}s/${job.id}` },
   };
@@ -44,6 +45,12 @@ function list({ world, url }: RouteCall): Reply {
 
 export const replicate: Dialect = {
   defaults: { kind: "prediction", model: "black-forest-labs/flux-schnell", media: "image" },
+  messages: {
+    content_policy:
+      "The input or output was flagged as sensitive. Please try again with different inputs. (E005)",
+    timeout: "The prediction did not start. (E6716)",
+    provider_error: "Prediction interrupted; please retry (code: PA)",
+  },
   api: { keyPrefix: "r8_", scheme: "Bearer", errorBody: (status, detail) => ({ status, detail }) },
   newId: () => randomHex(26),
   ...standardSigning,

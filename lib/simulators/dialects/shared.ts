@@ -7,6 +7,13 @@ export const seconds = (time: Date) => Math.floor(time.getTime() / 1000);
 
 export const succeeded = (job: SimulatedJob) => job.ending === "completed" || job.ending === "degraded";
 
+export const startOf = (job: SimulatedJob) =>
+  new Date(job.createdAt.getTime() + (job.queuedSeconds ?? 0) * 1000);
+
+/** Undefined while it runs. */
+export const runSeconds = (job: SimulatedJob) =>
+  job.finishedAt ? Math.max(0, job.finishedAt.getTime() - startOf(job).getTime()) / 1000 : undefined;
+
 export function newestFirst(jobs: Iterable<SimulatedJob>, kind: string): SimulatedJob[] {
   return [...jobs]
     .filter((job) => job.kind === kind)

@@ -1,5 +1,5 @@
 import type { Dialect } from "../types";
-import { randomHex, standardSigning, succeeded } from "./shared";
+import { randomHex, standardSigning, startOf, succeeded } from "./shared";
 
 /** An in-house render service, with the envelope that the Standard Webhooks specification suggests. */
 export const standard: Dialect = {
@@ -15,6 +15,10 @@ export const standard: Dialect = {
     data: {
       id: job.id,
       model: job.model,
+      prompt: job.prompt,
+      created_at: job.createdAt,
+      started_at: startOf(job),
+      finished_at: job.finishedAt,
       ...(succeeded(job) && { outputs: [world.mediaUrl(job)], cost_usd: job.costUsd }),
       ...(job.ending === "failed" && { error: job.error }),
     },

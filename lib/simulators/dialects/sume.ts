@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { MEDIA_TYPES } from "../media";
-import type { Dialect, Reply, RouteCall, SimulatedJob, World } from "../types";
-import { hmacHex, newestFirst, randomHex, succeeded } from "./shared";
+import type { Cause, Dialect, Reply, RouteCall, SimulatedJob, World } from "../types";
+import { hmacHex, newestFirst, randomHex, startOf, succeeded } from "./shared";
 
 const ERROR_CODES: Record<number, string> = {
   400: "unknown_parameter",
@@ -11,6 +11,16 @@ const ERROR_CODES: Record<number, string> = {
   409: "job_not_completed",
   429: "rate_limited",
   503: "database_busy",
+};
+
+/** Sume shows only the first two for a job. The others borrow the codes of its API's own errors. */
+const FAILURES: Record<Cause, { code: string; public_reason?: string; retryable: boolean }> = {
+  content_policy: { code: "generation_rejected", public_reason: "content_policy_rejected", retryable: false },
+  invalid_input: { code: "generation_rejected", retryable: false },
+  rate_limited: { code: "rate_limited", retryable: true },
+  billing: { code: "insufficient_funds", retryable: false },
+  timeout: { code: "internal_error", public_reason: "generation_timeout", retryable: true },
+  provider_error: { code: "internal_error", retryable: true },
 };
 
 function errorBody(status: number, message: string) {
@@ -28,7 +38,8 @@ function statusOf(job: SimulatedJob): string {
 function errorOf(job: SimulatedJob) {
   if (job.ending === null || succeeded(job)) return null;
   if (job.ending === "canceled") return { code: "canceled", message: "Stopped on request." };
-  return { code: "generation_rejected", message: job.error, retryable: false, next_action: "fix_input" };
+  const failure = FAILURES[job.cause ?? "invalid_input"];
+  return { ...failure, message: job.error, next_action: failure.retryable ? "retry_later" : "fix_input" };
 }
 
 function artifactsOf(job: SimulatedJob, world: World) {
@@ -60,6 +71,7 @@ function recordOf(job: SimulatedJob, world: World) {
     webhook_delivery: job.webhookUrl && (world.showsWebhookUrls ? { url: job.webhookUrl } : {}),
     created_at: job.createdAt,
     updated_at: job.finishedAt ?? job.createdAt,
+    started_at: startOf(job),
     completed_at: job.ending === "canceled" ? null : job.finishedAt,
     canceled_at: job.ending === "canceled" ? job.finishedAt : null,
     input: { prompt: job.prompt },
@@ -85,13 +97,14 @@ function runOutcome(run: SimulatedJob): string | null {
 
 /** Sume does not document a receipt's fields, nor a run's event name, so these follow its job object. */
 function receiptOf(run: SimulatedJob, world: World, requestId: string) {
-  const { id, status, model, completed_at, result, error, usage_summary } = recordOf(run, world);
+  const { id, status, model, created_at, completed_at, result, error, usage_summary } = recordOf(run, world);
   return {
     id,
     request_id: requestId,
     status,
     outcome: runOutcome(run),
     model,
+    created_at,
     completed_at,
     result,
     error,
