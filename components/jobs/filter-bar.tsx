@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { ListFilter, X } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useSources } from "@/components/sources/use-sources";
 import { useApi } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
@@ -44,7 +44,8 @@ function Choice({ filter, name, label, options = [] }: ChoiceProps) {
   );
 }
 
-export function FilterBar({ filter }: { filter: JobFilterState }) {
+/** `time` takes the place of the choice of time range. */
+export function FilterBar({ filter, time }: { filter: JobFilterState; time?: ReactNode }) {
   const { values, set } = filter;
   const [showsMore, setShowsMore] = useState(false);
   const sources = useSources().data?.data;
@@ -70,24 +71,26 @@ export function FilterBar({ filter }: { filter: JobFilterState }) {
         <Choice filter={filter} name="outcome" label="Outcome" options={OUTCOMES} />
         <Choice filter={filter} name="rawEvent" label="Raw event" options={known?.rawEvents} />
         <Choice filter={filter} name="model" label="Model" options={known?.models} />
-        <Select
-          aria-label="Time range"
-          value={isCustom ? "custom" : (values.range ?? "")}
-          onChange={({ target: { value } }) =>
-            value === "custom"
-              ? setShowsMore(true)
-              : set({ range: RANGE_NAMES.find((name) => name === value) ?? null, from: null, to: null })
-          }
-          className={look(isCustom || values.range)}
-        >
-          <option value="">Any time</option>
-          {RANGE_NAMES.map((name) => (
-            <option key={name} value={name}>
-              {RANGES[name].label}
-            </option>
-          ))}
-          <option value="custom">Custom range</option>
-        </Select>
+        {time ?? (
+          <Select
+            aria-label="Time range"
+            value={isCustom ? "custom" : (values.range ?? "")}
+            onChange={({ target: { value } }) =>
+              value === "custom"
+                ? setShowsMore(true)
+                : set({ range: RANGE_NAMES.find((name) => name === value) ?? null, from: null, to: null })
+            }
+            className={look(isCustom || values.range)}
+          >
+            <option value="">Any time</option>
+            {RANGE_NAMES.map((name) => (
+              <option key={name} value={name}>
+                {RANGES[name].label}
+              </option>
+            ))}
+            <option value="custom">Custom range</option>
+          </Select>
+        )}
         <Button onClick={() => setShowsMore(true)} className="max-sm:flex-1">
           <ListFilter /> More filters
         </Button>

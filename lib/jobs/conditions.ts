@@ -20,6 +20,9 @@ export const metadataText = (key: string) => sql`
   CASE WHEN jsonb_typeof(job.metadata -> ${key}::text) IN ('string', 'number', 'boolean')
     THEN job.metadata ->> ${key}::text END`;
 
+/** Matches whatever holds the text. */
+export const likePattern = (text: string) => `%${text.replace(/[\\%_]/g, "\\$&")}%`;
+
 type Condition = Prisma.Sql | false | "" | null | undefined;
 
 const anyOf = (name: "model" | "rawEvent", filter: JobFilter) => sql`ANY(${filter[name]}::text[])`;
@@ -66,8 +69,7 @@ const RULES: Rule[] = Object.values({
   hasModel: flag("hasModel", sql`${MODEL} > ''`, sql`${MODEL} = ''`),
   hasCost: flag("hasCost", sql`num_nulls(job.cost_usd) = 0`, sql`num_nulls(job.cost_usd) = 1`),
   q: {
-    text: ({ q }) =>
-      q && sql`job.search_text LIKE fold_case(${`%${q.replace(/[\\%_]/g, "\\$&")}%`}) COLLATE "default"`,
+    text: ({ q }) => q && sql`job.search_text LIKE fold_case(${likePattern(q)}) COLLATE "default"`,
   },
   metadataKey: {
     text: ({ metadataKey, metadataValue }) =>
@@ -112,7 +114,7 @@ export function laneConditions(filter: JobFilter, wanted = anyOf): Prisma.Sql[] 
 }
 
 /** Someone who types 42 means the number as much as the text. */
-function hasMetadata(key: string, value: string): Prisma.Sql {
+export function hasMetadata(key: string, value: string): Prisma.Sql {
   const isLiteral = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value);
   const spellings = [JSON.stringify(value), ...(isLiteral ? [value] : [])];
   const matches = spellings.map((json) => sql`job.metadata @> ${`{${JSON.stringify(key)}:${json}}`}::jsonb`);

@@ -1,7 +1,8 @@
-import { stringify } from "csv-stringify/sync";
+import { writeCsv } from "./csv";
 import type { FieldIn } from "./fields";
 import type { JobFilter } from "./filter-schema";
 import { listJobs } from "./list";
+import { metadataValueOf } from "./metadata-pairs";
 import type { Job } from "./schemas";
 
 /** Small, since a page is held in several forms at once and one job can have a thousand links. */
@@ -45,24 +46,20 @@ const CSV_COLUMNS = {
   errorRetryable: (job) => job.error?.retryable,
 } satisfies Record<FieldIn<"csv"> | ErrorColumn | "forwardAttempts" | "files", Cell>;
 
-const csvRecord = (job: Job) => Object.values(CSV_COLUMNS).map((cell) => cell(job));
+interface CsvOptions {
+  bom?: boolean;
+  metadataColumn?: string[];
+}
 
-/** Spreadsheets run a cell that starts like a formula, some of them even after spaces. */
-const asText = (cell: string) => (/^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(cell) ? `'${cell}` : cell);
+function csvOf(jobs: Job[], isFirst: boolean, { bom = false, metadataColumn = [] }: CsvOptions): string {
+  const columns: Record<string, Cell> = { ...CSV_COLUMNS };
+  for (const key of metadataColumn) columns[`metadata.${key}`] = (job) => metadataValueOf(job.metadata, key);
+  const records = jobs.map((job) => Object.values(columns).map((cell) => cell(job)));
+  return writeCsv(records, { columns: Object.keys(columns), header: isFirst, bom: isFirst && bom });
+}
 
 const FORMATS = {
-  csv: {
-    mediaType: "text/csv; charset=utf-8",
-    write: (jobs: Job[], isFirst: boolean, bom: boolean) =>
-      stringify(jobs.map(csvRecord), {
-        columns: Object.keys(CSV_COLUMNS),
-        header: isFirst,
-        bom: isFirst && bom,
-        // Where the separator is a semicolon or a tab, a formula could otherwise start inside a cell.
-        quoted_match: /[;\t\r]/,
-        cast: { boolean: String, string: asText },
-      }),
-  },
+  csv: { mediaType: "text/csv; charset=utf-8", write: csvOf },
   jsonl: {
     mediaType: "application/x-ndjson",
     write: (jobs: Job[]) => jobs.map((job) => `${JSON.stringify(job)}\n`).join(""),
@@ -73,17 +70,17 @@ const FORMATS = {
 export async function exportJobs(
   filter: JobFilter,
   format: keyof typeof FORMATS,
-  bom = false,
+  options: CsvOptions = {},
 ): Promise<Response> {
   const { mediaType, write } = FORMATS[format];
   // Read before answering, so that a failure is an error reply and not a broken download.
   let page = await listJobs(filter, PAGE);
   const body = new ReadableStream<Uint8Array>({
-    start: (stream) => stream.enqueue(Buffer.from(write(page.data, true, bom))),
+    start: (stream) => stream.enqueue(Buffer.from(write(page.data, true, options))),
     async pull(stream) {
       if (!page.nextCursor) return stream.close();
       page = await listJobs(filter, { ...PAGE, cursor: page.nextCursor });
-      stream.enqueue(Buffer.from(write(page.data, false, bom)));
+      stream.enqueue(Buffer.from(write(page.data, false, options)));
     },
   });
   return new Response(body, {

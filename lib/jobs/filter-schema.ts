@@ -30,7 +30,9 @@ export const jobFilterSchema = z
   .strictObject({
     source: commaList(z.string().toLowerCase()).optional().describe("Slugs, with commas between."),
     outcome: commaList(word(OUTCOMES)).optional().describe("Outcomes, with commas between."),
-    q: text("Part of an id, model, prompt, error or metadata value, in any letter case."),
+    q: text(
+      "Part of an id, model, prompt, error or metadata value, in any letter case. A key:value that some job has in its metadata matches exactly that.",
+    ),
     rawEvent: texts("The provider's event name, exactly. Repeat it to match any of several."),
     model: texts("The model, exactly. Repeat it to match any of several."),
     error: text("One of the overview's commonest errors, exactly."),
@@ -69,6 +71,14 @@ export const jobListQuery = jobFilterSchema.safeExtend(pageQuery.shape);
 export const exportQuery = jobFilterSchema.safeExtend({
   format: word(["csv", "jsonl"]).default("csv"),
   bom: flag.default(false).describe("Starts a CSV with a byte order mark, by which spreadsheets know UTF-8."),
+  metadataColumn: texts(
+    "A metadata key that gets a column of its own, at the end of a CSV. It may be repeated.",
+  ),
+});
+
+export const metadataValuesQuery = z.strictObject({
+  key: text("Only this key's values. Letter case makes no difference."),
+  q: text("Part of the value, in any letter case."),
 });
 
 function isTimeZone(name: string): boolean {

@@ -15,6 +15,7 @@ import {
   lanesOf,
   textConditions,
 } from "./conditions";
+import { withExactSearch } from "./exact-search";
 import { type JobFilter, LATEST_TIME } from "./filter-schema";
 
 const { sql, raw } = Prisma;
@@ -188,10 +189,11 @@ interface PageOptions {
 
 /** The next matching jobs, newest first. Only a null `nextCursor` means the end: a page can be short or empty. */
 export async function matchingJobKeys(
-  filter: JobFilter,
+  given: JobFilter,
   { cursor, limit, enough = limit }: PageOptions,
 ): Promise<Page<Match>> {
   const after = cursor ? decodeCursor(cursor, cursorSchema) : undefined;
+  const filter = await withExactSearch(given);
   const { rows, stoppedAt } = await findMatches(
     { filter, lanes: await lanesOf(filter), after, limit: limit + 1 },
     enough,
@@ -204,7 +206,8 @@ export async function matchingJobKeys(
 }
 
 /** The whole filter as one condition on the row `job`, for a query that reads every match. */
-export async function matchesFilter(filter: JobFilter): Promise<Prisma.Sql> {
+export async function matchesFilter(given: JobFilter): Promise<Prisma.Sql> {
+  const filter = await withExactSearch(given);
   const search = { filter, lanes: await lanesOf(filter), after: undefined, limit: 0 };
   return allOf(inRange(search), rowConditions(search), hasForward(filter));
 }

@@ -60,6 +60,15 @@ export type JobDetail = z.infer<typeof jobDetailSchema>;
 export const filterValuesSchema = z.object({ models: z.array(z.string()), rawEvents: z.array(z.string()) });
 export type FilterValues = z.infer<typeof filterValuesSchema>;
 
+export const metadataKeySchema = z.object({
+  key: z.string(),
+  jobs: z.int().describe("How many of the jobs that were read have it. The commonest come first."),
+});
+export type MetadataKey = z.infer<typeof metadataKeySchema>;
+
+export const metadataValueSchema = metadataKeySchema.extend({ value: z.string() });
+export type MetadataValue = z.infer<typeof metadataValueSchema>;
+
 export const outcomeCountsSchema = z.object({
   completed: z.number(),
   failed: z.number(),

@@ -9,5 +9,6 @@ export const GET = operation(
     query: exportQuery,
     reply: { mediaTypes: ["text/csv", "application/x-ndjson"] },
   },
-  ({ query: { format, bom, ...filter } }) => exportJobs(filter, format, bom),
+  ({ query: { format, bom, metadataColumn, ...filter } }) =>
+    exportJobs(filter, format, { bom, metadataColumn }),
 );
