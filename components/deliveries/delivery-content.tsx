@@ -16,13 +16,8 @@ const bodyPath = (id: string) => `/deliveries/${id}/body` as const;
 
 export const useDeliveryBody = (id: string) => useBytes(bodyPath(id));
 
-function Body({
-  delivery: { id, url, headers, bodySize },
-  storedSize,
-}: {
-  delivery: DeliveryDetail;
-  storedSize: number;
-}) {
+function Body({ delivery, storedSize }: { delivery: DeliveryDetail; storedSize: number }) {
+  const { id, bodySize } = delivery;
   const body = useDeliveryBody(id);
   const bytes = body.data?.bytes;
   const isWhole = storedSize === bodySize;
@@ -38,7 +33,7 @@ function Body({
         <>
           {bytes && isWhole && (
             <CopyButton
-              text={() => curlCommand(url, headers, bytes)}
+              text={() => curlCommand(delivery, bytes)}
               title="Its signature is good for five minutes from its timestamp."
             >
               Copy as curl
@@ -67,6 +62,13 @@ export function DeliveryContent({ delivery }: { delivery: DeliveryDetail }) {
         </Section>
       ) : (
         <Body delivery={delivery} storedSize={delivery.storedSize} />
+      )}
+      {delivery.query && (
+        <Section title="Query">
+          <Card flush>
+            <p className="wrap-anywhere p-3 font-mono text-xs/5">?{delivery.query}</p>
+          </Card>
+        </Section>
       )}
       <Section title="Headers">
         <Card flush>

@@ -47,7 +47,7 @@ function Form({ sources, firstSource, onClose }: Props & { sources: string[] }) 
       const expected = await call(
         "POST",
         "/jobs",
-        jobs.map((job) => ({ ...job, ...hint })),
+        jobs.map((job) => ({ ...job, ...hint, late: true })),
       );
       const run = action === "wait" ? null : await call("POST", "/jobs/bulk", { action, jobs });
       const known = "data" in expected ? expected.data : [expected];

@@ -7,14 +7,15 @@ import { useDraft } from "@/components/ui/use-draft";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 import { SourceForm } from "./source-form";
 
-/** How the source treats its jobs' files, and jobs that expire or stay silent. */
+/** How the source treats its jobs' metadata and files, and jobs that expire or stay silent. */
 export function JobsForm({ source, provider }: { source: SourceView; provider: ProviderView }) {
   const draft = useDraft({
     expiredAs: source.expiredAs,
     copyFiles: source.copyFiles,
+    urlMetadata: source.urlMetadata,
     minutes: String(Number((source.overdueAfterSeconds / 60).toFixed(2))),
   });
-  const { expiredAs, copyFiles, minutes } = draft.changes;
+  const { expiredAs, copyFiles, urlMetadata, minutes } = draft.changes;
   const isOff = useStore().data?.store === null;
   return (
     <SourceForm
@@ -23,10 +24,22 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
       change={{
         expiredAs,
         copyFiles,
+        urlMetadata,
         overdueAfterSeconds: minutes === undefined ? undefined : Math.round(Number(minutes) * 60),
       }}
       onSaved={draft.clear}
     >
+      <div>
+        <Checkbox
+          label="Take metadata from the webhook URL"
+          checked={draft.values.urlMetadata}
+          onChange={(event) => draft.set("urlMetadata", event.target.checked)}
+        />
+        <p className="text-muted text-xs">
+          A query such as ?customer=acme labels the job. Everyone on the team can then read it, except for
+          names that suggest a credential. A change affects later jobs only.
+        </p>
+      </div>
       <div>
         <Checkbox
           label="Copy each job's files"

@@ -13,6 +13,13 @@ function httpUrl(text: string): string {
   throw new InvalidArgumentError("It must be a URL that starts with http:// or https://.");
 }
 
+/** Collects a repeated `KEY=VALUE`. */
+function keyAndValue(text: string, earlier: [string, string][] = []): [string, string][] {
+  const [, key, value] = /^\s*([^=]*[^=\s])\s*=\s*(.*\S)\s*$/s.exec(text) ?? [];
+  if (!key || !value) throw new InvalidArgumentError("It must be a key and a value, such as customer=acme.");
+  return [...earlier, [key, value]];
+}
+
 const program = new Command("landfall")
   .description(packageJson.description)
   .version(packageJson.version)
@@ -52,6 +59,7 @@ program
     new Option("--outcome <outcome>").choices(["completed", "failed", "canceled"]).default("completed"),
   )
   .option("--job-id <id>", "the job's id (default: a new one that marks the event as a test)")
+  .option("--metadata <key=value>", "add this to the URL's query; may be repeated", keyAndValue)
   .action(async (url, options) => (await import("./send")).send(url, options));
 
 program

@@ -9,7 +9,13 @@ import { postJson } from "./post";
 
 const LONGEST_SHOWN_REPLY = 2000;
 
-type SendOptions = { provider?: string; secret?: string; outcome: SampleOptions["outcome"]; jobId?: string };
+type SendOptions = {
+  provider?: string;
+  secret?: string;
+  outcome: SampleOptions["outcome"];
+  jobId?: string;
+  metadata?: [string, string][];
+};
 
 const providerNamed = (text = "") => PROVIDER_NAMES.find((name) => name === text.trim().toLowerCase());
 
@@ -33,7 +39,9 @@ export async function send(givenUrl: string | undefined, options: SendOptions): 
   const name = chooseProvider(options.provider, givenUrl);
   const provider: Provider = providers[name];
   if (!provider.sign) throw new Error(`Only ${provider.label} itself can sign its webhooks.`);
-  const url = givenUrl ?? webhookUrl(name);
+  const target = new URL(givenUrl ?? webhookUrl(name));
+  for (const [key, value] of options.metadata ?? []) target.searchParams.set(key, value);
+  const url = target.href;
   const jobId = options.jobId?.trim() || newTestJobId();
   const at = new Date();
   const body = provider.sample({

@@ -3,8 +3,9 @@ import { webhookUrl } from "@/lib/common/settings";
 import type { RejectionReason } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
 import { outcomeOf } from "@/lib/ingest/arrival";
+import { maskedHeadersJson } from "@/lib/ingest/credentials";
 import { diagnose } from "@/lib/ingest/diagnosis/diagnose";
-import { maskedHeadersJson } from "@/lib/ingest/mask-headers";
+import { maskedQuery } from "@/lib/ingest/query";
 import { readBody } from "@/lib/providers/read-body";
 import type { ProviderSettings } from "@/lib/providers/types";
 import { mergedSettings } from "@/lib/sources/apply-change";
@@ -21,7 +22,7 @@ async function hasNeverMatched(source: Source | null): Promise<boolean> {
 
 export async function getDelivery(id: string): Promise<DeliveryDetail> {
   const delivery = await requireDelivery(id, "if rejected");
-  const { headers, body: _, ...summary } = delivery;
+  const { headers, query, body: _, ...summary } = delivery;
   const sources = await (delivery.verdict === "rejected" ? freshSources() : allSources());
   const row = toRow(summary, sources);
   const slug = row.sentTo ?? row.source ?? "";
@@ -33,7 +34,8 @@ export async function getDelivery(id: string): Promise<DeliveryDetail> {
   return {
     ...row,
     url: webhookUrl(encodeURIComponent(slug)),
-    // Again, because a header may hold a secret that was entered only after the request was stored.
+    // Again, because either may hold a secret that was entered only after the request was stored.
+    query: query && maskedQuery(query, sources),
     headers: JSON.parse(maskedHeadersJson(JSON.parse(headers), sources)),
     diagnosis:
       request &&

@@ -55,6 +55,10 @@ export type DeliveryRow = z.output<typeof deliveryRowSchema>;
 
 export const deliverySchema = deliveryRowSchema.extend({
   url: z.string().describe("The webhook URL of the slug that it was sent to."),
+  query: z
+    .string()
+    .nullable()
+    .describe("Of that URL, without its ? and with credentials masked. Null if none was kept."),
   headers: z.record(z.string(), z.string()).describe("With credentials masked."),
   diagnosis: diagnosisSchema.nullable().describe("Of a rejected delivery, as things stand today."),
 });

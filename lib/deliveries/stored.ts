@@ -26,6 +26,7 @@ export interface StoredSummary {
 
 export interface StoredDelivery extends StoredSummary {
   headers: string;
+  query: string | null;
   body: Uint8Array<ArrayBuffer> | null;
 }
 
@@ -41,7 +42,8 @@ export async function requireDelivery(
 ): Promise<StoredDelivery> {
   const [delivery] = isUuid(id)
     ? await db().$queryRaw<StoredDelivery[]>`
-        SELECT ${SUMMARY_COLUMNS}, headers, CASE WHEN ${body === "always"} OR verdict = 'rejected' THEN body END AS body
+        SELECT ${SUMMARY_COLUMNS}, headers, query,
+          CASE WHEN ${body === "always"} OR verdict = 'rejected' THEN body END AS body
         FROM deliveries WHERE id = ${id}::uuid`
     : [];
   if (!delivery)

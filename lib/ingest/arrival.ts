@@ -8,7 +8,8 @@ export type Arrival =
   | { source: Source; delivery: Delivery; reading: Reading }
   | {
       source: Source;
-      poll: { body: Buffer; at: Date; isCostPending?: boolean };
+      /** `query` is that of the job's webhook URL, where the provider states it. */
+      poll: { body: Buffer; at: Date; isCostPending?: boolean; query?: string | null };
       reading: { ok: true; event: JobEvent };
     };
 

@@ -8,6 +8,8 @@ export interface Delivery {
   sentTo: string | null;
   /** Masked, as JSON. */
   headers: string;
+  /** As `storedQuery` leaves it. */
+  query?: string | null;
   body: Buffer;
   /** Larger than `body` when the request was oversize. */
   bodySize: number;
@@ -36,6 +38,7 @@ export class DeliveryPacker {
     return {
       id: delivery.id,
       sent_to: delivery.sentTo ?? undefined,
+      query: delivery.query ?? undefined,
       headers_at: this.append(headers),
       body_at: this.append(delivery.body),
       body_length: delivery.body.length,
@@ -49,5 +52,5 @@ export class DeliveryPacker {
 }
 
 export function deliveryBytes(delivery: Delivery): number {
-  return delivery.headers.length + delivery.body.length;
+  return delivery.headers.length + (delivery.query?.length ?? 0) + delivery.body.length;
 }

@@ -6,6 +6,11 @@ export const MAX_BODY_TEXT = `${MAX_BODY_BYTES / MiB} MiB`;
 export const OVERSIZE_KEPT_BYTES = 16 * 1024;
 /** A larger rejected body is not parsed for the job that it claims: anyone can send one. */
 export const MAX_CLAIM_BODY_BYTES = MiB;
+/** What is kept of a webhook URL's query. */
+export const MAX_QUERY_BYTES = 8 * 1024;
+export const MAX_QUERY_PARAMETERS = 50;
+/** A request's URL and headers together. Node's own 16 KiB would refuse a webhook for its query. */
+export const MAX_HEAD_BYTES = 256 * 1024;
 /** Half of the ten seconds that Sume waits for an answer. */
 export const STORE_DEADLINE_MS = 5_000;
 

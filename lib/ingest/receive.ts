@@ -8,12 +8,13 @@ import { type Source, UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
 import { type Answer, answerWith, NOT_STORED } from "./answer";
 import { outcomeOf } from "./arrival";
 import { readAstray } from "./astray-claim";
+import { maskedHeadersJson } from "./credentials";
 import type { Delivery } from "./delivery";
 import { newDeliveryId } from "./delivery-id";
 import { judge } from "./judge";
 import { MAX_BODY_BYTES, MAX_CLAIM_BODY_BYTES } from "./limits";
-import { maskedHeadersJson } from "./mask-headers";
 import { observeNotStored, observeStored } from "./observe";
+import { storedQuery } from "./query";
 import { queues } from "./queues";
 import { type IncomingBody, type ReadBody, readRequestBody } from "./read-request";
 
@@ -90,6 +91,7 @@ export async function receive(
   headers: HeaderMap,
   body: IncomingBody | Buffer,
   receivedAt = new Date(),
+  query = "",
 ): Promise<Answer> {
   const id = newDeliveryId(receivedAt);
   let read: ReadBody | undefined;
@@ -104,6 +106,7 @@ export async function receive(
       receivedAt,
       sentTo: source ? null : cleanText(slug, MAX_SLUG_LENGTH),
       headers: maskedHeadersJson(headers, sources),
+      query: storedQuery(query, source, sources),
       body: read.bytes,
       bodySize: read.size,
     };

@@ -21,16 +21,16 @@ export const rejectionStatement = defineRoutine<never>({
       PERFORM pg_advisory_xact_lock(hashtext('landfall.rejection_budget'));
 
       WITH new_delivery AS (
-        INSERT INTO deliveries (id, source_id, received_at, verdict, reason, sent_to, job_id, raw_event,
+        INSERT INTO deliveries (id, source_id, received_at, verdict, reason, sent_to, job_id, raw_event, query,
           headers, body, body_size, test, eviction_rank, body_hash, budgeted_bytes)
-        SELECT id, source_id, received_at, 'rejected', reason, sent_to, job_id, raw_event,
+        SELECT id, source_id, received_at, 'rejected', reason, sent_to, job_id, raw_event, query,
           convert_from(substring(bytes FROM headers_at FOR body_at - headers_at), 'UTF8'),
           substring(bytes FROM body_at FOR body_length), body_size, test,
           CASE WHEN is_repeat THEN ${EVICTION_RANK.repeat} ELSE rank END,
           CASE WHEN NOT is_repeat THEN decode(body_hash, 'base64') END, budgeted_bytes
         FROM json_to_recordset(rejections) AS rejection (
           id uuid, source_id int, received_at timestamptz, reason text, sent_to text, job_id text, raw_event text,
-          headers_at int, body_at int, body_length int, body_size int, test boolean,
+          query text, headers_at int, body_at int, body_length int, body_size int, test boolean,
           rank smallint, body_hash text, budgeted_bytes int
         ), LATERAL (
           SELECT coalesce(bool_or(earlier.eviction_rank >= rejection.rank), false) AS is_repeat

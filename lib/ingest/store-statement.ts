@@ -1,6 +1,7 @@
 import type { Verdict } from "@/lib/common/words";
 import { defineRoutine } from "@/lib/db/routine";
 import { OUTPUTS_DELETED } from "@/lib/providers/types";
+import { URL_MODEL_RANK } from "./model-rank";
 
 /**
  * Stores a batch of arrivals with their events, jobs, forwards and files. Only the batch's first arrival for a job
@@ -29,13 +30,15 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
       SELECT * FROM json_to_recordset(arrivals) AS (
         "position" int, source_id int, received_at timestamptz, is_first_for_job boolean, test boolean,
         -- The delivery; id is null for a poll. Its headers and body are slices of the parameter bytes.
-        id uuid, sent_to text, headers_at int, body_at int, body_length int, body_size int,
+        id uuid, sent_to text, query text, headers_at int, body_at int, body_length int, body_size int,
         reason text, first_verdict text, first_reason text, duplicates_if_new int, duplicates_if_repeat int,
         -- The event; dedupe_key is null if the body was not recognized.
         job_id text COLLATE "C", dedupe_key text COLLATE "C", raw_event text, kind text, outcome text,
         outcome_is_by_name boolean, occurred_at timestamptz, rank bigint, degraded boolean, overflow boolean,
         model text, outputs jsonb, error jsonb, cost_usd numeric, details_read boolean, prompt text,
         submitted_at timestamptz, started_at timestamptz, ended_at timestamptz, compute_seconds numeric, output_count int,
+        -- What the query of the webhook URL says of the job.
+        url_metadata jsonb, url_model text,
         -- Whether its outputs are to be copied, and where in the parameter bytes the inline ones are.
         is_copied boolean, inline json)
 
@@ -72,17 +75,19 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
       INSERT INTO jobs AS job (source_id, job_id, created_at, updated_at, kind, outcome, raw_event, via,
         occurred_at, event_key, event_rank, outcome_key, degraded, overflow, test, model, model_rank, outputs,
         error, cost_usd, details_read, prompt, submitted_at, started_at, ended_at, outcome_arrived_at, compute_seconds,
-        output_count, duplicates)
+        output_count, metadata, url_metadata, duplicates)
       SELECT source_id, owner_id, received_at, received_at, kind,
         -- What a name means may have been changed since, which is no disagreement of the provider's.
         CASE WHEN outcome_is_by_name AND NOT is_new_to_job THEN 'pending' ELSE outcome END,
         raw_event, CASE WHEN id IS NULL THEN 'poll' ELSE 'webhook' END, occurred_at, dedupe_key,
         CASE WHEN is_new_to_job THEN rank ELSE -1 END,
         CASE WHEN is_new_to_job AND outcome <> 'pending' THEN dedupe_key END,
-        degraded IS TRUE, overflow IS TRUE, test IS TRUE, model,
-        CASE WHEN is_new_to_job AND model IS NOT NULL THEN rank ELSE -1 END,
+        degraded IS TRUE, overflow IS TRUE, test IS TRUE, coalesce(model, url_model),
+        CASE WHEN is_new_to_job AND model IS NOT NULL THEN rank
+          WHEN model IS NULL AND url_model IS NOT NULL THEN ${URL_MODEL_RANK} ELSE -1 END,
         outputs, error, cost_usd, details_read IS TRUE, prompt, submitted_at, started_at, ended_at,
         CASE WHEN is_new_to_job AND outcome <> 'pending' THEN received_at END, compute_seconds, output_count,
+        url_metadata, coalesce(url_metadata, CASE WHEN id IS NOT NULL THEN '{}'::jsonb END),
         CASE WHEN is_new THEN duplicates_if_new ELSE duplicates_if_repeat END
       FROM judged_arrival WHERE is_first_for_job AND owner_id IS NOT NULL ORDER BY source_id, owner_id
       ON CONFLICT (source_id, job_id) DO UPDATE SET
@@ -99,9 +104,18 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
           OR (EXCLUDED.outcome <> job.outcome AND 'pending' NOT IN (EXCLUDED.outcome, job.outcome)),
         cost_usd = CASE WHEN EXCLUDED.event_rank >= 0 THEN GREATEST(job.cost_usd, EXCLUDED.cost_usd)
           ELSE coalesce(job.cost_usd, EXCLUDED.cost_usd) END,
-        model = CASE WHEN EXCLUDED.model_rank >= 0 AND (EXCLUDED.model_rank, EXCLUDED.model) > (job.model_rank, job.model)
-          THEN EXCLUDED.model ELSE coalesce(job.model, EXCLUDED.model) END,
-        model_rank = GREATEST(job.model_rank, EXCLUDED.model_rank),
+        -- The one exception to maxima. A query is not signed, so a replay under another one must change nothing.
+        url_metadata = coalesce(job.url_metadata, CASE WHEN job.erased_at IS NULL THEN EXCLUDED.url_metadata END),
+        metadata = CASE WHEN job.url_metadata IS NULL AND job.erased_at IS NULL AND EXCLUDED.metadata IS NOT NULL
+          THEN EXCLUDED.metadata || coalesce(job.metadata, '{}') ELSE job.metadata END,
+        model = CASE WHEN EXCLUDED.model_rank = ${URL_MODEL_RANK}
+            THEN coalesce(job.model, CASE WHEN job.url_metadata IS NULL AND job.erased_at IS NULL THEN EXCLUDED.model END)
+          WHEN job.model_rank = ${URL_MODEL_RANK}
+            OR EXCLUDED.model_rank >= 0 AND (EXCLUDED.model_rank, EXCLUDED.model) > (job.model_rank, job.model)
+            THEN coalesce(EXCLUDED.model, job.model)
+          ELSE coalesce(job.model, EXCLUDED.model) END,
+        model_rank = CASE WHEN EXCLUDED.model IS NULL THEN job.model_rank WHEN job.model IS NULL THEN EXCLUDED.model_rank
+          ELSE GREATEST(job.model_rank, EXCLUDED.model_rank) END,
         (event_key, event_rank, outcome, outcome_key, raw_event, via, occurred_at, kind, overflow, degraded, error,
           output_count, outputs) = (
           SELECT
@@ -165,10 +179,10 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
 
     ), new_delivery AS (
       INSERT INTO deliveries (id, source_id, received_at, occurred_at, verdict, reason, sent_to, job_id, dedupe_key,
-        raw_event, body_size, test, first_verdict, first_reason, recovered_at, headers, body)
+        raw_event, body_size, test, first_verdict, first_reason, recovered_at, query, headers, body)
       SELECT id, source_id, received_at, occurred_at, verdict, reason, sent_to, coalesce(owner_id, job_id), dedupe_key,
         raw_event, body_size, test IS TRUE, first_verdict, first_reason,
-        CASE WHEN first_verdict IS NOT NULL THEN now() END,
+        CASE WHEN first_verdict IS NOT NULL THEN now() END, CASE WHEN keeps_content THEN query END,
         CASE WHEN keeps_content THEN convert_from(substring(bytes FROM headers_at FOR body_at - headers_at), 'UTF8')
           ELSE '{}' END,
         CASE WHEN keeps_content THEN substring(bytes FROM body_at FOR body_length) END

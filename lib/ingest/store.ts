@@ -9,6 +9,7 @@ import { noteIngestCommit } from "@/lib/work/pressure";
 import { type Arrival, outcomeOf } from "./arrival";
 import { DeliveryPacker } from "./delivery";
 import { followUpsOf } from "./follow-ups";
+import { labelsOf } from "./query";
 import { storeStatement } from "./store-statement";
 import { isTestJobId } from "./test-events";
 
@@ -61,6 +62,12 @@ function outputColumns({ jobId, outputs }: JobEvent, source: Source, packer: Del
     is_copied: isCopied || undefined,
     inline: results.length > 0 ? results : undefined,
   };
+}
+
+function labelColumns(arrival: Arrival) {
+  const { query } = "poll" in arrival ? arrival.poll : arrival.delivery;
+  const labels = query ? labelsOf(query) : undefined;
+  return labels && { url_metadata: labels.metadata, url_model: labels.model };
 }
 
 function originColumns(arrival: Arrival, packer: DeliveryPacker) {
@@ -131,6 +138,7 @@ export async function storeArrivals(arrivals: Arrival[], client: Queryable): Pro
       row,
       eventColumns(reading.event, source),
       outputColumns(reading.event, source, packer),
+      labelColumns(arrival),
     );
   });
 

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import type { HeaderMap } from "@/lib/providers/types";
 import { onTheWire } from "./answer";
+import { queryOfTarget } from "./query";
 import type { IncomingBody } from "./read-request";
 import { LIVE, readiness } from "./readiness";
 import { receive } from "./receive";
@@ -46,7 +47,13 @@ function route(request: IncomingMessage) {
   const slug = webhookSlug(request.url);
   if (slug !== null) {
     if (request.method !== "POST") return NOT_POST;
-    return receive(slug, request.headers as HeaderMap, bodyOf(request));
+    return receive(
+      slug,
+      request.headers as HeaderMap,
+      bodyOf(request),
+      new Date(),
+      queryOfTarget(request.url),
+    );
   }
   const health = HEALTH_PATH.exec(request.url ?? "");
   if (!health) return NOT_FOUND;

@@ -2,28 +2,39 @@
  * Each statement takes the same JSON list of jobs. Stored rows are looked up one by one and never joined:
  * a planner that believes few jobs to be pending would compare each of them with the whole list.
  */
-import type { Queryable } from "@/lib/db/client";
+import { Prisma, type Queryable } from "@/lib/db/client";
+import { URL_MODEL_RANK } from "@/lib/ingest/model-rank";
 import type { ExpectedJob } from "./schemas";
 
-/**
- * Until a job has an event, what the app says of it can be corrected; after that it only fills gaps.
- * In key order, as ingest writes them. Rows that need no change are locked all the same.
- */
+const { sql } = Prisma;
+
+/** Until a job has an event, what the app says of it can be corrected; after that it only fills gaps. */
+const KIND = sql`coalesce(CASE WHEN job.event_key IS NOT NULL THEN job.kind END, EXCLUDED.kind, job.kind)`;
+const TAKES_MODEL = sql`EXCLUDED.model IS NOT NULL
+  AND (job.model IS NULL OR job.event_key IS NULL OR job.model_rank = ${URL_MODEL_RANK}::int)`;
+const METADATA = sql`coalesce(
+  CASE WHEN job.erased_at IS NULL THEN coalesce(job.url_metadata, '{}') || EXCLUDED.metadata END, job.metadata)`;
+/** Only the first call counts. A stored job with no event has had that call, or was known to be late. */
+const EXPECTED_AT = sql`coalesce(job.expected_at,
+  CASE WHEN job.outcome = 'pending' AND job.event_key IS NOT NULL THEN EXCLUDED.expected_at END)`;
+const NEW_VALUES = sql`${KIND}, CASE WHEN ${TAKES_MODEL} THEN EXCLUDED.model ELSE job.model END,
+  CASE WHEN ${TAKES_MODEL} THEN -1 ELSE job.model_rank END, ${METADATA},
+  coalesce(EXCLUDED.estimated_usd, job.estimated_usd), ${EXPECTED_AT}`;
+
+/** In key order, as ingest writes them. Rows that need no change are locked all the same. */
 export function upsertJobs(client: Queryable, jobs: string) {
   const now = new Date();
   return client.$queryRaw<{ isCreated: boolean }[]>`
-    INSERT INTO jobs AS job (source_id, job_id, created_at, updated_at, kind, model, metadata)
-    SELECT source_id, job_id, ${now}::timestamptz, ${now}::timestamptz, kind, model, metadata
-    FROM json_to_recordset(${jobs}::json)
-      AS expected (source_id int, job_id text COLLATE "C", kind text, model text, metadata jsonb)
+    INSERT INTO jobs AS job (source_id, job_id, created_at, updated_at, kind, model, metadata, estimated_usd, expected_at)
+    SELECT source_id, job_id, ${now}::timestamptz, ${now}::timestamptz, kind, model, metadata, estimated_usd,
+      CASE WHEN is_fresh THEN ${now}::timestamptz END
+    FROM json_to_recordset(${jobs}::json) AS expected (source_id int, job_id text COLLATE "C", kind text, model text,
+      metadata jsonb, estimated_usd numeric, is_fresh boolean)
     ORDER BY source_id, job_id
-    ON CONFLICT (source_id, job_id) DO UPDATE SET
-      kind = coalesce(CASE WHEN job.event_key IS NOT NULL THEN job.kind END, EXCLUDED.kind, job.kind),
-      model = coalesce(CASE WHEN job.event_key IS NOT NULL THEN job.model END, EXCLUDED.model, job.model),
-      metadata = coalesce(CASE WHEN job.erased_at IS NULL THEN EXCLUDED.metadata END, job.metadata)
-    WHERE (job.kind IS NULL AND EXCLUDED.kind IS NOT NULL) OR (job.event_key IS NULL AND job.kind <> EXCLUDED.kind)
-      OR (job.model IS NULL AND EXCLUDED.model IS NOT NULL) OR (job.event_key IS NULL AND job.model <> EXCLUDED.model)
-      OR (job.erased_at IS NULL AND coalesce(EXCLUDED.metadata, job.metadata) IS DISTINCT FROM job.metadata)
+    ON CONFLICT (source_id, job_id) DO UPDATE
+    SET (kind, model, model_rank, metadata, estimated_usd, expected_at) = (${NEW_VALUES})
+    WHERE (job.kind, job.model, job.model_rank, job.metadata, job.estimated_usd, job.expected_at)
+      IS DISTINCT FROM (${NEW_VALUES})
     RETURNING xmax = 0 AS "isCreated"`;
 }
 

@@ -15,6 +15,10 @@ export interface Expectation {
   kind?: string | null;
   model?: string | null;
   metadata?: Record<string, unknown> | null;
+  /** A decimal's digits. */
+  estimatedUsd?: string | null;
+  /** The app has only now submitted it, so its duration may count from here. */
+  isFresh?: boolean;
   /** It is known to be late already, so it is overdue at once. */
   pollNow?: boolean;
 }
@@ -34,7 +38,7 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
   expectations.forEach(check);
   // One statement cannot write a row twice, so a job named twice is merged first.
   const merged = new Map<string, Record<string, unknown>>();
-  for (const { source, jobId, kind, model, metadata, pollNow } of expectations) {
+  for (const { source, jobId, kind, model, metadata, estimatedUsd, isFresh, pollNow } of expectations) {
     const key = `${source.id}:${jobId}`;
     const earlier = merged.get(key);
     const { assumedKind, api } = source.provider;
@@ -46,6 +50,8 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
       overruled_kind: kind ? (kind === assumedKind ? undefined : assumedKind) : earlier?.overruled_kind,
       model: model ?? earlier?.model,
       metadata: metadata ?? earlier?.metadata,
+      estimated_usd: estimatedUsd ?? earlier?.estimated_usd,
+      is_fresh: earlier ? earlier.is_fresh : isFresh,
       overdue_after: overdueAfter,
       poll_after: Math.min(overdueAfter, api?.maxPollGapSeconds ?? overdueAfter),
     });
@@ -64,12 +70,13 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
   else if (written.length + corrected + watched > 0) noteChange("Updated an expected job");
 
   const byKey = new Map(rows.map((row) => [`${row.sourceId}:${row.jobId}`, row]));
-  return expectations.map(({ source, jobId, metadata }) => {
+  return expectations.map(({ source, jobId, metadata, estimatedUsd }) => {
     const { sourceId: _, isErased, overdueAt, ...job } = byKey.get(`${source.id}:${jobId}`) as StoredJob;
     return {
       source: source.slug,
       ...job,
       ...(metadata && !isErased && { metadata: shownMetadata(stringifyKeepingIntegers(metadata)) }),
+      ...(estimatedUsd && { estimatedUsd: Number(estimatedUsd) }),
       overdueAt: overdueAt?.toISOString() ?? null,
     };
   });
@@ -80,10 +87,13 @@ export function expectJobs(expectations: Expectation[]): Promise<ExpectedJob[]> 
   return db().$transaction((client) => expectJobsIn(client, expectations));
 }
 
-/** As `expectJobs`, for jobs that name their source by its slug. */
-export async function expectNamedJobs(jobs: (Omit<Expectation, "source"> & { source: string })[]) {
+type NamedJob = Omit<Expectation, "source" | "isFresh"> & { source: string; late?: boolean | null };
+
+/** As `expectJobs`, for jobs that an app names, each with its source's slug. */
+export async function expectNamedJobs(jobs: NamedJob[]) {
   const expectations: Expectation[] = [];
-  for (const job of jobs) expectations.push({ ...job, source: await requireSource(job.source) });
+  for (const { source, late, ...job } of jobs)
+    expectations.push({ ...job, source: await requireSource(source), isFresh: !late });
   // Any note of a change overrules this one.
   noteNoChange();
   return expectJobs(expectations);

@@ -3,6 +3,7 @@ import { BULK_STATES } from "@/lib/bulk/schemas";
 import { stringifyKeepingIntegers } from "@/lib/common/long-integers";
 import { isoTime, timeInput } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
+import { usdInput } from "@/lib/prices/amount";
 import { isValidJobId } from "@/lib/providers/ids";
 import { MAX_JOBS_PER_REQUEST } from "./limits";
 
@@ -54,7 +55,18 @@ export const jobHintsSchema = z.strictObject({
 const expectation = jobHintsSchema.extend({
   source: z.string("must be a source's slug"),
   jobId: jobIdInput,
-  metadata: metadata.nullish().describe("Your own JSON object, up to 16 KiB. It replaces any given before."),
+  metadata: metadata
+    .nullish()
+    .describe(
+      "Your own JSON object, up to 16 KiB. It replaces what this route was given before, and is laid over the webhook URL's keys.",
+    ),
+  estimatedUsd: usdInput
+    .nullish()
+    .describe("What you expect the job to cost. It is shown until the provider reports a cost."),
+  late: z
+    .boolean("must be true or false")
+    .nullish()
+    .describe("The job was submitted some time ago, so its duration does not count from this call."),
 });
 
 export const expectRequestSchema = z.union(
@@ -80,6 +92,7 @@ const expectedJobSchema = z.object({
     .record(z.string(), z.unknown())
     .optional()
     .describe("Only if this request gave it: expecting is not reading."),
+  estimatedUsd: z.number().optional().describe("Only if this request gave it."),
   outcome: z.enum(OUTCOMES),
   overdueAt: isoTime
     .nullable()

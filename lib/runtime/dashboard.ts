@@ -4,6 +4,7 @@ import compression from "compression";
 import { log } from "@/lib/common/log";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
 import { settings } from "@/lib/common/settings";
+import { setQueryAside } from "@/lib/ingest/web-door";
 import { webhookListener, webhookSlug } from "@/lib/ingest/webhook-listener";
 import { vouchForClient } from "./client-address";
 
@@ -70,8 +71,10 @@ export async function startDashboard(server: Server, dev: boolean) {
 
   const handler: RequestListener = (request, response) => {
     // A delivery keeps the headers that it came with, and its reply is too short to compress.
-    if (request.method === "POST" && PLAIN_WEBHOOK_PATH.test(request.url ?? ""))
+    if (request.method === "POST" && PLAIN_WEBHOOK_PATH.test(request.url ?? "")) {
+      setQueryAside(request);
       return void handleInNext(request, response);
+    }
     if (webhookSlug(request.url) !== null) return void webhookListener(request, response);
     if (!hasReadablePath(request.url)) {
       const message = "The path is not percent-encoded correctly. Write a % in an id as %25.";

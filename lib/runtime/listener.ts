@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { MAX_HEAD_BYTES } from "@/lib/ingest/limits";
 
 const TIMEOUTS = {
   headersTimeout: 10_000,
@@ -35,7 +36,7 @@ export async function listen(host: string, port: number, setting: string): Promi
   const early: Parameters<RequestListener>[] = [];
   let handler: RequestListener | undefined;
   let closing = false;
-  const server = createServer(TIMEOUTS, (request, response) => {
+  const server = createServer({ ...TIMEOUTS, maxHeaderSize: MAX_HEAD_BYTES }, (request, response) => {
     if (closing) response.setHeader("connection", "close");
     if (handler) handler(request, response);
     else early.push([request, response]);

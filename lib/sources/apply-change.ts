@@ -72,6 +72,7 @@ export async function applyChange(client: Queryable, source: Source, change: Sou
       overdueAfterSeconds: change.overdueAfterSeconds,
       uncertainJobs: change.uncertainJobs,
       copyFiles: change.copyFiles,
+      urlMetadata: change.urlMetadata,
       settings: change.settings && (mergedSettings(source, change.settings) as Prisma.InputJsonObject),
     },
   });

@@ -10,6 +10,7 @@ function settingsOf({
   overdueAfterSeconds,
   uncertainJobs,
   copyFiles,
+  urlMetadata,
   settings,
 }: Source) {
   return {
@@ -21,6 +22,7 @@ function settingsOf({
     overdueAfterSeconds,
     uncertainJobs,
     copyFiles,
+    urlMetadata,
     ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [`settings.${name}`, value])),
   };
 }

@@ -5,7 +5,14 @@ import { requireSource, sourcesChanged } from "./cache";
 import { isBuiltIn, type Source, UNKNOWN_SOURCE_ID } from "./source";
 
 /** Even a source with no job can have rows in these. */
-const TABLES_OF_LEFTOVERS = ["forwards", "retry_claims", "rejection_groups", "api_budgets", "missed_jobs"];
+const TABLES_OF_LEFTOVERS = [
+  "forwards",
+  "retry_claims",
+  "rejection_groups",
+  "api_budgets",
+  "missed_jobs",
+  "prices",
+];
 
 async function refuseIfUsed(client: Queryable, { id, slug }: Source): Promise<void> {
   if (isBuiltIn(slug)) throw new AppError("conflict", `${slug} is built in, and cannot be deleted.`);

@@ -44,6 +44,11 @@ const editable = z.strictObject({
   copyFiles: z
     .boolean("must be true or false")
     .describe("Whether its jobs' outputs are copied. It affects later events only."),
+  urlMetadata: z
+    .boolean("must be true or false")
+    .describe(
+      "Whether the query of its webhook URL is stored, and becomes metadata. It affects later jobs only.",
+    ),
   settings: z
     .record(z.string(), z.unknown())
     .describe("The provider's settings, merged by name. Null or blank unsets one."),
@@ -82,6 +87,7 @@ export const sourceSchema = z.object({
   overdueAfterSeconds: z.int(),
   uncertainJobs: z.enum(UNCERTAIN_JOB_CHOICES),
   copyFiles: z.boolean(),
+  urlMetadata: z.boolean(),
   listCheck: z
     .object({
       since: isoTime.describe("Jobs that finished earlier are left to a search."),

@@ -22,6 +22,7 @@ export interface Source extends SourceConfig {
   overdueAfterSeconds: number;
   uncertainJobs: UncertainJobChoice;
   copyFiles: boolean;
+  urlMetadata: boolean;
   /** The variable that sets each field, where one does. Such a field cannot be edited. */
   environment: { secrets: string | null; apiKey: string | null; apiUrl: string | null };
 }
@@ -69,6 +70,7 @@ export function toSource(row: SourceRow & { secrets: SourceSecret[] }): Source {
     overdueAfterSeconds: row.overdueAfterSeconds,
     uncertainJobs: row.uncertainJobs as UncertainJobChoice,
     copyFiles: row.copyFiles,
+    urlMetadata: row.urlMetadata,
     environment: {
       secrets: hasEnvironmentSecrets ? `${environment.prefix}_WEBHOOK_SECRET` : null,
       apiKey: environment.apiKey ? `${environment.prefix}_API_KEY` : null,

@@ -56,6 +56,7 @@ export async function sourceView(source: Source): Promise<SourceView> {
     overdueAfterSeconds: source.overdueAfterSeconds,
     uncertainJobs: source.uncertainJobs,
     copyFiles: source.copyFiles,
+    urlMetadata: source.urlMetadata,
     listCheck: check && {
       since: check.since.toISOString(),
       checkedAt: check.checkedAt?.toISOString() ?? null,

@@ -24,7 +24,9 @@ afterAll(async () => {
 test("send takes the provider from the URL, and the secret from the environment", async () => {
   const args = [
     "send",
-    `${landfall.url}/api/webhooks/openrouter/`,
+    `${landfall.url}/api/webhooks/openrouter/?order=7`,
+    "--metadata",
+    "customer=Zoë & co",
     "--outcome",
     "failed",
     "--job-id",
@@ -34,7 +36,10 @@ test("send takes the provider from the URL, and the secret from the environment"
     code: 0,
     stdout: expect.stringMatching(/^200 /),
   });
-  expect((await landfall.api("GET", "/jobs/openrouter/job_sent")).body.outcome).toBe("failed");
+  expect((await landfall.api("GET", "/jobs/openrouter/job_sent")).body).toMatchObject({
+    outcome: "failed",
+    metadata: { order: "7", customer: "Zoë & co" },
+  });
 });
 
 test("send fails when the event is rejected, and a wrong command line exits with 2", async () => {

@@ -81,14 +81,18 @@ test.each([
   const signature = providers.sume.sign!(body, "any", new Date());
   const headers = { ...signature, "x-odd": "it's $(echo c)\t\xe9 %s", "x-empty": "" };
   const command = curlCommand(
-    `${landfall.url}/api/webhooks/sume`,
-    { ...headers, host: "example.test", cookie: "[masked]" },
+    {
+      url: `${landfall.url}/api/webhooks/sume`,
+      query: "who=it's[1]&token=[masked]&order=7",
+      headers: { ...headers, host: "example.test", cookie: "[masked]" },
+    },
     body,
   );
   const { deliveryId } = JSON.parse((await promisify(exec)(command)).stdout);
   const stored = await storedRow(deliveryId);
   expect(Buffer.from(stored.body!)).toEqual(body);
   expect(JSON.parse(stored.headers)).toMatchObject(headers);
+  expect(stored.query).toBe("who=it's[1]&order=7");
   expect(stored.headers).not.toMatch(/cookie|content-type|example\.test/);
 });
 

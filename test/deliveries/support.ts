@@ -21,11 +21,11 @@ export async function send(
   slug: string,
   secret: string | null,
   json: unknown,
-  { receivedAt = new Date(), signedAt = undefined as Date | undefined, headers = {} } = {},
+  { receivedAt = new Date(), signedAt = undefined as Date | undefined, headers = {}, query = "" } = {},
 ): Promise<any> {
   const body = Buffer.isBuffer(json) ? json : Buffer.from(JSON.stringify(json));
   const signature = secret === null ? {} : providers.sume.sign!(body, secret, signedAt ?? receivedAt);
-  return (await receive(slug, { ...signature, ...headers }, body, receivedAt)).body;
+  return (await receive(slug, { ...signature, ...headers }, body, receivedAt, query)).body;
 }
 
 export const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000);

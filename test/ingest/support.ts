@@ -8,10 +8,10 @@ export const SECRETS = { SUME_WEBHOOK_SECRET: "sume-secret", OPENROUTER_WEBHOOK_
 export function deliver(
   slug: "sume" | "openrouter",
   json: unknown,
-  { secret = `${slug}-secret`, at = new Date() } = {},
+  { secret = `${slug}-secret`, at = new Date(), query = "" } = {},
 ) {
   const body = Buffer.from(JSON.stringify(json));
-  return receive(slug, providers[slug].sign!(body, secret, at), body) as Promise<any>;
+  return receive(slug, providers[slug].sign!(body, secret, at), body, new Date(), query) as Promise<any>;
 }
 
 export const sumeJob = (jobId: string, event = "job.completed", extra = {}) => ({

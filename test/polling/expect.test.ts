@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { parseInput } from "@/lib/api/input";
 import { db } from "@/lib/db/client";
-import { expectJobs } from "@/lib/polling/expect";
+import { expectJobs, expectNamedJobs } from "@/lib/polling/expect";
 import { expectRequestSchema } from "@/lib/polling/schemas";
 import { watchOf } from "@/lib/polling/views";
 import { updateSource } from "@/lib/sources/update";
@@ -41,6 +41,35 @@ test("expecting a finished job only stores metadata and fills an empty model", a
     metadata: { order: 1 },
   });
   expect(await db().poll.count()).toBe(0);
+});
+
+test("a job's duration counts from the app's first call, unless the job had finished or is said to be late", async () => {
+  const { sim, source } = await simulatedSource("openrouter", { apiKey: null });
+  const [fresh, late, finished] = [sim.createJob(), sim.createJob(), sim.createJob()];
+  const tell = (jobId: string, fields = {}) => expectNamedJobs([{ source: source.slug, jobId, ...fields }]);
+  await sim.finish(finished);
+  await tell(fresh.id);
+  await tell(late.id, { late: true });
+  await expectJobs([{ source, jobId: "named_by_a_person" }]);
+  const ids = [fresh.id, late.id, finished.id, "named_by_a_person"];
+  for (const id of ids) await tell(id, { metadata: { again: true } });
+  const [first, ...others] = await Promise.all(ids.map((id) => jobOf(source, id)));
+  expect(first.expectedAt).toEqual(first.createdAt);
+  expect(others.map((job) => job.expectedAt)).toEqual([null, null, null]);
+});
+
+test("an estimate keeps every digit, until the app gives another", async () => {
+  const { source } = await simulatedSource();
+  async function estimateAfter(fields: object) {
+    await expectNamedJobs(
+      [expectRequestSchema.parse({ source: source.slug, jobId: "job_a", ...fields })].flat(),
+    );
+    return (await jobOf(source, "job_a")).estimatedUsd?.toFixed();
+  }
+  expect(await estimateAfter({ estimatedUsd: "123456789.0123456789" })).toBe("123456789.0123456789");
+  expect(await estimateAfter({ estimatedUsd: 0.1 * 3 })).toBe("0.3");
+  expect(await estimateAfter({ model: "a" })).toBe("0.3");
+  expect(await estimateAfter({ estimatedUsd: 0 })).toBe("0");
 });
 
 test("rejections that came before the job count as its retries", async () => {
@@ -91,6 +120,7 @@ test.each([
   [{ ...job, metadata: [1] }, /metadata: must be a JSON object/],
   [{ ...job, metadata: { note: "x".repeat(17_000) } }, /16 KiB/],
   [{ ...job, metadata: JSON.parse('{"a":[1e999]}') }, /send it as a string/],
+  [{ ...job, estimatedUsd: -1 }, /estimatedUsd: must not be negative/],
   [[job, { ...job, jobId: 5 }], /^1\.jobId/],
   [Array(1001).fill(job), /1000 jobs at most/],
 ])("a bad request is refused with its cause (%#)", (body, message) => {

@@ -48,7 +48,7 @@ export async function nextCandidates(
   const ids = await candidateIds(filter, walk);
   const byId = Prisma.raw(walk.order === "newest" ? "id DESC" : "id");
   return db().$queryRaw<StoredDelivery[]>`
-    SELECT ${SUMMARY_COLUMNS}, headers, body FROM (
+    SELECT ${SUMMARY_COLUMNS}, headers, query, body FROM (
       SELECT *, sum(octet_length(headers) + coalesce(octet_length(body), 0))
         OVER (ORDER BY ${byId} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
       FROM deliveries WHERE id = ANY (ARRAY(${ids}))

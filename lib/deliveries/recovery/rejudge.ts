@@ -1,7 +1,8 @@
 import type { Reason, RejectionReason } from "@/lib/common/words";
+import { maskedHeadersJson } from "@/lib/ingest/credentials";
 import type { Delivery } from "@/lib/ingest/delivery";
 import { type Judgement, judge } from "@/lib/ingest/judge";
-import { maskedHeadersJson } from "@/lib/ingest/mask-headers";
+import { storedQuery } from "@/lib/ingest/query";
 import { readBody } from "@/lib/providers/read-body";
 import { isClockFault } from "@/lib/providers/signing/clock";
 import type { Reading, WebhookRequest } from "@/lib/providers/types";
@@ -58,8 +59,9 @@ async function rejudge(
     id: old.id,
     receivedAt: old.receivedAt,
     sentTo: sentTo === source.slug ? null : sentTo,
-    // A header may hold a secret that was entered only after the request was stored.
+    // Either may hold a secret that was entered only after the request was stored.
     headers: maskedHeadersJson(request.headers, sources),
+    query: storedQuery(old.query, source, sources),
     body: request.body,
     bodySize: old.bodySize,
     first:

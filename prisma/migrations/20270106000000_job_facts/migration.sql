@@ -47,6 +47,8 @@ ALTER TABLE "jobs" ALTER COLUMN "url_metadata" DROP EXPRESSION, ALTER COLUMN "ou
 -- Whoever fills the pending list must merge it, so it is large enough for background work to get there first.
 CREATE INDEX "jobs_search_idx" ON "jobs" USING GIN ("search_text" gin_trgm_ops) WITH (gin_pending_list_limit = 65536);
 
+CREATE INDEX "jobs_prompt_idx" ON "jobs"("created_at", "seq") WHERE (prompt IS NOT NULL);
+
 CREATE INDEX "jobs_error_category_idx"
   ON "jobs"(coalesce("error" ->> 'category', 'unknown'), "source_id", "outcome", "created_at", "seq") WHERE "error" IS NOT NULL;
 
