@@ -95,7 +95,7 @@ function Source({ source }: { source: SourceView }) {
               <ApiForm {...both} />
             </Part>
           )}
-          <Part title="Jobs">
+          <Part id="jobs" title="Jobs">
             <JobsForm {...both} />
           </Part>
         </div>

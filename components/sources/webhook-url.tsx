@@ -2,6 +2,7 @@
 
 import { CodeBlock } from "@/components/ui/code-block";
 import { CopyButton } from "@/components/ui/copy";
+import { TextLink } from "@/components/ui/text-link";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 
 const Code = ({ children }: { children: string }) => (
@@ -33,14 +34,42 @@ function PublicUrlHelp() {
   );
 }
 
+/** Where the URL is itself the value of a parameter, its own query has to be escaped. */
+function exampleRequest({ requestExample }: ProviderView, url: string): string {
+  const isParameter = requestExample.includes("={url}");
+  return requestExample.replace("{url}", () => (isParameter ? encodeURIComponent(url) : url));
+}
+
+function LabelHelp({ source, provider }: { source: SourceView; provider: ProviderView }) {
+  if (!provider.queryExample) {
+    return (
+      <p className="text-muted">
+        This URL is the same for every job. To say whose job it is, send its metadata to{" "}
+        <Code>POST /api/v1/jobs</Code>.
+      </p>
+    );
+  }
+  if (!source.urlMetadata) {
+    return (
+      <p className="text-muted">
+        A query such as <Code>?customer=acme</Code> can say whose job it is. For that, turn on “Take metadata
+        from the webhook URL” in{" "}
+        <TextLink href={`/sources/${source.slug}#jobs`}>this source's job settings</TextLink>.
+      </p>
+    );
+  }
+  return (
+    <p className="wrap-anywhere text-muted">
+      The query <Code>{`?${provider.queryExample}`}</Code> is optional, and its keys are yours to choose. It
+      becomes the job's metadata, so you can find a customer's jobs and see what they cost.
+    </p>
+  );
+}
+
 /** A source's URL, and where it goes in the provider's request. */
-export function WebhookUrl({
-  source: { webhookUrl },
-  provider,
-}: {
-  source: SourceView;
-  provider: ProviderView;
-}) {
+export function WebhookUrl({ source, provider }: { source: SourceView; provider: ProviderView }) {
+  const { webhookUrl, urlMetadata } = source;
+  const query = urlMetadata && provider.queryExample ? `?${provider.queryExample}` : "";
   return (
     <div className="flex min-w-0 flex-col gap-2">
       <div className="flex items-center gap-2 rounded-md border py-1.5 pr-2 pl-3">
@@ -49,7 +78,8 @@ export function WebhookUrl({
       </div>
       {!webhookUrl.startsWith("https:") && <PublicUrlHelp />}
       <p className="text-muted">Where it goes:</p>
-      <CodeBlock code={provider.requestExample.replace("{url}", () => webhookUrl)} copy={false} />
+      <CodeBlock code={exampleRequest(provider, webhookUrl + query)} copy={false} />
+      <LabelHelp source={source} provider={provider} />
     </div>
   );
 }

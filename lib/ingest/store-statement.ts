@@ -137,9 +137,9 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
             CASE WHEN outranks OR restores_result THEN EXCLUDED.degraded
               ELSE job.degraded OR marks_degraded END AS degraded,
             CASE WHEN outranks OR restores_result THEN EXCLUDED.error
-              WHEN marks_degraded AND is_poll THEN coalesce(EXCLUDED.error, job.error)
+              WHEN marks_degraded AND is_poll THEN merge_errors(EXCLUDED.error, job.error, false)
               WHEN adds_details AND (marks_degraded OR job.degraded OR NOT EXCLUDED.degraded)
-                THEN coalesce(job.error, EXCLUDED.error)
+                THEN merge_errors(job.error, EXCLUDED.error, is_poll)
               ELSE job.error END AS error,
             CASE WHEN outranks THEN EXCLUDED.output_count
               WHEN repeats THEN GREATEST(job.output_count, EXCLUDED.output_count)

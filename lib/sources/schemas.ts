@@ -117,6 +117,10 @@ export const providerSchema = z.object({
   label: z.string(),
   steps: z.array(z.string()),
   requestExample: z.string().describe("Where the webhook URL goes, with {url} standing for it."),
+  queryExample: z
+    .string()
+    .nullable()
+    .describe("A query that would label one job. Null where the URL is set once for all jobs."),
   secretHint: z.string().nullable().describe("Null where the provider has no shared secret."),
   apiKeyHint: z.string().nullable(),
   defaultApiUrl: z.string().nullable(),
