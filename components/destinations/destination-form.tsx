@@ -7,6 +7,8 @@ import { Checkbox, Field, Input } from "@/components/ui/form";
 import { useDraft } from "@/components/ui/use-draft";
 import { TERMINAL_OUTCOMES } from "@/lib/common/words";
 import type { Destination, DestinationChange } from "@/lib/forwarding/schemas";
+import { OUTCOME_TYPES } from "@/lib/forwarding/words";
+import { EventChoices } from "./event-choices";
 
 interface ChoicesProps<Choice> {
   legend: string;
@@ -44,7 +46,7 @@ function Choices<Choice extends string>({
   );
 }
 
-const BLANK = { name: "", url: "", sources: [], outcomes: [], concurrency: 10 };
+const BLANK = { name: "", url: "", sources: [], outcomes: [], events: [...OUTCOME_TYPES], concurrency: 10 };
 
 interface FormProps {
   /** Absent for a new one. */
@@ -55,8 +57,8 @@ interface FormProps {
 
 export function DestinationForm({ destination, save, onCancel }: FormProps) {
   const slugs = useApi(apiPath("/sources", { limit: 200 })).data?.data.map(({ slug }) => slug);
-  const { name, url, sources, outcomes, concurrency } = destination ?? BLANK;
-  const draft = useDraft({ name, url, sources, outcomes, concurrency: String(concurrency) });
+  const { name, url, sources, outcomes, events, concurrency } = destination ?? BLANK;
+  const draft = useDraft({ name, url, sources, outcomes, events, concurrency: String(concurrency) });
   const typed = (field: "name" | "url" | "concurrency") => ({
     value: draft.values[field],
     onChange: ({ target }: ChangeEvent<HTMLInputElement>) => draft.set(field, target.value),
@@ -98,6 +100,7 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
           {...typed("url")}
         />
       </Field>
+      <EventChoices chosen={draft.values.events} onChange={(chosen) => draft.set("events", chosen)} />
       <Choices
         legend="Sources"
         everything="Every source"

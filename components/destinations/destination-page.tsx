@@ -78,6 +78,9 @@ function Details({ destination }: { destination: Destination }) {
           <Fact name="URL">
             <span className="font-mono text-xs">{url}</span>
           </Fact>
+          <Fact name="Events">
+            <span className="font-mono text-xs">{destination.events.join(", ")}</span>
+          </Fact>
           <Fact name="Filters">{filterText(destination)}</Fact>
           <Fact name="Requests at once">{concurrency}</Fact>
           <Fact name="Last delivered">

@@ -57,7 +57,8 @@ export function ReplaceLinks({ job }: { job: Job }) {
       </Button>
       {replace.isSuccess && (
         <Notice tone="good" className="basis-full">
-          The old links have stopped working. Your app must read the job again to get the new ones.
+          The old links have stopped working. Destinations that take job.updated get the new ones in a few
+          seconds. For any other, resend the job.
         </Notice>
       )}
       <Confirm

@@ -3,7 +3,6 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
-import { OutcomeBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CopyText } from "@/components/ui/copy";
 import { plural } from "@/components/ui/format";
@@ -13,6 +12,7 @@ import type { Forward } from "@/lib/forwarding/schemas";
 import { answerText } from "./answer";
 import { AttemptList } from "./attempt-list";
 import { ForwardStateBadge } from "./forward-state-badge";
+import { ForwardTypeBadge } from "./forward-type-badge";
 import { ResendButton } from "./resend-button";
 
 export function ForwardProgress({ forward }: { forward: Forward }) {
@@ -56,7 +56,7 @@ export function ForwardRow({ forward, children }: { forward: Forward; children: 
             <ForwardStateBadge state={forward.state} attempts={forward.attempts} />
           </div>
           <div className="min-w-0 truncate">{children}</div>
-          <OutcomeBadge outcome={forward.outcome} />
+          <ForwardTypeBadge forward={forward} />
         </div>
         <p className="wrap-anywhere min-w-0 text-muted text-xs">
           <ForwardProgress forward={forward} />
@@ -79,6 +79,7 @@ export function ForwardRow({ forward, children }: { forward: Forward; children: 
       {isOpen && (
         <div className="flex flex-col gap-2 border-t bg-page px-3 py-2">
           <p className="flex min-w-0 items-center gap-2">
+            <span className="shrink-0 font-mono text-xs">{forward.type}</span>
             <span className="shrink-0 text-muted text-xs">webhook-id</span>
             <CopyText text={forward.webhookId} className="min-w-0" />
           </p>

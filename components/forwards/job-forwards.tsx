@@ -29,7 +29,7 @@ export function JobForwards(job: Props) {
   const isErased = Boolean(useApi(path).data?.erasedAt);
   const send = useApiMutation("POST", `${path}/resend`);
   const unsent = destinations.data?.data.filter(({ id }) =>
-    forwards.data?.data.every(({ destination }) => destination.id !== id),
+    forwards.data?.data.every(({ destination, type }) => destination.id !== id || type === "job.given_up"),
   );
 
   return (

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "@/lib/common/errors";
 import { keyText } from "@/lib/common/secret-text";
 import { dashboardLink, proxySettings, settings } from "@/lib/common/settings";
-import { type Feed, feedSchema } from "@/lib/forwarding/schemas";
+import { type Feed, feedEvents, feedSchema } from "@/lib/forwarding/schemas";
 import { signedHeaders } from "@/lib/forwarding/sign";
 import { exchange } from "@/lib/http/client";
 import { standardWebhooks } from "@/lib/providers/signing/standard-webhooks";
@@ -23,6 +23,7 @@ type ListenOptions = {
   token?: string;
   secret?: string;
   cursorFile?: string;
+  events?: string;
 };
 
 /** Trying again would not help. */
@@ -53,10 +54,11 @@ async function persist<Result>(
 async function readFeed(
   origin: string,
   token: string,
-  cursor: string | null,
+  query: { cursor: string | null; events?: string },
   signal: AbortSignal,
 ): Promise<Feed> {
-  const url = new URL(`/api/v1/outcomes${cursor ? `?${new URLSearchParams({ cursor })}` : ""}`, origin);
+  const url = new URL("/api/v1/outcomes", origin);
+  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
   const { status, body, failure } = await exchange(url, {
     headers: { authorization: `Bearer ${token}` },
     timeoutMs: FEED_TIMEOUT_MS,
@@ -91,6 +93,9 @@ export async function listen(options: ListenOptions): Promise<void> {
   if (!token) throw new Error("Give --token, or set LANDFALL_API_TOKEN.");
   const issue = keyText.safeParse(token).error?.issues[0];
   if (issue) throw new Error(`--token ${issue.message}.`);
+  const { events } = options;
+  const badEvents = feedEvents.optional().safeParse(events).error?.issues[0];
+  if (badEvents) throw new Error(`--events ${badEvents.message}.`);
   const pair = createHash("sha256").update(`${origin} ${options.forwardTo}`).digest("hex").slice(0, 16);
   const file = options.cursorFile ?? join(settings().dataDir, "listen", `${pair}.json`);
   let state = loadState(file);
@@ -104,7 +109,9 @@ export async function listen(options: ListenOptions): Promise<void> {
     saveState(file, state);
   };
   const nextPage = () =>
-    persist(`Cannot read ${origin}`, signal, () => readFeed(origin, token, state.cursor, signal));
+    persist(`Cannot read ${origin}`, signal, () =>
+      readFeed(origin, token, { cursor: state.cursor, events }, signal),
+    );
 
   try {
     let page = await nextPage();

@@ -35,13 +35,15 @@ function writeBody(
     metadata: event.metadata ?? null,
     raw: providerBody?.length ? decoder.decode(providerBody) : null,
   };
+  const hasOutcome = event.outcome !== "pending";
+  const via = event.polled ? "poll" : "webhook";
   const data = {
     source: source.slug,
     provider: source.providerName,
     jobId: event.jobId,
     outcome: event.outcome,
-    rawEvent: event.rawEvent,
-    via: event.polled ? "poll" : "webhook",
+    rawEvent: event.rawEvent ?? null,
+    via: hasOutcome ? via : null,
     rank: eventRank(event.outcome, event.occurredAt === undefined ? null : new Date(event.occurredAt)),
     revision: event.revision ?? 0,
     degraded: details.degraded ?? false,
@@ -51,13 +53,14 @@ function writeBody(
     costUsd: event.costUsd ?? null,
     estimatedUsd: event.estimatedUsd ?? null,
     prompt: event.prompt ?? null,
-    durationSeconds: event.durationSeconds ?? null,
+    durationSeconds: hasOutcome ? (event.durationSeconds ?? null) : null,
     queuedSeconds: event.queuedSeconds ?? null,
     outputs: shownOutputs(details.outputs, event.files),
     error: shownError(details.error),
   } satisfies Record<Exclude<FieldIn<"forward">, keyof typeof unparsed> | "rank", unknown>;
-  const timestamp = new Date(event.occurredAt ?? event.receivedAt).toISOString();
-  let body = JSON.stringify({ type: `job.${event.outcome}`, timestamp, data }).slice(0, -"}}".length);
+  const type = event.notice?.type ?? `job.${event.outcome}`;
+  const timestamp = new Date(event.notice?.at ?? event.occurredAt ?? event.receivedAt).toISOString();
+  let body = JSON.stringify({ type, timestamp, data }).slice(0, -"}}".length);
   for (const [name, json] of Object.entries(unparsed)) body += `,"${name}":${json}`;
   return `${body}}}`;
 }

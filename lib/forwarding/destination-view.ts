@@ -7,7 +7,7 @@ import { requireSourceById } from "@/lib/sources/cache";
 import { outageStart } from "./outage";
 import type { Destination } from "./schemas";
 import { overlapEnd } from "./target";
-import { type ForwardState, MAX_COUNT } from "./words";
+import { type ForwardState, type ForwardType, MAX_COUNT } from "./words";
 
 const countInState = (id: number, state: ForwardState) => Prisma.sql`(
   SELECT count(*)::int FROM (
@@ -24,6 +24,7 @@ export async function destinationView(row: DestinationRow): Promise<Destination>
     url: row.shownUrl,
     sources: await Promise.all(row.sourceIds.map(async (id) => (await requireSourceById(id)).slug)),
     outcomes: row.outcomes as TerminalOutcome[],
+    events: row.events as ForwardType[],
     concurrency: row.concurrency,
     paused: row.paused,
     createdAt: row.createdAt.toISOString(),

@@ -14,7 +14,7 @@ import { newSecret } from "./sign";
 import { sendTo, targetOf } from "./target";
 import { removeSomeForwards } from "./tidy";
 import { wakeSenders } from "./wake";
-import { DOUBLE_CLICK } from "./words";
+import { DOUBLE_CLICK, FORWARD_TYPES, NOTICE_TYPES, OUTCOME_TYPES } from "./words";
 
 export async function requireDestination(id: number): Promise<Destination> {
   const destination = await db().destination.findFirst({ where: { id, deletedAt: null } });
@@ -34,21 +34,34 @@ async function sourceIdOf(slug: string): Promise<number> {
   }
 }
 
-async function settingColumns({ sources, outcomes, concurrency, paused }: DestinationChange) {
+/** Both must let a forward through, so between them they can rule out every one. */
+function requireSomeForward(events: string[], outcomes: string[]): void {
+  const passing = [...NOTICE_TYPES, ...outcomes.map((outcome) => `job.${outcome}`)];
+  if (outcomes.length === 0 || events.some((type) => passing.includes(type))) return;
+  throw new AppError(
+    "invalid_request",
+    `outcomes: it would get nothing, since it takes only ${outcomes.join(", ")} jobs and its events are ${events.join(", ")}`,
+  );
+}
+
+async function settingColumns(change: DestinationChange, before?: Destination) {
+  const { sources, outcomes, events, concurrency, paused } = change;
+  requireSomeForward(events ?? before?.events ?? [...OUTCOME_TYPES], outcomes ?? before?.outcomes ?? []);
   return {
     sourceIds: sources && [...new Set(await Promise.all(sources.map(sourceIdOf)))],
     outcomes: outcomes && [...new Set(outcomes)],
+    events: events && FORWARD_TYPES.filter((type) => events.includes(type)),
     concurrency,
     paused,
   };
 }
 
 async function settingsOf(destination: Destination) {
-  const { name, shownUrl: url, urlEncrypted, sourceIds, outcomes, concurrency, paused } = destination;
+  const { name, shownUrl: url, urlEncrypted, sourceIds, outcomes, events, concurrency, paused } = destination;
   const sources = await Promise.all(sourceIds.map(async (id) => (await requireSourceById(id)).slug));
   const { username, password, search } = new URL(decrypt(urlEncrypted));
   const hiddenPartOfUrl = url.includes(MASK) ? [username, password, search] : null;
-  return { name, url, hiddenPartOfUrl, sources, outcomes, concurrency, paused };
+  return { name, url, hiddenPartOfUrl, sources, outcomes, events, concurrency, paused };
 }
 
 async function noteDestination(before: Destination | null, after: Destination | null): Promise<void> {
@@ -96,7 +109,7 @@ function changedUrl({ urlEncrypted }: Destination, text: string | undefined) {
 export async function updateDestination(id: number, change: DestinationChange): Promise<Destination> {
   const before = await requireDestination(id);
   const url = changedUrl(before, change.url);
-  const data = { name: change.name, ...url, ...(await settingColumns(change)) };
+  const data = { name: change.name, ...url, ...(await settingColumns(change, before)) };
   if (url || (before.paused && change.paused === false)) await startOver(id, false, data);
   else await db().destination.update({ where: { id }, data });
   const after = await requireDestination(id);

@@ -47,6 +47,8 @@ export const dueDestinations = async () => (await readDueDestinations(db())).map
  * The oldest forwards go first, but the newest take turns with them, so that a fresh one does not wait behind
  * a backlog. Chance decides which side begins, since a slow app may take only the first of each read.
  * The newest also makes the best probe, since those before it may be what the app chokes on.
+ *
+ * An update is closed before its job is read. A change has then either committed, and is in the body, or queues another.
  */
 const readDue = defineRoutine<PackedEvents>({
   name: "due_forwards",
@@ -54,8 +56,9 @@ const readDue = defineRoutine<PackedEvents>({
   returns: PACKED_EVENTS,
   body: `
     DECLARE next_probe timestamptz := (SELECT probe_at FROM destinations WHERE id = destination);
+      due_ids bigint[];
+      open_ids bigint[];
     BEGIN
-      RETURN QUERY ${packEvents(`
       WITH oldest AS (
         (SELECT * FROM forwards
          WHERE destination_id = destination AND state = 'pending' AND due_at <= now() AND id <> ALL (taken)
@@ -72,18 +75,30 @@ const readDue = defineRoutine<PackedEvents>({
         ORDER BY due_at DESC, id DESC
         LIMIT CASE WHEN next_probe IS NULL THEN wanted / 4 ELSE (may_probe AND next_probe <= now())::int END
       )
-      SELECT source_id, job_id, event_key, turn, json_build_object(
+      SELECT array_agg(id ORDER BY turn), array_agg(id) FILTER (WHERE is_open) INTO due_ids, open_ids FROM (
+        SELECT id, is_open, row_number() OVER (ORDER BY due_at, id) + random() AS turn FROM oldest
+        UNION ALL
+        SELECT id, is_open, row_number() OVER (ORDER BY due_at DESC, id DESC) + random() FROM newest
+        ORDER BY turn LIMIT wanted
+      ) AS due;
+
+      IF open_ids IS NOT NULL THEN
+        UPDATE forwards SET is_open = false WHERE destination_id = destination AND id = ANY (ARRAY(
+          SELECT id FROM forwards WHERE destination_id = destination AND id = ANY (open_ids) AND due_at <= now()
+          FOR NO KEY UPDATE SKIP LOCKED));
+      END IF;
+
+      RETURN QUERY ${packEvents(`
+      SELECT source_id, job_id, event_key, notice, noticed_at, turn, json_build_object(
         'id', id, 'resends', resends, 'failures', failures, 'failingSince', failing_since,
         'waitedMs', coalesce(date_part('epoch', now() - not_before), 0) * 1000) AS extra
-      FROM (
-        SELECT *, row_number() OVER (ORDER BY due_at, id) + random() AS turn FROM oldest
-        UNION ALL
-        SELECT *, row_number() OVER (ORDER BY due_at DESC, id DESC) + random() FROM newest
-      ) AS due ORDER BY turn LIMIT wanted`)};
+      FROM unnest(due_ids) WITH ORDINALITY AS due (due_id, turn), LATERAL (
+        SELECT * FROM forwards WHERE (destination_id, id) = (destination, due_id) LIMIT 1) AS forward
+      WHERE NOT is_open`)};
     END;`,
 });
 
-/** Takes no lock and marks no row: the caller has the destination to itself, and knows what it has taken. */
+/** Marks no row as taken: the caller has the destination to itself, and knows what it has taken. */
 export async function dueForwards(id: number, taken: DueForward[], limit: number) {
   const givesWay = isUnderPressure();
   if (givesWay) await sleep(BACKPRESSURE.everyMs);

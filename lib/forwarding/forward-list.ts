@@ -32,10 +32,13 @@ type Row = Omit<Forward, "webhookId" | "queuedAt" | "nextAttemptAt"> & {
 async function listForwards(matching: Prisma.Sql, { limit, cursor }: PageQuery): Promise<Page<Forward>> {
   const before = cursor ? Prisma.sql`AND id < ${decodeCursor(cursor, z.int())}::bigint` : Prisma.empty;
   const rows = await db().$queryRaw<Row[]>`
-    SELECT forward.id::text, source.slug AS source, forward.job_id AS "jobId", event.outcome, state, attempts,
+    SELECT forward.id::text, source.slug AS source, forward.job_id AS "jobId", state, attempts,
+      coalesce(notice, 'job.' || event.outcome) AS type,
+      coalesce(event.outcome, CASE WHEN notice = 'job.updated' THEN (
+        SELECT outcome FROM jobs WHERE (source_id, job_id) = (forward.source_id, forward.job_id)) END, 'pending') AS outcome,
       json_build_object('id', destination.id, 'name', name, 'paused', paused, 'probing', probe_at IS NOT NULL)
         AS destination,
-      queued_at AS "queuedAt", ${isErased(Prisma.sql`forward`)} AS erased,
+      queued_at AS "queuedAt", ${isErased("forward")} AS erased,
       CASE WHEN paused THEN NULL WHEN state = 'retrying' THEN due_at
         WHEN state = 'pending' THEN greatest(due_at, probe_at) END AS "nextAttemptAt",
       (SELECT ${ATTEMPT} FROM forward_attempts
@@ -44,7 +47,7 @@ async function listForwards(matching: Prisma.Sql, { limit, cursor }: PageQuery):
     FROM (SELECT * FROM forwards WHERE ${matching} ${before} ORDER BY id DESC LIMIT ${limit + 1}) AS forward
     JOIN destinations AS destination ON destination.id = destination_id AND deleted_at IS NULL
     JOIN sources AS source ON source.id = forward.source_id
-    JOIN events AS event ON (event.source_id, event.dedupe_key) = (forward.source_id, event_key)
+    LEFT JOIN events AS event ON (event.source_id, event.dedupe_key) = (forward.source_id, event_key)
     ORDER BY forward.id DESC`;
   const forwards = rows.map(({ uid, sourceId, eventKey, queuedAt, nextAttemptAt, ...row }) => ({
     ...row,

@@ -3,12 +3,16 @@ import { FORWARD_STATES, type ForwardState } from "./words";
 
 const STATES = Prisma.sql`${FORWARD_STATES}::text[]`;
 
+/** Of the row `forward`. An app that heard only that a job was given up has not heard how it ended. */
+const STILL_COUNTS = Prisma.sql`(forward.notice IS DISTINCT FROM 'job.given_up' OR forward.state <> 'delivered'
+  OR (SELECT outcome = 'pending' FROM jobs WHERE (source_id, job_id) = (forward.source_id, forward.job_id)))`;
+
 /** Of the row `job`: the worst state and the most attempts among its forwards, or NULL if it has none. */
 export const JOB_FORWARDING = Prisma.sql`(
   SELECT json_build_object(
     'state', (${STATES})[min(array_position(${STATES}, forward.state))], 'attempts', max(forward.attempts))
   FROM forwards AS forward
-  WHERE (forward.source_id, forward.job_id) = (job.source_id, job.job_id)
+  WHERE (forward.source_id, forward.job_id) = (job.source_id, job.job_id) AND ${STILL_COUNTS}
   HAVING count(*) > 0)`;
 
 interface ForwardingFilter {
@@ -22,12 +26,13 @@ export function wantedForward({ forwarding, minAttempts }: ForwardingFilter): Pr
   if (forwarding && forwarding !== "none") conditions.push(Prisma.sql`forward.state = ${forwarding}`);
   // The first half is how the index on attempts is spelled.
   if (minAttempts) conditions.push(Prisma.sql`forward.attempts > 1 AND forward.attempts >= ${minAttempts}`);
-  return conditions.length > 0 ? Prisma.join(conditions, " AND ") : null;
+  return conditions.length > 0 ? Prisma.join([...conditions, STILL_COUNTS], " AND ") : null;
 }
 
 /** Of the row `job`. Not an anti-join, for which the planner might read every forward. */
 export const NOT_FORWARDED = Prisma.sql`job.outcome <> 'pending' AND NOT job.test AND (
-  SELECT true FROM forwards WHERE (source_id, job_id) = (job.source_id, job.job_id) LIMIT 1) IS NULL`;
+  SELECT true FROM forwards AS forward
+  WHERE (forward.source_id, forward.job_id) = (job.source_id, job.job_id) AND ${STILL_COUNTS} LIMIT 1) IS NULL`;
 
 /**
  * A subquery of `(created_at, seq, source_id, job_id)` for the jobs that have a matching forward, or null

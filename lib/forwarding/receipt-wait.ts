@@ -9,7 +9,9 @@ const MAX_WAIT_MS = 45_000;
 
 /** Whether polling may still fetch the result that the provider left out. */
 export function awaitsReceipt(event: StoredEvent, source: Source, waitedMs: number): boolean {
-  return Boolean(event.overflow && !event.superseded && source.apiKey) && waitedMs < MAX_WAIT_MS;
+  return (
+    Boolean(event.overflow && !event.superseded && !event.notice && source.apiKey) && waitedMs < MAX_WAIT_MS
+  );
 }
 
 /**
@@ -44,7 +46,8 @@ export const endingReceiptWaits: Work = {
 
 /**
  * Runs `storeReceipt`, and resends the event's forwards that have gone, or may be on their way, without it.
- * The two commit together: once the receipt is stored, nothing shows which forwards lacked it.
+ * The two commit together: once the receipt is stored, nothing shows which forwards lacked it. A destination that
+ * takes `job.updated` gets the receipt that way instead.
  */
 export async function resendWithReceipt<Stored>(
   sourceId: number,
@@ -55,11 +58,11 @@ export async function resendWithReceipt<Stored>(
   const stored = await db().$transaction(async (client) => {
     // In the order in which every resend locks destinations.
     const sentWithout = await client.$queryRaw<{ destinationId: number; id: bigint }[]>`
-      SELECT destination_id AS "destinationId", id FROM forwards
-      WHERE source_id = ${sourceId} AND job_id = ${jobId} AND event_key = ${eventKey}
+      SELECT destination_id AS "destinationId", id FROM forwards JOIN jobs AS job USING (source_id, job_id)
+      WHERE source_id = ${sourceId} AND job_id = ${jobId} AND forwards.event_key = ${eventKey} AND job.overflow
         AND (state = 'delivered' OR (state <> 'dead' AND not_before IS NOT NULL AND due_at <= now()))
-        AND (SELECT overflow FROM jobs WHERE source_id = ${sourceId} AND job_id = ${jobId})
-        AND (SELECT deleted_at IS NULL FROM destinations WHERE id = destination_id)
+        AND (SELECT deleted_at IS NULL AND NOT takes_forward(source_ids, outcomes, events, source_id, outcome, 'job.updated')
+          FROM destinations WHERE id = destination_id)
       ORDER BY destination_id`;
     for (const { destinationId, id } of sentWithout) {
       await restartForwards(client, destinationId, Prisma.sql`id = ${id}::bigint`);

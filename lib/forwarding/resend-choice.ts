@@ -1,4 +1,5 @@
 import { Prisma } from "@/lib/db/client";
+import { carriedEventKey } from "./stored-event";
 import type { UndeliveredState } from "./words";
 
 export interface ResendChoice {
@@ -20,7 +21,8 @@ export function chosenForwards(
   if (forwarding) {
     // OFFSET 0 keeps it a lookup by job, however many forwards are in that state.
     return Prisma.sql`
-      SELECT DISTINCT forward.destination_id, job.source_id, job.job_id, job.created_at, job.seq, forward.event_key
+      SELECT DISTINCT forward.destination_id, job.source_id, job.job_id, job.created_at, job.seq, forward.event_key,
+        forward.notice, forward.noticed_at
       FROM ${jobs} AS job
       CROSS JOIN LATERAL (
         SELECT * FROM forwards WHERE (source_id, job_id) = (job.source_id, job.job_id) OFFSET 0) AS forward
@@ -29,17 +31,20 @@ export function chosenForwards(
   }
   return Prisma.sql`
     SELECT DISTINCT destination.id AS destination_id, job.source_id, job.job_id, job.created_at, job.seq,
-      job.outcome_key AS event_key
+      job.outcome_key AS event_key, NULL::text AS notice, NULL::timestamptz AS noticed_at
     FROM ${jobs} AS job JOIN ${destinations} AS destination ON CASE WHEN ${named} IS NULL
-      THEN NOT job.test AND passes_filters(destination.source_ids, destination.outcomes, job.source_id, job.outcome)
+      THEN NOT job.test
+        AND takes_forward(destination.source_ids, destination.outcomes, destination.events, job.source_id, job.outcome)
       ELSE destination.id = ${named} END
     WHERE job.outcome_key IS NOT NULL`;
 }
 
 /** Whether the event of the row `forward` has been erased. Content that is kept for a waiting forward still goes. */
-export const isErased = (forward: Prisma.Sql) => Prisma.sql`coalesce((
-  SELECT stored.poll_body IS NULL AND (SELECT body IS NULL FROM deliveries WHERE id = stored.delivery_id) IS NOT FALSE
+export const isErased = (forward: string) =>
+  Prisma.raw(`coalesce((
+  SELECT CASE WHEN ${forward}.notice = 'job.given_up' THEN erased.metadata IS NULL
+    ELSE stored.poll_body IS NULL AND (SELECT body IS NULL FROM deliveries WHERE id = stored.delivery_id) IS NOT FALSE END
   FROM jobs AS erased
-  LEFT JOIN events AS stored ON (stored.source_id, stored.dedupe_key) = (erased.source_id, ${forward}.event_key)
+  LEFT JOIN events AS stored ON (stored.source_id, stored.dedupe_key) = (erased.source_id, ${carriedEventKey(forward, "erased")})
   WHERE (erased.source_id, erased.job_id) = (${forward}.source_id, ${forward}.job_id) AND erased.erased_at IS NOT NULL
-), false)`;
+), false)`);

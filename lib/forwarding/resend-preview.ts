@@ -19,7 +19,7 @@ export async function previewResend(jobs: JobKey[], forwarding?: UndeliveredStat
       FROM chosen_forward JOIN live_destination ON id = destination_id GROUP BY 1, 2, 3, 4
     )
     SELECT count(DISTINCT seq)::int AS jobs,
-      count(DISTINCT seq) FILTER (WHERE ${isErased(Prisma.sql`chosen_forward`)})::int AS erased,
+      count(DISTINCT seq) FILTER (WHERE ${isErased("chosen_forward")})::int AS erased,
       (SELECT coalesce(json_agg(recipient ORDER BY name, id), '[]') FROM recipient) AS destinations
     FROM chosen_forward`;
   return { checked: jobs.length, ...preview };

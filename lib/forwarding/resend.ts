@@ -11,7 +11,7 @@ import { DOUBLE_CLICK, type UndeliveredState } from "./words";
 
 /** This and the next are about a row of `forwards` that the statement calls `forward`. */
 const START_AFRESH = Prisma.sql`state = 'pending', queued_at = now(), due_at = now(), not_before = NULL,
-  resends = forward.resends + 1, failures = 0, failing_since = NULL`;
+  resends = forward.resends + 1, failures = 0, failing_since = NULL, is_open = false`;
 
 const WAS_JUST_RESENT = Prisma.sql`(forward.resends > 0 AND forward.state <> 'dead'
   AND forward.queued_at > now() - ${Prisma.raw(DOUBLE_CLICK)})`;
@@ -33,8 +33,9 @@ export async function queueResends(
     ), chosen_forward AS (
       ${chosenForwards(Prisma.sql`locked_job`, Prisma.sql`locked_destination`, choice)}
     ), queued_forward AS (
-      INSERT INTO forwards AS forward (destination_id, source_id, job_id, event_key, job_created_at, job_seq, resends)
-      SELECT destination_id, source_id, job_id, event_key, created_at, seq, 1 FROM chosen_forward
+      INSERT INTO forwards AS forward
+        (destination_id, source_id, job_id, event_key, notice, noticed_at, job_created_at, job_seq, resends)
+      SELECT destination_id, source_id, job_id, event_key, notice, noticed_at, created_at, seq, 1 FROM chosen_forward
       ORDER BY seq, destination_id
       ON CONFLICT (source_id, job_id, event_key, destination_id) DO UPDATE SET ${START_AFRESH}
       WHERE NOT ${WAS_JUST_RESENT} RETURNING 1
@@ -69,7 +70,7 @@ export async function resendJob(
   forwarding?: UndeliveredState,
 ): Promise<number> {
   const job = await requireJobToResend(slug, jobId);
-  if (!job.outcomeKey)
+  if (!job.outcomeKey && !forwarding)
     throw new AppError("conflict", "This job has not finished, so there is nothing to send.");
   if (destinationId !== undefined) await requireDestination(destinationId);
   else if (job.test && !forwarding)

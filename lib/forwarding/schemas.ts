@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isoTime, pageOf, pageQuery, word } from "@/lib/common/schemas";
-import { TERMINAL_OUTCOMES } from "@/lib/common/words";
-import { FORWARD_STATES, UNDELIVERED_STATES } from "./words";
+import { commaList, isoTime, pageOf, pageQuery, word } from "@/lib/common/schemas";
+import { OUTCOMES, TERMINAL_OUTCOMES } from "@/lib/common/words";
+import { FORWARD_STATES, FORWARD_TYPES, UNDELIVERED_STATES } from "./words";
 
 const wholeNumber = (min: number, max: number) => {
   const rule = `must be a whole number from ${min} to ${max}`;
@@ -36,13 +36,24 @@ export const deletedSchema = z.object({ id: z.number() });
 export const nameInput = z.string().trim().min(1, "must not be blank").max(100);
 export const urlInput = z.string().trim().max(2000);
 
+const NO_TYPE = "must name at least one type";
+const DEFAULT_TYPES = "By default job.completed, job.failed and job.canceled.";
+
 const destinationFields = {
   name: nameInput,
   url: urlInput.describe(
     "A user name, password or query in it is kept secret. In a change, *** keeps that part.",
   ),
   sources: z.array(z.string()).max(1000).optional().describe("Slugs. Empty means every source."),
-  outcomes: z.array(word(TERMINAL_OUTCOMES)).optional().describe("Empty means every outcome."),
+  outcomes: z
+    .array(word(TERMINAL_OUTCOMES))
+    .optional()
+    .describe("Of finished jobs, it hears only of those that have one of these. Empty means every outcome."),
+  events: z
+    .array(word(FORWARD_TYPES))
+    .min(1, NO_TYPE)
+    .optional()
+    .describe(`The types of forward that it gets. ${DEFAULT_TYPES}`),
   concurrency: z.int().min(1).max(100).optional().describe("Requests in flight at once; 10 by default."),
   paused: z.boolean().optional(),
 };
@@ -61,6 +72,7 @@ export const destinationSchema = z.object({
   url: z.string().describe("With *** for its credentials and query."),
   sources: z.array(z.string()),
   outcomes: z.array(z.enum(TERMINAL_OUTCOMES)),
+  events: z.array(z.enum(FORWARD_TYPES)),
   concurrency: z.number(),
   paused: z.boolean(),
   createdAt: isoTime,
@@ -94,7 +106,8 @@ export const forwardSchema = z.object({
   destination: z.object({ id: z.number(), name: z.string(), paused: z.boolean(), probing: z.boolean() }),
   source: z.string(),
   jobId: z.string(),
-  outcome: z.enum(TERMINAL_OUTCOMES),
+  type: z.enum(FORWARD_TYPES),
+  outcome: z.enum(OUTCOMES).describe("The one that it states, which is pending only for job.given_up."),
   webhookId: z.string(),
   state: z.enum(FORWARD_STATES),
   attempts: z.number(),
@@ -129,6 +142,11 @@ export const resendPreviewSchema = z.object({
   ),
 });
 export type ResendPreview = z.infer<typeof resendPreviewSchema>;
+
+export const feedEvents = commaList(word(FORWARD_TYPES)).refine((types) => types.length > 0, NO_TYPE);
+export const feedQuery = pageQuery.extend({
+  events: feedEvents.optional().describe(`The types to give, with commas between. ${DEFAULT_TYPES}`),
+});
 
 export const feedSchema = z.object({
   data: z.array(z.object({ webhookId: z.string(), body: z.string().describe("A forward's exact text.") })),

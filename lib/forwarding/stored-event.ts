@@ -1,23 +1,29 @@
 import pLimit from "p-limit";
-import type { TerminalOutcome } from "@/lib/common/words";
+import type { Outcome } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
 import { FILES_OF_JOB, type FileOfJob } from "@/lib/files/shown-outputs";
 import { JOB_ESTIMATE } from "@/lib/prices/estimate";
 import type { JobError, Output } from "@/lib/providers/types";
+import { JOB_REVISION } from "./revision";
 import { webhookIdOf } from "./sign";
+import type { NoticeType } from "./words";
 
 /** A larger body is left out of a batch, and read only when its turn comes. */
 const MAX_BATCHED_BODY_BYTES = 32 * 1024;
 
-/** An event that set an outcome, with what its job's row holds. Empty fields are absent. */
+/**
+ * An event that set an outcome, with what its job's row holds. Empty fields are absent. An update comes with the
+ * event of its job's present outcome, and a job that was given up with none.
+ */
 export interface StoredEvent {
   webhookId: string;
   sourceId: number;
   jobId: string;
+  notice?: { type: NoticeType; key: string; at: number };
   eventKey: string;
-  outcome: TerminalOutcome;
-  rawEvent: string;
-  /** Milliseconds since 1970, like `receivedAt`. */
+  outcome: Outcome;
+  rawEvent?: string;
+  /** Milliseconds since 1970, like the other times. */
   occurredAt?: number;
   receivedAt: number;
   polled?: true;
@@ -45,17 +51,22 @@ export interface StoredEvent {
   body?: Buffer;
 }
 
+const milliseconds = (time: string) => `round(date_part('epoch', ${time}) * 1000)`;
+const OUTCOME = "coalesce(event.outcome, 'pending')";
+
 /** Each field's SQL, from the rows that `packEvents` joins. */
 const FIELDS = {
   sourceId: "chosen.source_id",
   jobId: "chosen.job_id",
-  eventKey: "chosen.event_key",
-  outcome: "event.outcome",
+  notice: `CASE WHEN chosen.notice IS NOT NULL THEN
+    json_build_object('type', chosen.notice, 'key', chosen.event_key, 'at', ${milliseconds("chosen.noticed_at")}) END`,
+  eventKey: "coalesce(event.dedupe_key, chosen.event_key)",
+  outcome: OUTCOME,
   rawEvent: "event.raw_event",
-  occurredAt: "round(date_part('epoch', event.occurred_at) * 1000)",
-  receivedAt: "round(date_part('epoch', event.received_at) * 1000)",
+  occurredAt: milliseconds("event.occurred_at"),
+  receivedAt: milliseconds("coalesce(event.received_at, chosen.noticed_at)"),
   polled: "nullif(event.delivery_id IS NULL, false)",
-  superseded: "nullif(job.outcome IS DISTINCT FROM event.outcome, false)",
+  superseded: `nullif(job.outcome IS DISTINCT FROM ${OUTCOME}, false)`,
   headers: "CASE WHEN job.outcome IS DISTINCT FROM event.outcome THEN delivery.headers END",
   degraded: "nullif(job.degraded, false)",
   overflow: "nullif(job.overflow, false)",
@@ -64,7 +75,7 @@ const FIELDS = {
   costUsd: "job.cost_usd",
   outputs: "job.outputs",
   files: FILES_OF_JOB,
-  revision: "job.revision",
+  revision: JOB_REVISION,
   prompt: "job.prompt",
   estimatedUsd: JOB_ESTIMATE,
   durationSeconds: "job.duration_seconds",
@@ -73,6 +84,10 @@ const FIELDS = {
   metadata: "job.metadata::text",
   bodyBytes: "coalesce(octet_length(event.poll_body), octet_length(delivery.body))",
 } satisfies Record<Exclude<keyof StoredEvent, "webhookId" | "body">, string>;
+
+/** SQL for the dedupe key of the event whose outcome and body a forward carries. */
+export const carriedEventKey = (forward: string, job: string) =>
+  `CASE WHEN ${forward}.notice = 'job.updated' THEN ${job}.outcome_key ELSE ${forward}.event_key END`;
 
 export interface PackedEvents {
   uid: string;
@@ -83,8 +98,9 @@ export interface PackedEvents {
 export const PACKED_EVENTS = "uid text, events text, bodies bytea";
 
 /**
- * SQL for the `PackedEvents` of a query that gives `source_id`, `job_id`, `event_key`, their order as `turn`,
- * and JSON as `extra`. One row for the batch costs the driver far less than one for each event.
+ * SQL for the `PackedEvents` of a query that gives `source_id`, `job_id`, `event_key`, `notice`, `noticed_at`, their
+ * order as `turn`, and JSON as `extra`. One row for the batch costs the driver far less than one for each event.
+ * Being one statement, it reads each job's revision in the same snapshot as its content.
  */
 export const packEvents = (query: string) => `
   SELECT (SELECT uid::text FROM installation),
@@ -93,12 +109,14 @@ export const packEvents = (query: string) => `
       THEN coalesce(event.poll_body, delivery.body) END, '' ORDER BY chosen.turn) AS bodies
   FROM (${query}) AS chosen
   -- Each LIMIT keeps a join a lookup by key, even in a plan that was made while the tables were small.
-  CROSS JOIN LATERAL (
-    SELECT * FROM events WHERE (source_id, dedupe_key) = (chosen.source_id, chosen.event_key) LIMIT 1) AS event
   LEFT JOIN LATERAL (
     SELECT * FROM jobs WHERE (source_id, job_id) = (chosen.source_id, chosen.job_id) LIMIT 1) AS job ON true
+  LEFT JOIN LATERAL (
+    SELECT * FROM events WHERE (source_id, dedupe_key) = (chosen.source_id, ${carriedEventKey("chosen", "job")}) LIMIT 1
+  ) AS event ON true
   LEFT JOIN LATERAL (SELECT * FROM deliveries WHERE id = event.delivery_id LIMIT 1) AS delivery ON true,
-  LATERAL (SELECT chosen.extra, ${Object.entries(FIELDS).map(([name, sql]) => `${sql} AS "${name}"`)}) AS fields`;
+  LATERAL (SELECT chosen.extra, ${Object.entries(FIELDS).map(([name, sql]) => `${sql} AS "${name}"`)}) AS fields
+  WHERE event.outcome IS NOT NULL OR chosen.notice IS NOT NULL`;
 
 export function unpackEvents<Extra>([packed]: PackedEvents[]): (StoredEvent & { extra: Extra })[] {
   if (!packed?.events) return [];
@@ -106,7 +124,7 @@ export function unpackEvents<Extra>([packed]: PackedEvents[]): (StoredEvent & { 
   const bodies = Buffer.from(packed.bodies ?? []);
   let offset = 0;
   for (const event of events) {
-    event.webhookId = webhookIdOf(packed.uid, event.sourceId, event.eventKey);
+    event.webhookId = webhookIdOf(packed.uid, event.sourceId, event.notice?.key ?? event.eventKey);
     if (event.bodyBytes === undefined || event.bodyBytes > MAX_BATCHED_BODY_BYTES) continue;
     event.body = bodies.subarray(offset, offset + event.bodyBytes);
     offset += event.bodyBytes;

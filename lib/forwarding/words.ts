@@ -1,3 +1,12 @@
+export const OUTCOME_TYPES = ["job.completed", "job.failed", "job.canceled"] as const;
+
+/** Forwards that have no event of their own. They go only to those who ask for them. */
+export const NOTICE_TYPES = ["job.updated", "job.given_up"] as const;
+export type NoticeType = (typeof NOTICE_TYPES)[number];
+
+export const FORWARD_TYPES = [...OUTCOME_TYPES, ...NOTICE_TYPES] as const;
+export type ForwardType = (typeof FORWARD_TYPES)[number];
+
 /** From the one that needs most attention to the one that needs none. */
 export const FORWARD_STATES = ["dead", "retrying", "pending", "delivered"] as const;
 export type ForwardState = (typeof FORWARD_STATES)[number];

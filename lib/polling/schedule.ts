@@ -8,12 +8,12 @@ export async function stopPolling(sourceId: number, jobId: string): Promise<void
   await db().poll.deleteMany({ where: { sourceId, jobId, overdueAt: null } });
 }
 
-/** An awaited job is shown as given up; a finished one just goes without its details. */
+/** An awaited job is shown as given up; a finished one just goes without its details. The job is locked first. */
 export async function giveUp(sourceId: number, jobId: string, why: string): Promise<void> {
-  await db().poll.updateMany({
-    where: { sourceId, jobId, overdueAt: { not: null } },
-    data: { givenUpAt: new Date(), dueAt: null, lastError: why },
-  });
+  await db().$executeRaw`
+    UPDATE polls SET given_up_at = now(), due_at = NULL, last_error = ${why}
+    WHERE source_id = ${sourceId} AND job_id = ${jobId} AND overdue_at IS NOT NULL
+      AND (SELECT true FROM jobs WHERE source_id = ${sourceId} AND job_id = ${jobId} FOR NO KEY UPDATE)`;
   await stopPolling(sourceId, jobId);
 }
 
@@ -29,7 +29,8 @@ export async function pollAgainSoon(sourceId: number, jobId: string): Promise<vo
 
 /**
  * Sets the time of each job's next poll, or gives it up. A row that has changed since it was read stays as it is.
- * So does a locked one, since waiting for it could deadlock with ingest.
+ * So does a locked one, since waiting for it could deadlock with ingest. Giving up needs the job's lock as well.
+ * A job that was given up for want of a key is still due, and starts over with its first poll.
  */
 export async function recordPolls(client: Queryable, sourceId: number, polls: Handled<DuePoll, Polled>[]) {
   const [{ now }] = await client.$queryRaw<[{ now: Date }]>`SELECT now()`;
@@ -48,7 +49,9 @@ export async function recordPolls(client: Queryable, sourceId: number, polls: Ha
         SELECT ctid AS address, * FROM polls WHERE source_id = ${sourceId} AND job_id = "jobId"
         LIMIT 1 FOR UPDATE SKIP LOCKED
       ) AS poll
-      WHERE (poll.reason, poll.attempts) = (polled.reason, "attemptsBefore") AND poll.given_up_at IS NULL
+      WHERE (poll.reason, poll.attempts) = (polled.reason, "attemptsBefore") AND poll.due_at IS NOT NULL
+        AND ("dueAt" IS NOT NULL OR poll.overdue_at IS NULL OR (
+          SELECT true FROM jobs WHERE (source_id, job_id) = (poll.source_id, poll.job_id) FOR NO KEY UPDATE SKIP LOCKED))
     ), dropped AS (
       DELETE FROM polls WHERE ctid = ANY (ARRAY(SELECT address FROM unchanged WHERE is_dropped))
     )

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { SimulatedApp } from "@/lib/simulators/app";
+import { fetchApiDocument } from "../support/api-document";
 import { createDatabase, query } from "../support/database";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
@@ -16,7 +17,7 @@ beforeAll(async () => {
 });
 afterAll(() => landfall.stop());
 
-test("the handler in the docs takes each outcome once, and refuses a forgery", async () => {
+test("the handler in the docs keeps the newest of what it is sent, and refuses a forgery", async () => {
   const [, code] = readFileSync("docs/forwarding.md", "utf8").match(/```js\n(.*?)```/s)!;
   const [port, appDatabase] = [await freePort(), await createDatabase("")];
   const url = `http://127.0.0.1:${port}/webhooks/landfall`;
@@ -53,12 +54,52 @@ test("the handler in the docs takes each outcome once, and refuses a forgery", a
   expect(await query(appDatabase, "SELECT job_id, outcome, webhook_id FROM generations")).toEqual([
     { job_id: "a/b?c", outcome: "completed", webhook_id: webhookId },
   ]);
+  await until(() => printed);
   expect(printed).toBe("a/b?c is completed\n");
   const listed = async (filter: string) => (await landfall.api("GET", `/jobs?${filter}`)).body.data;
   expect(await listed("forwarding=delivered&minAttempts=2")).toMatchObject([
     { forwarding: { state: "delivered", attempts: 2 } },
   ]);
   expect([await listed("forwarding=dead"), await listed("minAttempts=3")]).toEqual([[], []]);
+
+  const kept = async (jobId: string) =>
+    (
+      await query(appDatabase, "SELECT outcome, cost_usd::float8 FROM generations WHERE job_id = $1", [jobId])
+    )[0];
+  await query(landfall.databaseUrl, "UPDATE jobs SET cost_usd = 0.25");
+  // An immediate resend would be taken for the second half of a double click.
+  await query(landfall.databaseUrl, "UPDATE forwards SET queued_at = queued_at - interval '1 minute'");
+  await landfall.api("POST", `${path}/resend`);
+  await delivered(3);
+  expect(await kept("a/b?c")).toEqual({ outcome: "completed", cost_usd: 0.25 });
+
+  const { nextCursor } = (await landfall.api("GET", "/outcomes")).body;
+  const events = ["job.completed", "job.updated", " Job.Given_Up "];
+  await landfall.api("PATCH", `/destinations/${destination.id}`, { events });
+  await landfall.api("POST", "/jobs", { source: "sume", jobId: "slow" });
+  await landfall.api("DELETE", "/jobs/sume/slow/poll");
+  expect(await until(() => kept("slow"))).toEqual({ outcome: "given up", cost_usd: null });
+  await sendWebhook(landfall.url, "slow");
+  await query(landfall.databaseUrl, "UPDATE jobs SET cost_usd = 0.5 WHERE job_id = 'slow'");
+  for (const table of ["forwards", "feed_notices"])
+    await query(landfall.databaseUrl, `UPDATE ${table} SET due_at = now()`);
+  const forwards = async () => (await landfall.api("GET", "/jobs/sume/slow/forwards")).body.data;
+  await until(async () => (await forwards()).every(({ state }: any) => state === "delivered"));
+  const [, , givenUp] = await forwards();
+  await landfall.api("POST", `/destinations/${destination.id}/forwards/${givenUp.id}/resend`);
+  await until(async () => (await forwards())[2].attempts === 2);
+  expect(await kept("slow")).toEqual({ outcome: "completed", cost_usd: 0.5 });
+
+  const { checkForward } = await fetchApiDocument(landfall.url, landfall.token);
+  const bodies = await until(async () => {
+    const { data } = (await landfall.api("GET", `/outcomes?cursor=${nextCursor}&events=${events}`)).body;
+    const slow = data
+      .map(({ body }: any) => JSON.parse(body))
+      .filter(({ data }: any) => data.jobId === "slow");
+    return slow.length === 3 && slow;
+  });
+  expect(bodies.map(({ type }: any) => type)).toEqual(["job.given_up", "job.completed", "job.updated"]);
+  bodies.forEach(checkForward);
   await landfall.api("DELETE", `/destinations/${destination.id}`);
 });
 
@@ -66,6 +107,10 @@ test.each([
   ["POST", "/destinations", { name: " ", url: "http://127.0.0.1" }, 400],
   ["POST", "/destinations", { name: "App", url: "http://127.0.0.1", sources: ["nope"] }, 400],
   ["POST", "/destinations", { name: "App", url: "http://127.0.0.1", outcomes: ["pending"] }, 400],
+  ["POST", "/destinations", { name: "App", url: "http://127.0.0.1", events: [] }, 400],
+  ["POST", "/destinations", { name: "App", url: "http://127.0.0.1", events: ["job.pending"] }, 400],
+  ["GET", "/outcomes?events=updated", undefined, 400],
+  ["GET", "/outcomes?events=,", undefined, 400],
   ["GET", "/destinations/99999999999", undefined, 400],
   ["GET", "/destinations/999/forwards", undefined, 404],
   ["GET", "/destinations/999/forwards/999999999999999999/attempts", undefined, 404],

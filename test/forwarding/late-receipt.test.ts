@@ -53,6 +53,25 @@ test.each([
   });
 });
 
+test("a destination that takes updates gets a late receipt as one, and not as a resend", async () => {
+  const app = await addApp({ events: ["job.completed", "job.updated"] });
+  const sim = await Simulator.start("sume");
+  await createSource({ slug: "as-an-update", ...sim.sourceInput(), apiKey: null });
+  const run = sim.createJob({ kind: "run", ending: "completed", overflow: true });
+  const { headers, body } = sim.webhook(run);
+  await receive("as-an-update", headers, body);
+  await afterAttempts(app.id, run.id, 1);
+  await pollLater(await updateSource("as-an-update", { apiKey: sim.apiKey }));
+  await sim.close();
+
+  await db().forward.updateMany({ where: { isOpen: true }, data: { dueAt: new Date(0) } });
+  expect((await until(() => app.accepted[1])).json).toMatchObject({
+    type: "job.updated",
+    data: { overflow: false, outputs: [{ url: sim.mediaUrl(run) }], raw: { data: { id: run.id } } },
+  });
+  expect(await db().forward.count({ where: { destinationId: app.id, resends: 1 } })).toBe(0);
+});
+
 test.each([
   ["queueing-the-resend", Prisma.sql`forwards`, Prisma.sql`resends = 0`],
   ["storing-the-receipt", Prisma.sql`jobs`, Prisma.sql`overflow`],
