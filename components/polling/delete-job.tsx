@@ -51,7 +51,11 @@ export function DeleteJob({
       >
         <p>
           Landfall has no event for this job, and stops waiting for one.
-          {job.metadata && " Its metadata is deleted too."} If a webhook comes after all, the job is back.
+          {job.metadata && " Its metadata is deleted too."}
+          {job.forwarding &&
+            job.forwarding.state !== "delivered" &&
+            " Your app will not hear that it was given up."}{" "}
+          If a webhook comes after all, the job is back.
         </p>
       </Confirm>
     </>

@@ -9,6 +9,7 @@ import type { PollResult } from "@/lib/providers/types";
 import type { Source } from "@/lib/sources/source";
 import type { ApiAccess } from "./api-access";
 import { callProvider } from "./call-provider";
+import { statedQuery } from "./missed/addressee";
 import { findingOf, NotPollable, type Polled } from "./policy";
 import { giveUp, pollAgainSoon, stopPolling } from "./schedule";
 
@@ -44,7 +45,12 @@ async function store(source: Source, result: Finished): Promise<void> {
   const dedupeKey = overflowKey ?? event.dedupeKey;
   const arrival: Arrival = {
     source,
-    poll: { body, at: new Date(), isCostPending: !costFinal },
+    poll: {
+      body,
+      at: new Date(),
+      isCostPending: !costFinal,
+      query: await statedQuery(result.webhookUrl, source),
+    },
     reading: { ok: true, event: { ...event, dedupeKey, costUsd: costFinal ? event.costUsd : null } },
   };
   const [verdict] = overflowKey
