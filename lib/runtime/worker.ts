@@ -17,6 +17,7 @@ import { forgetSettledFinds } from "@/lib/polling/missed/finds";
 import { searchKind } from "@/lib/polling/missed/searches";
 import { revisitingUnfinished } from "@/lib/polling/missed/unfinished";
 import { polling } from "@/lib/polling/poller";
+import { givingUpOnUnpolled } from "@/lib/polling/unpolled";
 import { copyKind } from "@/lib/redelivery/bulk-copy";
 import { providerKind } from "@/lib/redelivery/bulk-provider";
 import { resendKind } from "@/lib/redelivery/bulk-resend";
@@ -33,6 +34,7 @@ export const WORK: Work[] = [
   copying,
   { name: "file totals", everyMs: 60_000, run: foldTotals },
   polling,
+  givingUpOnUnpolled,
   backfillingDetails,
   checkingLists,
   revisitingUnfinished,

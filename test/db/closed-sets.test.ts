@@ -16,7 +16,7 @@ import {
 } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
 import { PROBLEM_VERDICTS } from "@/lib/deliveries/needs-attention";
-import { FORWARD_STATES } from "@/lib/forwarding/words";
+import { FORWARD_STATES, FORWARD_TYPES, NOTICE_TYPES } from "@/lib/forwarding/words";
 import { EVICTION_RANK } from "@/lib/ingest/rejection-statement";
 import { FACETS, GRAINS } from "@/lib/jobs/summaries/facets";
 import { BUDGETS } from "@/lib/polling/budget";
@@ -49,9 +49,12 @@ const CLOSED_SETS: Record<string, readonly (string | number)[]> = {
   "deliveries.first_verdict": PROBLEM_VERDICTS,
   "deliveries.reason": REASONS,
   "deliveries.verdict": VERDICTS,
+  "destinations.events": FORWARD_TYPES,
   "destinations.outcomes": TERMINAL_OUTCOMES,
   "events.outcome": OUTCOMES,
+  "feed_notices.notice": NOTICE_TYPES,
   "files.state": FILE_STATES,
+  "forwards.notice": NOTICE_TYPES,
   "forwards.state": FORWARD_STATES,
   "job_changes.outcome": OUTCOMES,
   "job_summaries.facet": Object.keys(FACETS),

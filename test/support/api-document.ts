@@ -42,6 +42,6 @@ export async function fetchApiDocument(origin: string, token: string) {
   return {
     document,
     checkReply,
-    checkForward: (body: unknown) => check(["webhooks", "forward", "post", "requestBody"], body),
+    checkForward: (body: { type: string }) => check(["webhooks", body.type, "post", "requestBody"], body),
   };
 }
