@@ -93,6 +93,8 @@ export interface JobFacts {
   computeSeconds: number | null;
 }
 
+export type StatedFacts = Partial<JobFacts & Pick<JobDetails, "error">>;
+
 /** One fact about a job, as a provider states it in a webhook or in answer to a poll. */
 export interface JobEvent extends JobDetails, JobFacts {
   jobId: string;
@@ -182,7 +184,7 @@ export interface ProviderApi {
   whyNotPollable(job: JobRef): string | null;
   poll(connection: ApiConnection, job: JobRef): Promise<PollResult>;
   /** The facts in the `body` that a poll gave, parsed, and its error if that says more than its code and message. Never throws. */
-  factsInReply(json: unknown): Partial<JobFacts & Pick<JobDetails, "error">>;
+  factsInReply(json: unknown): StatedFacts;
   /** Webhooks for this kind of job, or this one event, lack details that a poll supplies. */
   hasMoreDetails(kind: string, event?: JobEvent): boolean;
   redeliver?(connection: ApiConnection, job: JobRef): Promise<void>;

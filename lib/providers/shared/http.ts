@@ -82,7 +82,7 @@ function refusal(label: string, reply: Reply, apiKey: string): ProviderApiError 
   );
 }
 
-function parseJson(body: Buffer): unknown {
+export function parseJson(body: Buffer): unknown {
   try {
     return JSON.parse(new TextDecoder().decode(body));
   } catch {

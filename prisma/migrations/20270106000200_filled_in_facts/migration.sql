@@ -8,3 +8,13 @@ RETURN CASE WHEN kept IS NULL OR other IS NULL THEN coalesce(kept, other)
       WHEN ARRAY[kept ->> 'category', other ->> 'category'] @> '{content_policy, invalid_input}' THEN 'content_policy'
       WHEN other_is_better OR kept ->> 'category' = 'unknown' THEN nullif(other ->> 'category', 'unknown') END,
     'retryable', CASE WHEN other_is_better THEN other -> 'retryable' END)) END;
+
+CREATE TABLE "fact_backfill" (
+    "id" INTEGER NOT NULL DEFAULT 1,
+    "before_time" TIMESTAMPTZ(3),
+    "before_seq" BIGINT,
+
+    CONSTRAINT "fact_backfill_pkey" PRIMARY KEY ("id")
+);
+
+INSERT INTO "fact_backfill" SELECT 1 WHERE EXISTS (SELECT FROM "jobs");
