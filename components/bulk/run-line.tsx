@@ -7,6 +7,7 @@ import { formatCount } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { TextLink } from "@/components/ui/text-link";
 import type { BulkRunView } from "@/lib/bulk/schemas";
+import { scopeToCancel } from "@/lib/bulk/scope";
 import { meaningOf, type Result } from "./results";
 import { Troubles } from "./troubles";
 import type { Report } from "./use-report";
@@ -73,7 +74,7 @@ export function RunLine({ run, report: { results, summary, error }, onDismiss }:
         {isRunning && (
           <Button
             size="sm"
-            needs="operate"
+            needs={scopeToCancel(run)}
             busy={cancel.isPending}
             onClick={() => cancel.mutate()}
             className="ml-auto"

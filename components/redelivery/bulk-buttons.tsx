@@ -14,20 +14,25 @@ const BulkCopyForm = dynamic(
   () => import("@/components/files/bulk-copy-form").then((module) => module.BulkCopyForm),
   { loading: Loading },
 );
+const BulkEraseForm = dynamic(
+  () => import("@/components/retention/bulk-erase-form").then((module) => module.BulkEraseForm),
+  { loading: Loading },
+);
 
 interface BulkButtonProps extends Partial<BulkTargets> {
   label: string;
   title: string;
+  needs?: "operate" | "admin";
   form: ComponentType<BulkTargets & { onClose: () => void }>;
 }
 
-function BulkButton({ selection = [], filter = {}, label, title, form: Form }: BulkButtonProps) {
+function BulkButton({ selection = [], filter = {}, label, title, needs = "operate", form: Form }: BulkButtonProps) {
   // Fixed when the dialog opens, since the list behind it keeps changing.
   const [targets, setTargets] = useState<BulkTargets | null>(null);
   const close = () => setTargets(null);
   return (
     <>
-      <Button needs="operate" onClick={() => setTargets({ selection, filter })}>
+      <Button needs={needs} onClick={() => setTargets({ selection, filter })}>
         {label}
       </Button>
       <Dialog open={targets !== null} onClose={close} title={title}>
@@ -47,4 +52,8 @@ export function BulkRedeliver(targets: Partial<BulkTargets>) {
 
 export function BulkCopy({ label = "Copy files…", ...targets }: Partial<BulkTargets> & { label?: string }) {
   return <BulkButton {...targets} label={label} title="Copy past jobs' files" form={BulkCopyForm} />;
+}
+
+export function BulkErase(targets: Partial<BulkTargets>) {
+  return <BulkButton {...targets} label="Erase…" title="Erase jobs' content" needs="admin" form={BulkEraseForm} />;
 }

@@ -17,8 +17,8 @@ const AGES = [
   {
     name: "bodyDays",
     label: "Days to keep bodies",
-    hint: "The bytes of each delivery. Jobs keep their outcome, outputs, error and cost. Rejected deliveries go whole, and can then no longer be recovered.",
-    loses: "Bodies and rejected deliveries older than",
+    hint: "The bytes and URL query of each delivery, and each job's prompt. Jobs keep their outcome, outputs, error, metadata and cost. Rejected deliveries go whole, and can then no longer be recovered.",
+    loses: "Bodies, prompts and rejected deliveries older than",
   },
   {
     name: "jobDays",

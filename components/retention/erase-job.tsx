@@ -35,7 +35,7 @@ export function EraseButton({ source, jobId }: JobProps) {
         error={erase.error}
       >
         <p>
-          Its bodies, headers, outputs, files, error and metadata go for good, with your app's replies and its
+          Its prompt, bodies, headers, outputs, files, error and metadata go for good, with your app's replies and its
           rejected deliveries. So does whatever arrives for it later. Its id, outcome, model and cost stay.
         </p>
         <p className="text-muted">

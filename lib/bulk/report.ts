@@ -4,7 +4,7 @@ import type { BulkReport } from "./schemas";
 
 const MAX_JOBS_NAMED = 100;
 /** These need no second look, so the report only counts them. */
-const SUCCESSES = ["arrived", "polled", "delivered", "kept", "already_kept", "nothing_to_copy", "opted_out"];
+const SUCCESSES = ["arrived", "polled", "delivered", "kept", "already_kept", "nothing_to_copy", "opted_out", "erased", "already_erased"];
 
 type Group = BulkReport["results"][number] & { tallied: string[] };
 
@@ -17,10 +17,11 @@ function followItems(runId: string): Promise<Group[]> {
           WHEN 'requested' THEN coalesce(replace(redelivery.state, 'requested', 'waiting'), 'gone_meanwhile')
           WHEN 'queued' THEN coalesce(sent.state, 'gone_meanwhile')
           WHEN 'copying' THEN coalesce(copied.state, 'gone_meanwhile')
+          WHEN 'erasing' THEN erasure.state
           WHEN 'polled' THEN coalesce((SELECT 'unfinished' FROM jobs
             WHERE (source_id, job_id) = (item.source_id, item.job_id) AND outcome = 'pending'), 'polled')
           ELSE item.result END AS result,
-        coalesce(item.message, redelivery.message, sent.message, copied.message) AS message
+        coalesce(item.message, redelivery.message, sent.message, copied.message, erasure.message) AS message
       FROM bulk_items AS item JOIN sources ON sources.id = item.source_id
       LEFT JOIN LATERAL (SELECT * FROM redelivery_states WHERE id = item.redelivery_id LIMIT 1) AS redelivery ON true
       LEFT JOIN LATERAL (
@@ -47,6 +48,19 @@ function followItems(runId: string): Promise<Group[]> {
         WHERE item.result = 'copying' AND (source_id, job_id) = (item.source_id, item.job_id) AND state <> 'removed'
         ORDER BY array_position('{failed,waiting,kept}', state) LIMIT 1
       ) AS copied ON true
+      LEFT JOIN LATERAL (
+        SELECT CASE WHEN is_held AND awaited_by IS NOT NULL THEN 'awaits_forward' WHEN is_held THEN 'finishing'
+          WHEN has_files THEN 'files_in_store' ELSE 'erased' END AS state,
+          CASE WHEN is_held THEN 'Not yet delivered to ' || awaited_by || '.' END AS message
+        FROM (SELECT
+          (SELECT erase FROM retention_holds WHERE (source_id, job_id) = (item.source_id, item.job_id)) AS is_held,
+          (SELECT string_agg(DISTINCT name, ', ') FROM forwards JOIN destinations ON destinations.id = destination_id + 0
+            WHERE (source_id, job_id) = (item.source_id, item.job_id)
+              AND state IS DISTINCT FROM 'delivered' AND deleted_at IS NULL) AS awaited_by,
+          (SELECT true FROM files WHERE (source_id, job_id) = (item.source_id, item.job_id)
+            AND state = 'removed' AND kept_at IS NOT NULL LIMIT 1) AS has_files
+          WHERE item.result = 'erasing' OFFSET 0) AS left_over
+      ) AS erasure ON true
       WHERE run_id = ${runId}::uuid
     )
     SELECT result, count(*)::int, array_agg(tallied) AS tallied,

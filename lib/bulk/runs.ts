@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
 import { validate as isUuid, v7 } from "uuid";
 import { z } from "zod";
+import type { Actor } from "@/lib/auth/actor";
+import { requireScope } from "@/lib/auth/authorize";
 import { noteChange, noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
@@ -10,6 +12,7 @@ import { decodeCursor, toPage } from "@/lib/db/paging";
 import { endRun, RUNS, type RunKind } from "@/lib/work/runs";
 import { wake } from "@/lib/work/wake";
 import type { Work } from "@/lib/work/work";
+import { scopeToCancel } from "./scope";
 import type { BulkRunView, bulkQuery } from "./schemas";
 
 const KEEP_ENDED_MS = 30 * 24 * 3_600_000;
@@ -82,8 +85,9 @@ export async function listBulkRuns({
 }
 
 /** The step under way is finished and counted; what has been done stays done. */
-export async function cancelBulkRun(id: string): Promise<BulkRunView> {
+export async function cancelBulkRun(id: string, by: Actor): Promise<BulkRunView> {
   const run = await getBulkRun(id);
+  requireScope(by, scopeToCancel(run));
   noteRun(run);
   if (run.state !== "running") noteNoChange();
   await endRun(id, "canceled", null);

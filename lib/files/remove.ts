@@ -1,10 +1,12 @@
-import { db, type Queryable } from "@/lib/db/client";
+import pLimit from "p-limit";
+import { db, Prisma, type Queryable } from "@/lib/db/client";
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { thumbnailKey } from "./link";
 import { type Store, seenStore } from "./store";
 
 /** The due time of a removed file that nobody can be copying, so that anyone may take it from the store. */
 const AT_ONCE = new Date(0);
+const REMOVALS_AT_ONCE = 8;
 
 /** The links die with the commit. The bytes go afterwards, since a copy may be under way. */
 export async function removeFilesOf(client: Queryable, jobs: JobKey[]): Promise<void> {
@@ -28,27 +30,33 @@ export async function recordRemovals(client: Queryable, ids: string[]): Promise<
     UPDATE files SET due_at = NULL, kept_at = NULL WHERE id = ANY (${ids}::uuid[]) AND output IS NOT NULL`;
 }
 
-/** A copy that is under way has bytes in the store too. With no store in sight, only those once kept are counted. */
-export async function hasBytesToRemove(job: JobKey): Promise<boolean> {
-  const stored = seenStore() ? { dueAt: { not: null } } : { keptAt: { not: null } };
-  return (await db().file.count({ where: { ...job, state: "removed", ...stored }, take: 1 })) > 0;
-}
+/**
+ * Whether the row's job has any. A copy that is under way has bytes in the store too. With no store in sight,
+ * only those once kept are counted.
+ */
+export const hasBytesToRemove = (row: string) => Prisma.sql`(
+  SELECT true FROM files WHERE (source_id, job_id) = (${Prisma.raw(row)}.source_id, ${Prisma.raw(row)}.job_id)
+    AND state = 'removed' AND num_nulls(${Prisma.raw(seenStore() ? "due_at" : "kept_at")}) = 0 LIMIT 1) IS TRUE`;
 
 /** Spares an erasure the wait for a worker, which still does whatever fails here. */
-export async function removeBytesNow(job: JobKey): Promise<void> {
+export async function removeBytesNow(jobs: JobKey[]): Promise<void> {
   const store = seenStore();
   if (!store) return;
+  const files = await db().$queryRaw<{ id: string; key: string }[]>`
+    SELECT id, key FROM ${keyRows(jobs)} AS wanted, LATERAL (
+      SELECT id, key, state, due_at FROM files WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id) OFFSET 0
+    ) AS file WHERE state = 'removed' AND due_at = ${AT_ONCE}`;
   const removed: string[] = [];
-  try {
-    for (const { id, key } of await db().file.findMany({
-      where: { ...job, state: "removed", dueAt: AT_ONCE },
-      select: { id: true, key: true },
-    })) {
+  let hasFailed = false;
+  await pLimit(REMOVALS_AT_ONCE).map(files, async ({ id, key }) => {
+    if (hasFailed) return;
+    try {
       await removeFromStore(store, key);
       removed.push(id);
+    } catch {
+      // The erasure shows as waiting meanwhile.
+      hasFailed = true;
     }
-  } catch {
-    // The erasure shows as waiting meanwhile.
-  }
+  });
   if (removed.length > 0) await recordRemovals(db(), removed);
 }

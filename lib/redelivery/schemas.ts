@@ -43,7 +43,7 @@ const filterText = z
     }
   });
 
-export const bulkTargetsSchema = z
+export const eraseTargetsSchema = z
   .strictObject({
     jobs: z
       .array(z.strictObject({ source: z.string(), jobId: exactJobId }))
@@ -51,18 +51,21 @@ export const bulkTargetsSchema = z
       .optional(),
     filter: filterText
       .optional()
-      .describe("The query parameters of GET /jobs. An empty one matches every job."),
-    forwarding: resendQuery.shape.forwarding.describe(
-      "Resends only the forwards in this state. A filter's forwarding implies it.",
-    ),
+      .describe("The query parameters of GET /jobs. An empty one matches every job, and is refused for erase."),
   })
   .refine(({ jobs, filter }) => Boolean(jobs) !== Boolean(filter), "Give either jobs or filter.");
+
+export const bulkTargetsSchema = eraseTargetsSchema.safeExtend({
+  forwarding: resendQuery.shape.forwarding.describe(
+    "Resends only the forwards in this state. A filter's forwarding implies it.",
+  ),
+});
 export type BulkTargets = z.output<typeof bulkTargetsSchema>;
 
 export const jobsBulkSchema = bulkTargetsSchema
   .safeExtend({
-    action: word(["redeliver", "poll", "resend", "copy"]).describe(
-      "redeliver (from the provider), poll, resend (to your app), or copy (their files).",
+    action: word(["redeliver", "poll", "resend", "copy", "erase"]).describe(
+      "redeliver (from the provider), poll, resend (to your app), copy (their files), or erase (their content, with the admin scope).",
     ),
   })
   .refine(({ action, forwarding }) => action === "resend" || !forwarding, {

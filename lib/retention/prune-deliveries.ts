@@ -37,7 +37,7 @@ async function emptyBodies(client: Queryable, deliveries: Candidate[]) {
   const ids = idsOf(deliveries, false);
   if (ids.length === 0) return true;
   const emptied = await client.$executeRaw`
-    UPDATE deliveries SET body = NULL WHERE id = ANY (ARRAY(
+    UPDATE deliveries SET body = NULL, query = NULL WHERE id = ANY (ARRAY(
       SELECT id FROM deliveries WHERE id = ANY (${ids}::uuid[]) AND verdict <> 'rejected' FOR UPDATE SKIP LOCKED))`;
   return emptied === ids.length;
 }

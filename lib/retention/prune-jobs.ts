@@ -1,7 +1,7 @@
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { apiAccess } from "@/lib/polling/api-access";
 import { allSources } from "@/lib/sources/cache";
-import { BATCH_ROWS, type Batch, type Step } from "./batch";
+import { BATCH_ROWS, type Batch, keyOf, type Step } from "./batch";
 import { hold, release } from "./holds";
 import { deliveredLately } from "./prune-files";
 import { removeJobs } from "./remove-jobs";
@@ -15,12 +15,10 @@ interface Standing extends JobKey {
   quiet: boolean;
 }
 
-const keyOf = ({ sourceId, jobId }: JobKey) => `${sourceId}/${jobId}`;
-
 async function pruneBodiesOf({ client, bodiesBefore }: Batch, jobs: JobKey[]): Promise<void> {
   if (!bodiesBefore || jobs.length === 0) return;
   await client.$executeRaw`
-    UPDATE deliveries SET body = NULL FROM ${keyRows(jobs)} AS wanted
+    UPDATE deliveries SET body = NULL, query = NULL FROM ${keyRows(jobs)} AS wanted
     WHERE (deliveries.source_id, deliveries.job_id) = (wanted.source_id, wanted.job_id)
       AND received_at < ${bodiesBefore} AND verdict <> 'rejected' AND body IS NOT NULL`;
 }
@@ -116,6 +114,31 @@ export const revisitHolds: Step = async (batch) => {
   await settle(batch, jobs);
   return jobs.length === BATCH_ROWS;
 };
+
+/**
+ * A prompt can come with any event, repeat or poll, so its age counts from the last of them. Its index holds
+ * only the prompts that are still there, so this walk needs no saved position.
+ */
+export function prunePrompts(): Step {
+  let after = { createdAt: new Date(0), seq: 0n };
+  return async ({ client, bodiesBefore }) => {
+    if (!bodiesBefore) return false;
+    const jobs = await client.$queryRaw<(typeof after)[]>`
+      WITH old_job AS (
+        SELECT source_id, job_id, created_at, seq FROM jobs
+        WHERE prompt IS NOT NULL AND created_at < ${bodiesBefore} AND updated_at < ${bodiesBefore}
+          AND (created_at, seq) > (${after.createdAt}, ${after.seq}::bigint)
+        ORDER BY created_at, seq LIMIT ${BATCH_ROWS} FOR NO KEY UPDATE SKIP LOCKED
+      ), emptied AS (
+        UPDATE jobs SET prompt = NULL FROM old_job
+        WHERE (jobs.source_id, jobs.job_id) = (old_job.source_id, old_job.job_id) AND NOT EXISTS (
+          SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (old_job.source_id, old_job.job_id))
+      )
+      SELECT created_at AS "createdAt", seq FROM old_job ORDER BY 1, 2`;
+    after = jobs.at(-1) ?? after;
+    return jobs.length === BATCH_ROWS;
+  };
+}
 
 /** The outcome feed has no index by job, but is nearly in order of time, so it is trimmed from its start. */
 export function pruneFeed(): Step {

@@ -2,7 +2,7 @@ import { db } from "@/lib/db/client";
 import { runBatch } from "./batch";
 import { pruneBodies, prunePollReplies, pruneStrays } from "./prune-deliveries";
 import { pruneFiles } from "./prune-files";
-import { pruneFeed, pruneJobs, revisitHolds } from "./prune-jobs";
+import { pruneFeed, pruneJobs, prunePrompts, revisitHolds } from "./prune-jobs";
 import type { Ages } from "./schemas";
 
 /** One pass over all that is older than the ages. `afterBatch` can rest, to leave room for live traffic. */
@@ -24,6 +24,7 @@ export async function pruneToEnd(
     pruneFeed(),
     pruneBodies,
     prunePollReplies(),
+    prunePrompts(),
     pruneFiles(),
   ]) {
     for (let isMore = true; isMore; ) {

@@ -5,7 +5,7 @@ const DAYS_RULE = "must be a whole number of days from 1 to 36500, or null to ke
 const days = z.int(DAYS_RULE).min(1, DAYS_RULE).max(36_500, DAYS_RULE).nullable();
 
 const ages = z.strictObject({
-  bodyDays: days.describe("Bodies older than this are removed. Null keeps them."),
+  bodyDays: days.describe("Bodies, URL queries and prompts older than this are removed. Null keeps them."),
   jobDays: days.describe(
     "Jobs with no news for this long are removed, with their deliveries. Null keeps them.",
   ),
@@ -44,3 +44,21 @@ export const erasureSchema = z.object({
   erasedAt: isoTime.nullable(),
 });
 export type Erasure = z.infer<typeof erasureSchema>;
+
+export const erasePreviewSchema = z.object({
+  jobs: z.int().describe("The jobs that would be erased, with those that already are."),
+  alreadyErased: z.int(),
+  awaitingForwards: z.int().describe("Jobs whose erasure would wait for an undelivered forward."),
+  unfinished: z.int().describe("Pending jobs. Their outcome would be forwarded without their metadata."),
+  files: z.int().describe("The jobs' kept files."),
+  deliveries: z
+    .int()
+    .describe("Other rejected and unrecognized deliveries, whose URL has the filter's metadata."),
+  filter: z
+    .record(z.string(), z.union([z.string(), z.array(z.string())]))
+    .nullable()
+    .describe(
+      "The filter as it was read, up to the present. Start with this to erase only what was counted.",
+    ),
+});
+export type ErasePreview = z.infer<typeof erasePreviewSchema>;

@@ -157,6 +157,13 @@ test.each([
   expect(answered).toEqual(expected);
 });
 
+test("an operator can start other bulk work, but no erasure", async () => {
+  const operator = await tokenWith("operate");
+  const start = (action: string) =>
+    call(urlOf("/api/v1/jobs/bulk"), "POST", operator, { action, filter: { model: "none" } });
+  expect([(await start("resend")).status, (await start(" Erase")).status]).toEqual([202, 403]);
+});
+
 test("an id that is not one of ours is never a server error", async () => {
   for (const { method, path } of operations().filter(({ path }) => path.includes("{"))) {
     for (const id of ["99999999999999999999", "%00", "01900000-0000-7000-8000-000000000000"]) {

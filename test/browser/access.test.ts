@@ -135,7 +135,7 @@ test("an age is saved after a warning", async () => {
   await page.getByLabel("Days to keep bodies").fill("30");
   await expectAccessible(page);
   await click(page, "Save");
-  await page.getByText("Bodies and rejected deliveries older than 30 days").waitFor();
+  await page.getByText("Bodies, prompts and rejected deliveries older than 30 days").waitFor();
   await click(page, "Save and delete");
   await page.getByText("Saved.").waitFor();
   expect((await landfall.api("GET", "/retention")).body).toMatchObject({ bodyDays: 30, jobDays: null });
@@ -150,6 +150,28 @@ test("a job's content is erased from its page", async () => {
   await click(page, "Erase");
   await page.getByText("This job's content was erased").waitFor();
   expect((await landfall.api("GET", "/jobs/sume/job_private")).body.outputs).toEqual([]);
+});
+
+test("a customer's jobs are erased from the list, after a preview and a typed word", async () => {
+  for (const customer of ["acme", "acme-labs"]) {
+    await landfall.api("POST", "/jobs", {
+      source: "sume",
+      jobId: `job_of_${customer}`,
+      metadata: { customer },
+    });
+  }
+  const page = await openPage(landfall);
+  await page.goto("/jobs?q=customer:acme");
+  await click(page, "Erase…");
+  await page.getByText("1 job with customer = acme.").waitFor();
+  expect(await page.getByRole("button", { name: "Erase 1 job" }).isDisabled()).toBe(true);
+  await page.getByLabel("to confirm").fill(" Erase ");
+  await expectAccessible(page);
+  await click(page, "Erase 1 job");
+  await page.getByText("Erase content: done").waitFor();
+  const left = (await landfall.api("GET", "/jobs?q=customer:acme-labs")).body.data;
+  expect(left).toMatchObject([{ jobId: "job_of_acme-labs" }]);
+  expect((await landfall.api("GET", "/jobs/sume/job_of_acme")).body.metadata).toBeNull();
 });
 
 test("the API reference shows a route's fields, with nothing from elsewhere", async () => {

@@ -117,7 +117,7 @@ test("Retention asks before shortening an age that another admin lengthens at th
   });
   await button(page, "Save").click();
   await page.getByText("Someone has just set a longer age").waitFor();
-  await page.getByText("Bodies and rejected deliveries older than 30 days").waitFor();
+  await page.getByText("Bodies, prompts and rejected deliveries older than 30 days").waitFor();
   expect((await read("/retention")).bodyDays).toBeNull();
 
   await button(page, "Save and delete").click();

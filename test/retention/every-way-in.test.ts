@@ -37,12 +37,15 @@ const settled = () =>
       !(await rowsOf("bulk_runs WHERE state = 'running'")),
   );
 
-test.each(["webhook", "poll"])(
-  "a job that came by %s, and in every other way, is in no table once erased, and stays so",
+test.each([
+  ["webhook", "alone"],
+  ["poll", "by filter"],
+])(
+  "a job that came by %s, and in every other way, is in no table or log once erased %s, and stays so",
   { timeout: 120_000 },
-  async (slug) => {
+  async (slug, how) => {
     const marker = `marmalade${slug}`;
-    const urlOf = (name: string) => `${landfall.url}/api/webhooks/${name}`;
+    const urlOf = (name: string) => `${landfall.url}/api/webhooks/${name}?customer=${marker}`;
     const sim = await Simulator.start("sume", { webhookUrl: urlOf(slug) });
     await landfall.api("POST", "/sources", { slug, ...sim.sourceInput() });
     app.answer = { body: `Stored ${marker}` };
@@ -63,7 +66,7 @@ test.each(["webhook", "poll"])(
     async function send(fields: object, { to = slug, secret = sim.secret } = {}) {
       const body = JSON.stringify({
         ...JSON.parse(sim.webhook(job).body.toString()),
-        payload: { artifacts },
+        payload: { artifacts, input: { prompt: marker } },
         ...fields,
       });
       const request = sim.sign(body, { secret });
@@ -127,7 +130,20 @@ test.each(["webhook", "poll"])(
       ]),
     );
 
-    expect((await landfall.api("POST", `${path}/erase`)).body.state).toBe("erased");
+    expect((await landfall.api("GET", path)).body).toMatchObject({
+      prompt: marker,
+      metadata: { customer: marker },
+    });
+
+    if (how === "alone") await landfall.api("POST", `${path}/erase`);
+    else {
+      await send({ job_id: "job_never_stored" }, { secret: "wrong" });
+      const filter = { metadataKey: "customer", metadataValue: marker };
+      expect((await landfall.api("POST", "/jobs/bulk/erase-preview", { filter })).body.jobs).toBe(1);
+      await landfall.api("POST", "/jobs/bulk", { action: "erase", filter });
+      await settled();
+    }
+    expect((await landfall.api("GET", `${path}/erase`)).body.state).toBe("erased");
     expect(await tablesHolding(marker, landfall.databaseUrl)).toEqual([]);
     expect([await rowsOf("files"), storedFiles()]).toEqual([0, []]);
 
@@ -141,6 +157,7 @@ test.each(["webhook", "poll"])(
       .poll(async () => (await landfall.api("GET", `${path}/erase`)).body.state, PATIENCE)
       .toBe("erased");
     expect([await rowsOf("files"), storedFiles()]).toEqual([0, []]);
+    expect(landfall.output()).not.toContain(marker);
     await sim.close();
   },
 );

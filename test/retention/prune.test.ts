@@ -65,6 +65,42 @@ test("by default nothing is deleted", async () => {
   });
 });
 
+test("prompts and URL queries go with the bodies, counted from the last news, unless a forward waits", async () => {
+  await updateSource("sume", { urlMetadata: true });
+  const send = async (jobId: string, age: number) => {
+    await arrive(jobId, age, { query: "customer=acme" });
+    await db().job.updateMany({ where: { jobId }, data: { prompt: `A kite for ${jobId}` } });
+  };
+  const left = async () => ({
+    prompts: (
+      await db().job.findMany({ where: { searchText: { contains: "kite" } }, orderBy: { jobId: "asc" } })
+    ).map((job) => job.jobId),
+    queries: (
+      await db().delivery.findMany({ where: { query: { not: null } }, orderBy: { jobId: "asc" } })
+    ).map((row) => row.jobId),
+  });
+  await send("job_old", 9);
+  await send("job_new", 6);
+  await send("job_polled", 9);
+  await db().delivery.deleteMany({ where: { jobId: "job_polled" } });
+  await addDestination();
+  await send("job_awaited", 9);
+  await setAges({ bodyDays: 7 });
+  await pruneToEnd();
+  expect(await left()).toEqual({ prompts: ["job_awaited", "job_new"], queries: ["job_awaited", "job_new"] });
+
+  await setForwards("delivered");
+  await send("job_old", 5);
+  await pruneLater();
+  expect(await left()).toEqual({ prompts: ["job_new", "job_old"], queries: ["job_new", "job_old"] });
+
+  await setAges({ bodyDays: 4 });
+  await pruneToEnd();
+  expect(await tablesHolding("A kite")).toEqual([]);
+  expect(await left()).toEqual({ prompts: [], queries: [] });
+  expect(await db().job.count({ where: { metadata: { equals: { customer: "acme" } } } })).toBe(4);
+});
+
 test("an age for bodies removes old bodies, poll replies and rejected deliveries, and keeps the jobs", async () => {
   for (const [jobId, age] of [
     ["job_old", 8],

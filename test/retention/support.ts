@@ -17,7 +17,7 @@ export const contentOf = (jobId: string) => `private words of ${jobId.replace(/^
 export async function arrive(
   jobId: string,
   age: number,
-  { secret = SUME_SECRET, event = "job.failed", fields = {}, slug = "sume" } = {},
+  { secret = SUME_SECRET, event = "job.failed", fields = {}, slug = "sume", query = "" } = {},
 ) {
   const at = daysAgo(age);
   const sample = JSON.parse(providers.sume.sample({ jobId, outcome: "failed", at, settings: {} }).toString());
@@ -25,7 +25,7 @@ export async function arrive(
     JSON.stringify({ ...sample, event, error: { message: contentOf(jobId) }, ...fields }),
   );
   const headers = { ...providers.sume.sign!(body, secret, at), "x-note": contentOf(jobId) };
-  return (await receive(slug, headers, body, at)).body as { verdict: string; deliveryId: string };
+  return (await receive(slug, headers, body, at, query)).body as { verdict: string; deliveryId: string };
 }
 
 /** Searches every table in the catalogue, as text and as bytes. */

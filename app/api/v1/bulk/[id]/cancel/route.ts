@@ -4,11 +4,11 @@ import { bulkParams, bulkRunSchema } from "@/lib/bulk/schemas";
 
 export const POST = operation(
   {
-    summary: "Cancel a bulk run",
+    summary: "Cancel a bulk run; an erasure needs the admin scope",
     scope: "operate",
     params: bulkParams,
     reply: bulkRunSchema,
     audit: "bulk.cancel",
   },
-  ({ params }) => cancelBulkRun(params.id),
+  ({ params, actor }) => cancelBulkRun(params.id, actor),
 );
