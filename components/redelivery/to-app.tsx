@@ -13,7 +13,11 @@ import { Direction } from "./direction";
 /** What has come of the resend at each of these destinations. */
 function Results({ path, destinationIds }: { path: ReturnType<typeof jobPath>; destinationIds: number[] }) {
   const forwards = useApi(apiPath(`${path}/forwards`, { limit: 200 }), { live: 1_000 }).data?.data ?? [];
-  const latestFirst = forwards.toSorted((one, other) => other.queuedAt.localeCompare(one.queuedAt));
+  const forwarding = useFilteredState();
+  // An update may have been queued since, and is no part of a resend of the outcome.
+  const latestFirst = forwards
+    .filter(({ type }) => forwarding || type !== "job.updated")
+    .toSorted((one, other) => other.queuedAt.localeCompare(one.queuedAt));
   const resent = destinationIds.flatMap(
     (id) => latestFirst.find(({ destination }) => destination.id === id) ?? [],
   );
@@ -35,14 +39,17 @@ function Results({ path, destinationIds }: { path: ReturnType<typeof jobPath>; d
 export function ToApp({ source, jobId, finished }: { source: string; jobId: string; finished: boolean }) {
   const path = jobPath(source, jobId);
   const forwarding = useFilteredState();
-  const { data: preview, error } = useApi(finished ? apiPath(`${path}/resend`, { forwarding }) : null, {
-    live: true,
-  });
+  const { data: preview, error } = useApi(
+    finished || forwarding ? apiPath(`${path}/resend`, { forwarding }) : null,
+    {
+      live: true,
+    },
+  );
   const resend = useApiMutation("POST", `${path}/resend`);
   const [sentTo, setSentTo] = useState<number[]>([]);
 
   function hint() {
-    if (!finished) return "The job has no outcome to send yet.";
+    if (!finished && !forwarding) return "The job has no outcome to send yet.";
     if (preview?.jobs === 0)
       return forwarding ? `It has no ${forwarding} forward now.` : "No destination takes this job.";
     return `Sends ${forwarding ? `only its ${forwarding} forwards` : "the outcome"} again, under the same webhook-id.`;

@@ -4,7 +4,17 @@ import type { BulkReport } from "./schemas";
 
 const MAX_JOBS_NAMED = 100;
 /** These need no second look, so the report only counts them. */
-const SUCCESSES = ["arrived", "polled", "delivered", "kept", "already_kept", "nothing_to_copy", "opted_out", "erased", "already_erased"];
+const SUCCESSES = [
+  "arrived",
+  "polled",
+  "delivered",
+  "kept",
+  "already_kept",
+  "nothing_to_copy",
+  "opted_out",
+  "erased",
+  "already_erased",
+];
 
 type Group = BulkReport["results"][number] & { tallied: string[] };
 
@@ -34,7 +44,8 @@ function followItems(runId: string): Promise<Group[]> {
           -- Adding 0 keeps the planner on the index by job, away from those that start with the destination.
           SELECT * FROM forwards
           WHERE (source_id, job_id) = (item.source_id, item.job_id) AND destination_id + 0 = destination.id
-          ORDER BY queued_at DESC LIMIT 1
+            AND resends > 0
+          ORDER BY queued_at DESC FETCH FIRST ROW WITH TIES
         ) AS forward, LATERAL (
           SELECT CASE WHEN forward.state IN ('delivered', 'dead') THEN forward.state WHEN paused THEN 'paused'
             WHEN forward.state = 'retrying' THEN 'retrying'

@@ -11,7 +11,7 @@ const MAX_HELD_COUNT = 10_000;
 
 const DISK_PARTS = {
   deliveries: ["deliveries"],
-  jobs: ["jobs", "job_summaries", "outcome_changes", "files"],
+  jobs: ["jobs", "job_summaries", "outcome_changes", "feed_notices", "files"],
   events: ["events"],
   forwards: ["forwards", "forward_attempts"],
 };

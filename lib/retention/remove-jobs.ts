@@ -2,7 +2,7 @@ import { Prisma, type Queryable } from "@/lib/db/client";
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { removeFilesOf } from "@/lib/files/remove";
 
-const TABLES_OF_A_JOB = ["forwards", "jobs", "polls", "redeliveries", "retention_holds"];
+const TABLES_OF_A_JOB = ["forwards", "feed_notices", "jobs", "polls", "redeliveries", "retention_holds"];
 
 /**
  * The jobs must be locked. Their events stay as bare dedupe keys, so that a late repeat is still a duplicate.

@@ -63,7 +63,7 @@ async function backupCost(databaseUrl: string): Promise<Cost> {
   return { seconds: (performance.now() - startedAt) / 1000, peakBytes };
 }
 
-/** `count` webhooks are rejected for want of a secret; then they are recovered, exported, resent and backed up. */
+/** `count` webhooks are rejected for want of a secret; then they are recovered, exported, resent, backed up and erased. */
 async function costsAt(count: number, sume: Simulator) {
   const first = await launchLandfall();
   const { databaseUrl } = first;
@@ -106,12 +106,22 @@ async function costsAt(count: number, sume: Simulator) {
     0,
   );
 
+  const backup = await backupCost(databaseUrl);
+
+  await query(databaseUrl, "UPDATE forwards SET state = 'delivered'");
+  const erase = await costOf(databaseUrl, (landfall) =>
+    runBulk(landfall, "/jobs/bulk", { action: "erase", filter: { source: "sume" } }),
+  );
+  expectCount("erased jobs", await countOf(databaseUrl, "jobs WHERE erased_at IS NOT NULL"), count);
+  expectCount("bodies", await countOf(databaseUrl, "deliveries WHERE body IS NOT NULL"), 0);
+
   const costs: Record<string, Cost> = {
     Export: exported,
     "Bulk recovery": recovery,
     "Bulk resend": resend,
+    "Bulk erase": erase,
     Pruning: pruning,
-    Backup: await backupCost(databaseUrl),
+    Backup: backup,
   };
   return { costs, timings };
 }
