@@ -19,6 +19,7 @@ import { revisitingUnfinished } from "@/lib/polling/missed/unfinished";
 import { polling } from "@/lib/polling/poller";
 import { givingUpOnUnpolled } from "@/lib/polling/unpolled";
 import { copyKind } from "@/lib/redelivery/bulk-copy";
+import { eraseKind } from "@/lib/redelivery/bulk-erase";
 import { providerKind } from "@/lib/redelivery/bulk-provider";
 import { resendKind } from "@/lib/redelivery/bulk-resend";
 import { erasing, pruning } from "@/lib/retention/work";
@@ -39,7 +40,7 @@ export const WORK: Work[] = [
   checkingLists,
   revisitingUnfinished,
   { name: "settled finds", everyMs: 60_000, run: forgetSettledFinds },
-  runs([providerKind, resendKind, copyKind, resendDeadKind, recoveryKind, searchKind]),
+  runs([providerKind, resendKind, copyKind, eraseKind, resendDeadKind, recoveryKind, searchKind]),
   forgettingRuns,
   { name: "alerts", everyMs: 10_000, run: () => reviewAlerts() },
   sendingAlerts,
