@@ -16,7 +16,7 @@ const TEXT = {
   open: {
     title: "Open alerts",
     description:
-      "Landfall watches for a source that keeps rejecting signed requests or falls silent, a destination that keeps failing, and overdue or missed jobs.",
+      "Landfall watches for a failing model or destination, a source that keeps rejecting signed requests or falls silent, overdue or missed jobs, files at risk, a full disk, and spend over your daily limit.",
     empty: "No alert is open.",
   },
   cleared: { title: "Past alerts", description: undefined, empty: "None so far." },

@@ -1,9 +1,11 @@
 import type { AlertKind } from "./schemas";
 
-/** A condition that holds now, of one source or destination, or of the disk. */
+/** A condition that holds now, of one source, model or destination, or of the disk. */
 export interface Finding {
   kind: AlertKind;
   subjectId: number;
+  /** Tells apart the subjects that share an id: a source's models. */
+  subjectName?: string;
   /** It takes more to start an alert than to keep one open, so that none flaps at a threshold. */
   starts: boolean;
   title: string;

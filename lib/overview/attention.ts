@@ -6,7 +6,9 @@ import { findProblems, type Problem } from "./problems";
 import { type Concern, concernSchema } from "./schemas";
 
 /** An alert and a count of the same rows are one problem, so they share an id and are dismissed together. */
-function idOf({ kind, subjectId, path }: Alert): string {
+function idOf({ id, kind, subjectId, path }: Alert): string {
+  // A source can have several failing models.
+  if (kind === "model_failing") return `${kind}:${id}`;
   const counts: Record<string, Concern["kind"]> = {
     source_rejecting: "rejected",
     jobs_missed: "missed",
