@@ -24,3 +24,9 @@ export function readCounters(): Promise<ModelCounters[]> {
     SELECT slug AS source, model, json_object_agg(counter.name, peak) AS counters
     FROM model_counters AS counter JOIN live_sources AS source ON source.id = source_id GROUP BY 1, 2 ORDER BY 1, 2`;
 }
+
+/** Gives other figures the labels that the counters have. A model has none until one of its jobs has ended. */
+export function labeller(models: ModelCounters[]): (source: string, model: string) => string {
+  const labelled = new Set(models.map(({ source, model }) => `${source}/${model}`));
+  return (source, model) => (model === "" || labelled.has(`${source}/${model}`) ? model : OTHER_MODELS);
+}

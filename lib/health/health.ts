@@ -22,7 +22,7 @@ function healthOf({ source, model, track, endings }: ModelRecord, now: number): 
 
 const rankOf = ({ status }: ModelHealth) => STATUSES.indexOf(status);
 const useOf = ({ now, usual }: ModelHealth) => now.jobs + (usual?.jobs ?? 0);
-const nameOf = ({ model, source }: ModelHealth) => `${model ?? ""} ${source}`;
+const nameOf = ({ source, model }: ModelHealth) => `${source}/${model ?? ""}`;
 
 export async function modelHealth(now = Date.now()): Promise<Health> {
   const models = (await readModels(now))

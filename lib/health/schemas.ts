@@ -5,9 +5,9 @@ import { ERROR_CATEGORIES } from "@/lib/common/words";
 /** The most pressing first. */
 export const STATUSES = [
   "failing",
-  "recovered",
   "more_failures",
   "slow",
+  "recovered",
   "normal",
   "new",
   "few_jobs",
