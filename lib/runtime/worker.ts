@@ -9,6 +9,7 @@ import { endingReceiptWaits } from "@/lib/forwarding/receipt-wait";
 import { resendDeadKind } from "@/lib/forwarding/resend-dead";
 import { givingUpOnUntried, removingDestinations } from "@/lib/forwarding/tidy";
 import { forwarding } from "@/lib/forwarding/work";
+import { foldingEndings } from "@/lib/health/fold";
 import { lateRetryClaims } from "@/lib/ingest/retry-claims";
 import { summarizing } from "@/lib/jobs/work";
 import { backfillingDetails } from "@/lib/polling/backfill";
@@ -46,6 +47,7 @@ export const WORK: Work[] = [
   sendingAlerts,
   lateRetryClaims,
   summarizing,
+  foldingEndings,
   pruning,
   erasing,
   { name: "superseded routines", everyMs: 3_600_000, run: dropSupersededRoutines },
