@@ -1,5 +1,6 @@
 import { sendingAlerts } from "@/lib/alerts/outbox";
 import { reviewAlerts } from "@/lib/alerts/review";
+import { backfillingFacts } from "@/lib/backfill/work";
 import { forgettingRuns } from "@/lib/bulk/runs";
 import { copying } from "@/lib/copying/work";
 import { dropSupersededRoutines } from "@/lib/db/routine";
@@ -47,6 +48,7 @@ export const WORK: Work[] = [
   sendingAlerts,
   lateRetryClaims,
   summarizing,
+  backfillingFacts,
   foldingEndings,
   pruning,
   erasing,

@@ -1,5 +1,6 @@
 import { cpus, totalmem } from "node:os";
 import setUp from "../support/global-setup";
+import { benchBackfill } from "./backfill";
 import { benchBulk } from "./bulk";
 import type { Figure } from "./figure";
 import { benchFiles } from "./files";
@@ -17,6 +18,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   files: benchFiles,
   history: benchHistory,
   bulk: benchBulk,
+  backfill: benchBackfill,
   footprint: benchFootprint,
 };
 
