@@ -19,3 +19,21 @@ CREATE TABLE "spend_limit" (
 
     CONSTRAINT "spend_limit_pkey" PRIMARY KEY ("id")
 );
+
+-- An index entry holds 2,700 bytes, and jsonb takes up to four times as many as its text.
+CREATE FUNCTION job_label_bytes(model text, metadata jsonb) RETURNS int
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(octet_length(model), 0) + coalesce(octet_length(metadata::text), 0);
+
+-- Usage reads this in place of the table, whose rows are five times as wide. Fixed widths come first.
+CREATE INDEX "jobs_usage_idx" ON "jobs"("created_at")
+  INCLUDE ("source_id", "test", "duration_seconds", "output_count", "outcome", "model", "cost_usd", "estimated_usd",
+    "compute_seconds", "metadata")
+  WHERE job_label_bytes("model", "metadata") <= 512;
+
+CREATE INDEX "jobs_usage_overflow_idx" ON "jobs"("created_at") WHERE job_label_bytes("model", "metadata") > 512;
+
+-- Tells the planner how the jobs divide between those two.
+CREATE STATISTICS "jobs_label_bytes" ON (job_label_bytes("model", "metadata")) FROM "jobs";
+
+ANALYZE "jobs";
