@@ -9,7 +9,7 @@ const PAGES = [
   { label: "Rejected", href: "/rejected" },
   { label: "Sources", href: "/sources" },
   { label: "Destinations", href: "/destinations" },
-  { label: "Settings", href: "/settings/team", section: "/settings" },
+  { label: "Settings", href: "/settings" },
 ];
 
 interface ShellProps {

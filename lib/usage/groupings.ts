@@ -32,7 +32,8 @@ async function byCalendar(unit: CalendarUnit, { from, to }: JobFilter, timeZone:
 /** An object or a list is no value. Only a text that starts like one needs its type looked up. */
 const byMetadata = (name: string): Grouping => ({
   key: sql`(job.metadata ->> ${name}::text) COLLATE "C"`,
-  refine: (key) => sql`CASE WHEN ascii(${key}) IN (ascii('{'), ascii('[')) THEN ${metadataText(name)} ELSE ${key} END`,
+  refine: (key) =>
+    sql`CASE WHEN ascii(${key}) IN (ascii('{'), ascii('[')) THEN ${metadataText(name)} ELSE ${key} END`,
 });
 
 export async function groupingOf(name: GroupName, filter: JobFilter, timeZone: string): Promise<Grouping> {

@@ -102,7 +102,12 @@ async function countFirstValues(matches: Prisma.Sql, { key }: Grouping): Promise
   return count;
 }
 
-const cursorSchema = z.array(z.string().regex(/^[^\0]*$/).nullable());
+const cursorSchema = z.array(
+  z
+    .string()
+    .regex(/^[^\0]*$/)
+    .nullable(),
+);
 
 type Values = (string | null)[];
 
@@ -121,7 +126,9 @@ export async function readUsage(
     groupings.push(grouping);
   }
 
-  const texts = groupings.map(({ text }, place) => sql`${text?.(keyColumn(place)) ?? keyColumn(place)} COLLATE "C"`);
+  const texts = groupings.map(
+    ({ text }, place) => sql`${text?.(keyColumn(place)) ?? keyColumn(place)} COLLATE "C"`,
+  );
   const durations = percentiles ? sql`array_agg(duration_seconds)` : sql`NULL::float8[]`;
   // The rows come as one text, since Prisma would hold up the whole process while it converted thousands.
   const { groups, packed } = await readOne<{ groups: number; packed: string | null }>(sql`
@@ -142,7 +149,9 @@ export async function readUsage(
   const { data, nextCursor } = toPage(rows, limit, ([values]) => values);
   return {
     data: data.map(([values, ...figures]) => {
-      const row: Record<string, unknown> = { group: Object.fromEntries(names.map((name, place) => [name, values[place]])) };
+      const row: Record<string, unknown> = {
+        group: Object.fromEntries(names.map((name, place) => [name, values[place]])),
+      };
       for (const [place, name] of FIGURE_NAMES.entries()) row[name] = figures[place];
       return row as Exact<UsageRow>;
     }),

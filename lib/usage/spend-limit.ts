@@ -31,7 +31,10 @@ export async function setSpendLimit(change: SpendLimitChange): Promise<void> {
   const [before, after] = await db().$transaction(async (client) => {
     await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('landfall.spend_limit'))`;
     const saved = await savedSpendLimit(client);
-    return [saved, await client.spendLimit.upsert({ where: { id: 1 }, create: change, update: change })] as const;
+    return [
+      saved,
+      await client.spendLimit.upsert({ where: { id: 1 }, create: change, update: change }),
+    ] as const;
   });
   noteSettings(shown(before), shown(after));
 }
