@@ -7,11 +7,11 @@ import { useSources } from "@/components/sources/use-sources";
 import { useApi } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
-import { SearchInput } from "@/components/ui/search-input";
-import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { OUTCOMES } from "@/lib/common/words";
 import { FilterChips } from "./filter-chips";
+import { JobSearch } from "./job-search";
 import { MoreFilters } from "./more-filters";
+import { TimeChoice } from "./time-choice";
 import { given, type JobFilterState } from "./use-job-filter";
 
 interface ChoiceProps {
@@ -46,22 +46,14 @@ function Choice({ filter, name, label, options = [] }: ChoiceProps) {
 
 /** `time` takes the place of the choice of time range. */
 export function FilterBar({ filter, time }: { filter: JobFilterState; time?: ReactNode }) {
-  const { values, set } = filter;
   const [showsMore, setShowsMore] = useState(false);
   const sources = useSources().data?.data;
   const known = useApi("/jobs/filter-values", { live: 15_000 }).data;
-  const isCustom = !values.range && values.from.length + values.to.length > 0;
 
   return (
     <search className="flex flex-col gap-2">
       <div className="flex flex-wrap gap-2">
-        <SearchInput
-          label="Search jobs"
-          placeholder="Search id, model, error or metadata"
-          value={values.q[0] ?? ""}
-          onChange={(q) => set({ q: given(q) }, { history: values.q[0] ? "replace" : "push" })}
-          className="flex-1 basis-full xl:basis-72"
-        />
+        <JobSearch filter={filter} className="flex-1 basis-full xl:basis-72" />
         <Choice
           filter={filter}
           name="source"
@@ -71,26 +63,7 @@ export function FilterBar({ filter, time }: { filter: JobFilterState; time?: Rea
         <Choice filter={filter} name="outcome" label="Outcome" options={OUTCOMES} />
         <Choice filter={filter} name="rawEvent" label="Raw event" options={known?.rawEvents} />
         <Choice filter={filter} name="model" label="Model" options={known?.models} />
-        {time ?? (
-          <Select
-            aria-label="Time range"
-            value={isCustom ? "custom" : (values.range ?? "")}
-            onChange={({ target: { value } }) =>
-              value === "custom"
-                ? setShowsMore(true)
-                : set({ range: RANGE_NAMES.find((name) => name === value) ?? null, from: null, to: null })
-            }
-            className={look(isCustom || values.range)}
-          >
-            <option value="">Any time</option>
-            {RANGE_NAMES.map((name) => (
-              <option key={name} value={name}>
-                {RANGES[name].label}
-              </option>
-            ))}
-            <option value="custom">Custom range</option>
-          </Select>
-        )}
+        {time ?? <TimeChoice filter={filter} onCustom={() => setShowsMore(true)} className={look} />}
         <Button onClick={() => setShowsMore(true)} className="max-sm:flex-1">
           <ListFilter /> More filters
         </Button>

@@ -5,28 +5,65 @@ import { JobForwards } from "@/components/forwards/job-forwards";
 import { DeleteJob } from "@/components/polling/delete-job";
 import { JobWatch } from "@/components/polling/job-watch";
 import { useSourceApi } from "@/components/polling/use-source-api";
+import { AddPrice } from "@/components/prices/add-price";
 import { RedeliverButton } from "@/components/redelivery/redeliver-button";
 import { EraseButton, ErasureNotice } from "@/components/retention/erase-job";
-import { useApi } from "@/components/ui/api";
+import { useApi, withQuery } from "@/components/ui/api";
 import { Badge, OutcomeBadge } from "@/components/ui/badge";
 import { CopyText } from "@/components/ui/copy";
 import { formatCount, formatUsd } from "@/components/ui/format";
-import { JsonView } from "@/components/ui/json-view";
 import { Card, Fact, Facts, Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
+import { formatSeconds } from "@/lib/common/format-seconds";
 import { jobPath } from "@/lib/jobs/paths";
 import type { JobDetail } from "@/lib/jobs/schemas";
+import { CATEGORY_TEXT, retryText } from "./error-text";
 import { JobEvents } from "./job-events";
 import type { JobName } from "./job-key";
 import { marksOf } from "./job-marks";
+import { JobMetadata } from "./job-metadata";
 import { JobTimeline } from "./job-timeline";
-import { RETRIES_MEANING } from "./jobs-table";
+import { ESTIMATE_MEANING, RETRIES_MEANING } from "./jobs-table";
 import { RejectedInstead } from "./rejected-instead";
 
 const UNKNOWN = <span className="text-muted">Unknown</span>;
+
+function Cost({ job: { costUsd, estimatedUsd, outcome, model, source, test } }: { job: JobDetail }) {
+  const canBePriced = estimatedUsd === null && outcome === "completed" && !test;
+  if (costUsd !== null) return formatUsd(costUsd);
+  return (
+    <div className="flex flex-wrap items-center gap-x-3">
+      {UNKNOWN}
+      {canBePriced && model && <AddPrice model={model} source={source} />}
+    </div>
+  );
+}
+
+function JobError({ error, isFailure }: { error: NonNullable<JobDetail["error"]>; isFailure: boolean }) {
+  const { category, code, message, retryable } = error;
+  return (
+    <Notice
+      tone={isFailure ? "bad" : "warn"}
+      title={
+        <>
+          <TextLink
+            href={withQuery("/jobs", { errorCategory: category })}
+            title="Show the jobs with this kind of error"
+          >
+            {CATEGORY_TEXT[category]}
+          </TextLink>{" "}
+          {code && <code className="font-mono font-normal text-[0.9em]">{code}</code>}
+        </>
+      }
+    >
+      <p className="whitespace-pre-wrap">{message}</p>
+      <p className="text-xs empty:hidden">{retryText(retryable)}</p>
+    </Notice>
+  );
+}
 
 function JobFacts({ job }: { job: JobDetail }) {
   return (
@@ -35,7 +72,22 @@ function JobFacts({ job }: { job: JobDetail }) {
         <TextLink href={`/sources/${job.source}`}>{job.source}</TextLink>
       </Fact>
       <Fact name="Model">{job.model ?? UNKNOWN}</Fact>
-      <Fact name="Cost">{job.costUsd === null ? UNKNOWN : formatUsd(job.costUsd)}</Fact>
+      <Fact name="Cost">
+        <Cost job={job} />
+      </Fact>
+      {job.estimatedUsd !== null && (
+        <Fact name="Estimate">
+          ~{formatUsd(job.estimatedUsd)}
+          <p className="text-muted text-xs">{ESTIMATE_MEANING}</p>
+        </Fact>
+      )}
+      {job.outcome !== "pending" && (
+        <Fact name="Duration">
+          {job.durationSeconds === null ? UNKNOWN : formatSeconds(job.durationSeconds)}
+        </Fact>
+      )}
+      {job.queuedSeconds !== null && <Fact name="Queue time">{formatSeconds(job.queuedSeconds)}</Fact>}
+      {job.computeSeconds !== null && <Fact name="Compute time">{formatSeconds(job.computeSeconds)}</Fact>}
       {job.occurredAt && (
         <Fact name="Provider's time">
           <RelativeTime time={job.occurredAt} />
@@ -75,24 +127,25 @@ function JobContent({ job }: { job: JobDetail }) {
           <span className="wrap-anywhere font-mono text-muted text-xs">{job.rawEvent}</span>
         </div>
       </div>
-      {job.error && (
-        <Notice tone={job.outcome === "failed" ? "bad" : "warn"} title={job.error.code}>
-          <p className="whitespace-pre-wrap">{job.error.message}</p>
-        </Notice>
-      )}
+      {job.error && <JobError error={job.error} isFailure={job.outcome === "failed"} />}
       {job.erasedAt && <ErasureNotice source={job.source} jobId={job.jobId} />}
       <JobWatch source={job.source} jobId={job.jobId} />
       <JobOutputs job={job} />
+      {job.prompt && (
+        <Section title="Prompt">
+          <p className="wrap-anywhere whitespace-pre-wrap">{job.prompt}</p>
+        </Section>
+      )}
+      {job.metadata && Object.keys(job.metadata).length > 0 && (
+        <Section title="Metadata">
+          <JobMetadata metadata={job.metadata} />
+        </Section>
+      )}
       <Card className="flex flex-col gap-4">
         <JobFacts job={job} />
         <hr />
         <RedeliverButton source={job.source} jobId={job.jobId} finished={job.outcome !== "pending"} />
       </Card>
-      {job.metadata && (
-        <Section title="Metadata">
-          <JsonView text={JSON.stringify(job.metadata)} />
-        </Section>
-      )}
       {job.events.length > 1 && <JobEvents events={job.events} />}
       <JobTimeline job={job} />
       <JobForwards source={job.source} jobId={job.jobId} outcome={job.outcome} test={job.test} />

@@ -6,7 +6,7 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { useState } from "react";
 import { CopyingNotice } from "@/components/files/copying-notice";
 import { PasteIds } from "@/components/polling/paste-ids";
-import { BulkCopy, BulkRedeliver } from "@/components/redelivery/bulk-buttons";
+import { BulkCopy, BulkErase, BulkRedeliver } from "@/components/redelivery/bulk-buttons";
 import { apiPath, apiUrl } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
@@ -16,12 +16,14 @@ import { SidePanel } from "@/components/ui/side-panel";
 import { EmptyState, Loading, NoMatches } from "@/components/ui/states";
 import { useList } from "@/components/ui/use-list";
 import { jobPath } from "@/lib/jobs/paths";
+import { ColumnPicker } from "./column-picker";
 import { FilterBar } from "./filter-bar";
 import { JobHistogram } from "./job-histogram";
 import { isJobKey, jobOfKey, keyOfJob } from "./job-key";
 import { JobsTable } from "./jobs-table";
 import { RejectedInstead } from "./rejected-instead";
 import { type JobFilterState, useJobFilter } from "./use-job-filter";
+import { useMetadataColumns } from "./use-metadata-columns";
 import { ViewSwitch } from "./view-switch";
 
 const JobView = dynamic(() => import("./job-view").then((module) => module.JobView), {
@@ -38,12 +40,18 @@ const FORMATS = [
   ["jsonl", "JSON Lines"],
 ] as const;
 
-function ExportLinks({ query }: { query: JobFilterState["pinned"] }) {
+function ExportLinks({ query, columns }: { query: JobFilterState["pinned"]; columns: string[] }) {
   return FORMATS.map(([format, label]) => (
     <a
       key={format}
       download
-      href={apiUrl(apiPath("/jobs/export", { ...query, format, bom: format === "csv" || null }))}
+      href={apiUrl(
+        apiPath("/jobs/export", {
+          ...query,
+          format,
+          ...(format === "csv" && { bom: true, metadataColumn: columns }),
+        }),
+      )}
       title="Export every job that matches the filters"
       className={buttonClass({ variant: "ghost" })}
     >
@@ -56,6 +64,7 @@ const NO_TICKS: ReadonlySet<string> = new Set();
 
 export function JobsPage() {
   const filter = useJobFilter();
+  const columns = useMetadataColumns();
   const [view, setView] = useQueryState(
     "view",
     parseAsStringLiteral(["gallery"]).withOptions({ history: "push" }),
@@ -101,9 +110,11 @@ export function JobsPage() {
           <>
             <ViewSwitch view={view} onChange={setView} />
             <div className="flex max-sm:grow">
-              <ExportLinks query={filter.pinned} />
+              <ColumnPicker columns={columns} />
+              <ExportLinks query={filter.pinned} columns={columns.keys} />
             </div>
             <PasteIds source={filter.values.source.length === 1 ? filter.values.source[0] : undefined} />
+            <BulkErase filter={filter.pinned} />
             <BulkCopy filter={filter.pinned} />
             <BulkRedeliver filter={filter.pinned} />
           </>
@@ -121,7 +132,17 @@ export function JobsPage() {
         <CopyingNotice>The gallery draws its pictures from Landfall's copies, so it has none.</CopyingNotice>
       )}
       <ListView list={list} empty={empty}>
-        {view ? <JobsGallery list={list} /> : <JobsTable list={list} ticked={ticked} onTick={tick} />}
+        {view ? (
+          <JobsGallery list={list} />
+        ) : (
+          <JobsTable
+            list={list}
+            ticked={ticked}
+            onTick={tick}
+            columns={columns.keys}
+            onFilter={(pair) => filter.set(filter.withPair(pair))}
+          />
+        )}
       </ListView>
       {ticked.size > 0 && (
         <section
@@ -131,6 +152,7 @@ export function JobsPage() {
           <span className="mr-2 font-medium">{plural(ticked.size, "job")} selected</span>
           <BulkRedeliver selection={[...ticked].map(jobOfKey)} />
           <BulkCopy selection={[...ticked].map(jobOfKey)} />
+          <BulkErase selection={[...ticked].map(jobOfKey)} />
           <Button variant="ghost" onClick={() => setTicked(NO_TICKS)}>
             Clear
           </Button>

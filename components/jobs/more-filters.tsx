@@ -6,9 +6,12 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Select } from "@/components/ui/form";
 import { formatTimeInput } from "@/components/ui/format";
 import { fullIsoTime } from "@/lib/common/time-text";
+import { ERROR_CATEGORIES } from "@/lib/common/words";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
 import type { FilterName } from "@/lib/jobs/fields";
+import { CATEGORY_TEXT } from "./error-text";
 import { FILTER_LABELS } from "./filter-labels";
+import { dayOf, rangeOfDay } from "./time-choice";
 import { given, type JobFilterState } from "./use-job-filter";
 
 const FLAGS = ["degraded", "hasDuplicates", "hasRetries", "conflicting", "overflow", "test"] as const;
@@ -21,6 +24,8 @@ function toLocal(time = ""): string {
 
 export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClose: () => void }) {
   const [draft, setDraft] = useState(filter.values);
+  // The times are left to their inputs while they are typed, and start afresh when a day is picked.
+  const [pickedDay, setPickedDay] = useState<string>();
 
   // Edits the first of several values. The chips remove the others.
   const text = (name: FilterName) => ({
@@ -31,7 +36,7 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
   const time = (name: "from" | "to") => ({
     type: "datetime-local",
     max: "9999-12-31T23:59",
-    defaultValue: toLocal(filter.values[name][0]),
+    defaultValue: toLocal(draft[name][0]),
     onChange: ({ target }: ChangeEvent<{ value: string }>) =>
       setDraft({ ...draft, range: null, [name]: given(target.value && new Date(target.value).toJSON()) }),
   });
@@ -57,11 +62,32 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
           ))}
         </div>
         <div className="grid gap-3 sm:grid-cols-2">
+          <Field label="One day">
+            <Input
+              type="date"
+              max="9999-12-30"
+              defaultValue={dayOf(filter.values)}
+              onChange={({ target }) => {
+                setDraft({ ...draft, ...rangeOfDay(target.value) });
+                setPickedDay(target.value);
+              }}
+            />
+          </Field>
+          <Field label="Error category">
+            <Select {...text("errorCategory")}>
+              <option value="">Any</option>
+              {ERROR_CATEGORIES.map((category) => (
+                <option key={category} value={category}>
+                  {CATEGORY_TEXT[category]}
+                </option>
+              ))}
+            </Select>
+          </Field>
           <Field label="From">
-            <Input {...time("from")} />
+            <Input key={pickedDay} {...time("from")} />
           </Field>
           <Field label="Before">
-            <Input {...time("to")} min={toLocal(draft.from[0])} />
+            <Input key={pickedDay} {...time("to")} min={toLocal(draft.from[0])} />
           </Field>
           <Field label="Metadata key">
             <Input

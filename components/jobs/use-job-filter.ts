@@ -2,6 +2,7 @@ import { createMultiParser, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useRangeStart } from "@/components/ui/range-start";
 import { RANGE_NAMES } from "@/components/ui/time-range";
 import type { FilterName } from "@/lib/jobs/fields";
+import type { MetadataPair } from "@/lib/jobs/metadata-pairs";
 import { FILTER_NAMES } from "./filter-labels";
 
 /** Every value of a name goes to the API, which alone decides what a repeat means. */
@@ -44,6 +45,15 @@ export function useJobFilter() {
     start,
     isSet: Object.keys(query).length > 0,
     set,
+    /** The change that adds a pair. A job has one value under a key, so it replaces another under the same. */
+    withPair({ key, value }: MetadataPair) {
+      const isKept = (_: string, place: number) => values.metadataKey[place] !== key;
+      return {
+        metadataKey: [...values.metadataKey.filter(isKept), key],
+        metadataValue: [...values.metadataValue.filter(isKept), value],
+        withoutMetadata: values.withoutMetadata.filter((without) => without !== key),
+      };
+    },
     clear: () => set(null),
   };
 }

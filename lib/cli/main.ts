@@ -73,6 +73,10 @@ program
   )
   .option("--token <token>", "an API token that may read (default: LANDFALL_API_TOKEN)")
   .option("--secret <whsec>", "sign with this (default: one that is made once, and printed)")
+  .option(
+    "--events <types>",
+    "the types to bring, with commas between (default: job.completed,job.failed,job.canceled)",
+  )
   .option("--cursor-file <file>", "where to keep its place (default: in the data folder)")
   .action(async (options) => (await import("./listen")).listen(options));
 

@@ -209,7 +209,7 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
       INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq)
       SELECT destination.id, source_id, job_id, outcome_key, changed.created_at, seq
       FROM destinations AS destination JOIN changed_outcome AS changed
-        ON passes_filters(destination.source_ids, destination.outcomes, changed.source_id, changed.outcome)
+        ON takes_forward(destination.source_ids, destination.outcomes, destination.events, changed.source_id, changed.outcome)
       WHERE destination.deleted_at IS NULL
       RETURNING 1
     )

@@ -7,6 +7,7 @@ import { isoText } from "@/lib/db/iso-text";
 import { outputSchema } from "@/lib/files/schemas";
 import { FILES_OF_JOB } from "@/lib/files/shown-outputs";
 import { JOB_FORWARDING } from "@/lib/forwarding/job-list";
+import { JOB_REVISION } from "@/lib/forwarding/revision";
 import { jobForwardingSchema } from "@/lib/forwarding/schemas";
 import { JOB_ESTIMATE } from "@/lib/prices/estimate";
 import { WATCH_STATE } from "./watch";
@@ -185,7 +186,7 @@ export const JOB_FIELDS = {
   endedAt: { schema: isoTime.nullable(), sql: isoText("job.ended_at"), filters: [], alsoIn: [] },
   revision: {
     schema: z.int().describe("Counts the job's changes."),
-    sql: sql`job.revision`,
+    sql: Prisma.raw(JOB_REVISION),
     filters: [],
     alsoIn: ["forward"],
   },

@@ -4,15 +4,16 @@ import { ERROR_CATEGORIES, OUTCOMES } from "@/lib/common/words";
 import { FILE_FILTERS } from "@/lib/files/job-list";
 import { forwardingFilterFields } from "@/lib/forwarding/schemas";
 import type { FilterName } from "./fields";
+import { MAX_FILTER_TEXT, MAX_FILTER_VALUES } from "./metadata-pairs";
 
 export const LATEST_TIME = Date.UTC(9000, 0);
 
 /** Postgres and JavaScript disagree about the years at either end, where there are no jobs anyway. */
 const boundary = timeInput.transform((time) => new Date(Math.min(Math.max(time.getTime(), 0), LATEST_TIME)));
 
-const value = z.string().trim().min(1).max(1000);
+const value = z.string().trim().min(1).max(MAX_FILTER_TEXT);
 const text = (description: string) => value.optional().describe(description);
-const texts = (description: string) => repeatable(value, 20).optional().describe(description);
+const texts = (description: string) => repeatable(value, MAX_FILTER_VALUES).optional().describe(description);
 
 const timeRangeFields = {
   from: boundary.optional().describe("Jobs that Landfall first heard of at or after this time."),

@@ -5,6 +5,10 @@ export interface MetadataPair {
   value: string;
 }
 
+/** The limits of a filter: how long a text may be, and how often a name may be repeated. */
+export const MAX_FILTER_TEXT = 1000;
+export const MAX_FILTER_VALUES = 20;
+
 const MOST_READINGS = 4;
 
 /** The ways to read a search such as `customer:acme`. A key may hold a colon, and a value may be in quotes. */
@@ -19,4 +23,12 @@ export function pairsIn(text: string): MetadataPair[] {
 /** A key such as `constructor` is no job's unless it was given. */
 export function metadataValueOf(metadata: Record<string, unknown> | null, key: string): unknown {
   return metadata && Object.hasOwn(metadata, key) ? metadata[key] : null;
+}
+
+const survivesQuery = (text: string) => text !== "" && text === text.trim() && text.length <= MAX_FILTER_TEXT;
+
+/** Null for what `metadataKey` and `metadataValue` cannot name. */
+export function filterablePair(key: string, value: unknown): MetadataPair | null {
+  if (value === null || typeof value === "object") return null;
+  return survivesQuery(key) && survivesQuery(String(value)) ? { key, value: String(value) } : null;
 }

@@ -22,6 +22,7 @@ const FILTERS: Record<string, Record<string, string>> = {
   retries: { hasRetries: "true" },
   conflicting: { conflicting: "true" },
   error: { error: SEEDED.commonError },
+  "error category": { errorCategory: "timeout" },
   metadata: SEEDED.metadata,
   forwarding: { forwarding: "dead" },
   overdue: { watch: "overdue" },
@@ -34,6 +35,17 @@ const SEARCHES = {
   "rare error": "quota exhausted",
   metadata: SEEDED.metadata.metadataValue,
   absent: "no such thing",
+};
+
+const CUSTOMERS = Object.entries({ ...SEEDED.customers, absent: "nobody" });
+
+const SUGGESTIONS = {
+  "a key's values": { key: "customer" },
+  "two letters": { q: "ac" },
+  "a rare customer": { key: "customer", q: SEEDED.customers.rare.slice(0, 4) },
+  "an old order": { q: SEEDED.metadata.metadataValue },
+  "a word of many prompts": { q: "dawn" },
+  absent: { key: "customer", q: "nobody" },
 };
 
 const PAGES = [
@@ -49,7 +61,7 @@ const PAGES = [
 const OTHER_ROUTES =
   `alert-channels alerts audit bulk deliveries deliveries?verdict=duplicate deliveries?source=openrouter
   deliveries?verdict=rejected deliveries/groups deliveries/recovery?source=sume destinations invitations
-  jobs/count jobs/count?outcome=failed jobs/filter-values me members metrics outcomes overview/attention providers retention sources sources/sume
+  jobs/count jobs/count?outcome=failed jobs/filter-values jobs/metadata-keys me members metrics outcomes overview/attention overview/health providers retention sources sources/sume
   sources/sume/api-status sources/sume/missed-jobs sources/sume/missed-searches tokens`.split(/\s+/);
 
 /** What people ask of a seeded history: paths by name, in groups. */
@@ -75,9 +87,15 @@ export async function historyRequests(landfall: Landfall): Promise<Record<string
       ["a deep page", { cursor: nextCursor }],
     ]),
     Searches: asked("/jobs", searches),
+    "Searches for `customer:NAME`": asked(
+      "/jobs",
+      CUSTOMERS.map(([name, customer]) => [name, { q: `customer:${customer}` }]),
+    ),
+    Suggestions: asked("/jobs/metadata-values", Object.entries(SUGGESTIONS)),
     Histograms: asked("/jobs/histogram", [
       ...Object.entries(FILTERS),
       ...searches,
+      ...CUSTOMERS.map(([name, customer]) => [`${name} customer`, { q: `customer:${customer}` }] as const),
       ["half-hour time zone", { timeZone: "Asia/Kolkata" }],
     ]),
     Overviews: asked("/overview", [

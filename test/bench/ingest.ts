@@ -4,7 +4,7 @@ import { type Landfall, launchLandfall } from "../support/landfall";
 import { startConventional, startDebianWebhook } from "./baselines";
 import { type Figure, milliseconds, rateFigure, timeFigure } from "./figure";
 import { compare, type Target } from "./target";
-import { newWebhook } from "./traffic";
+import { labelledWebhook, newWebhook } from "./traffic";
 
 /** Once Next has served a request it hooks every promise in the process, as it will have in real use. */
 export async function launchInUse(sume: Simulator, env = {}): Promise<Landfall> {
@@ -33,6 +33,8 @@ export async function benchIngest(): Promise<Figure[]> {
   const busy = await compare({
     route,
     port,
+    labelledRoute: { ...route, webhook: () => labelledWebhook(sume) },
+    labelledPort: { ...port, webhook: () => labelledWebhook(sume) },
     conventional: conventional.receiver,
     nothing: conventional.nothing,
     runsFirst: debian.runsFirst,
@@ -48,6 +50,13 @@ export async function benchIngest(): Promise<Figure[]> {
     rateFigure("Next route, against the conventional route", busy.route, busy.conventional, 4),
     rateFigure("Next route, against a Next route that does nothing", busy.route, busy.nothing, 0.8),
     rateFigure("Webhook-only port, against the conventional route", busy.port, busy.conventional, 10),
+    rateFigure("Next route with metadata in the URL, against none", busy.labelledRoute, busy.route, 0.85),
+    rateFigure(
+      "Webhook-only port with metadata in the URL, against none",
+      busy.labelledPort,
+      busy.port,
+      0.85,
+    ),
     ...(["runsFirst", "answersFirst"] as const).flatMap((hook) => {
       const work = `Webhook-only port, against \`webhook\` answering ${hook === "runsFirst" ? "after" : "before"} its command`;
       return [

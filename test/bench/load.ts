@@ -16,7 +16,10 @@ function percentile(values: ArrayLike<number>, fraction: number): number {
 
 export const median = (values: ArrayLike<number>) => percentile(values, 0.5);
 
-export function wireBytes(url: string, { headers, body }: SignedRequest): Buffer {
+export function wireBytes(
+  url: string,
+  { headers, body, search = "" }: SignedRequest & { search?: string },
+): Buffer {
   const { host, pathname } = new URL(url);
   const lines = Object.entries({
     host,
@@ -24,7 +27,7 @@ export function wireBytes(url: string, { headers, body }: SignedRequest): Buffer
     ...headers,
     "content-length": body.length,
   });
-  const head = `POST ${pathname} HTTP/1.1\r\n${lines.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n`;
+  const head = `POST ${pathname}${search} HTTP/1.1\r\n${lines.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n`;
   return Buffer.concat([Buffer.from(head), body]);
 }
 

@@ -25,8 +25,18 @@ const events = fc.uniqueArray(
 );
 
 async function stateOf(id: string) {
-  const { jobId, seq, createdAt, updatedAt, outcomeArrivedAt, eventKey, outcomeKey, searchText, ...state } =
-    (await jobNamed(id))!;
+  const {
+    jobId,
+    seq,
+    createdAt,
+    updatedAt,
+    outcomeArrivedAt,
+    eventKey,
+    outcomeKey,
+    searchText,
+    revision,
+    ...state
+  } = (await jobNamed(id))!;
   return state;
 }
 

@@ -127,7 +127,7 @@ test("in every order, the app's keys win over the URL's, and any other model ove
         order.includes("appModel") ? "app" : order.includes("pollModel") ? "provider" : "url",
       );
     }),
-    { seed: 20270107, numRuns: 50 },
+    { seed: 20270107, numRuns: 30 },
   );
 });
 

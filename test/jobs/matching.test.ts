@@ -6,6 +6,7 @@ import { filterValues } from "@/lib/jobs/filter-values";
 import { jobHistogram } from "@/lib/jobs/histogram";
 import { listJobs } from "@/lib/jobs/list";
 import { matchingJobKeys } from "@/lib/jobs/matching";
+import { metadataKeys, metadataValues } from "@/lib/jobs/metadata-in-use";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
 import { SEEDED, seedJobs } from "../bench/seed";
 import { query, useDatabase } from "../support/database";
@@ -29,6 +30,7 @@ beforeAll(async () => {
     database.url,
     `UPDATE jobs SET model = 'Ünï 100%_\\' WHERE seq = 7;
      UPDATE jobs SET metadata = '{"seats": 42}' WHERE seq = 8;
+     UPDATE jobs SET model = 'owner/name:v2', metadata = '{"app:user": "a b"}', prompt = 'for customer:acme' WHERE seq = 9;
      UPDATE jobs SET created_at = date_trunc('day', created_at) WHERE seq BETWEEN 100 AND 400;
      INSERT INTO jobs (source_id, job_id, created_at, updated_at, test) VALUES (1, 'landfall-test-1', now(), now(), true);
      INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq, state)
@@ -40,10 +42,11 @@ beforeAll(async () => {
 });
 
 const has = (text: string) => (job: any) =>
-  [job.job_id, job.model, job.error?.message, ...Object.values(job.metadata ?? {})].some((field) =>
-    String(field ?? "")
-      .toLowerCase()
-      .includes(text),
+  [job.job_id, job.model, job.error?.message, job.prompt, ...Object.values(job.metadata ?? {})].some(
+    (field) =>
+      String(field ?? "")
+        .toLowerCase()
+        .includes(text),
   );
 
 const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
@@ -85,6 +88,13 @@ const FILTERS: [Filter, (job: any) => boolean][] = [
   [{ q: "%" }, has("%")],
   [{ q: "%_\\" }, has("%_\\")],
   [{ q: "nowhere" }, () => false],
+  [{ q: "take 999" }, has("take 999")],
+  [{ q: "customer:acme" }, (job) => job.metadata?.customer === "acme"],
+  [{ q: "customer: customer-2" }, (job) => job.metadata?.customer === "customer-2"],
+  [{ q: 'app:user:"a b"' }, (job) => job.metadata?.["app:user"] === "a b"],
+  [{ q: "name:v2" }, has("name:v2")],
+  [{ withoutMetadata: "customer" }, (job) => !job.metadata?.customer],
+  [{ errorCategory: "timeout" }, (job) => job.error?.category === "timeout"],
   [SEEDED.metadata, (job) => job.metadata?.orderId === "order-5000"],
   [{ metadataKey: "seats", metadataValue: "42" }, (job) => job.metadata?.seats === 42],
   [{ forwarding: "dead" }, (job) => job.forwarding === "dead"],
@@ -197,4 +207,22 @@ test("a search's histogram is exact, or says that it counted only the newest mat
   expect(await expectExactHistogram([{ q: "credits" }, has("credits")], "UTC")).toBe(false);
   expect(await expectExactHistogram([{ q: "unreadable" }, has("unreadable")], "UTC")).toBe(false);
   expect(await expectExactHistogram([{ q: "sketch" }, has("sketch")], "UTC")).toBe(false);
+});
+
+test("keys and values are suggested from the newest jobs, and a value also from the oldest", async () => {
+  const newest = jobs.slice(0, 5000);
+  const having = (key: string, value?: string) =>
+    newest.filter(({ metadata }) => metadata?.[key] && metadata[key] === (value ?? metadata[key])).length;
+  expect(await metadataKeys()).toEqual(
+    ["customer", "orderId", "plan"].map((key) => ({ key, jobs: having(key) })),
+  );
+  expect(await metadataValues({ q: "CM" })).toEqual([
+    { key: "customer", value: "acme", jobs: having("customer", "acme") },
+  ]);
+  expect((await metadataValues({ key: "Customer", q: "customer-49" }))[0]?.value).toBe("customer-49");
+  expect(await metadataValues({ q: "order-5000" })).toEqual([
+    { key: "orderId", value: "order-5000", jobs: 1 },
+  ]);
+  for (const asked of [{ key: "plan", q: "acme" }, { q: "%" }, { q: "dawn" }])
+    expect(await metadataValues(asked)).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { parseInput } from "@/lib/api/input";
 import { listBulkRuns } from "@/lib/bulk/runs";
 import { webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
+import { expectJobs } from "@/lib/polling/expect";
 import {
   dismissMissedJobs,
   forgetSettledFinds,
@@ -30,6 +31,32 @@ async function carryOn(source: Source) {
   await db().bulkRun.updateMany({ data: { wakeAt: new Date(0) } });
   await doDue(runs([searchKind]));
 }
+
+test.each(["sume", "replicate"] as const)(
+  "a lost job of %s is labelled by the URL that it names",
+  async (provider) => {
+    const { sim, source } = await simulatedSource(provider);
+    sim.showsWebhookUrls = true;
+    const naming = (url: string) =>
+      sim.createJob({ ...ended(1), webhookUrl: `${url}?customer=acme&token=hunter2` });
+    const [ours, uncertain, elsewhere] = [
+      webhookUrl(source.slug),
+      sim.webhookUrl!,
+      "https://a.test/hook",
+    ].map(naming);
+    await search(source, { from: hoursAgo(2) });
+    await carryOn(source);
+    expect(await importMissedJobs(source, { all: true })).toBe(1);
+    await expectJobs([{ source, jobId: elsewhere.id }]);
+    await pollLater(source);
+    const jobs = await Promise.all([ours, uncertain, elsewhere].map(({ id }) => jobOf(source, id)));
+    expect(jobs.map(({ outcome, metadata, expectedAt }) => [outcome, metadata, expectedAt])).toEqual([
+      ["completed", { customer: "acme" }, null],
+      ["completed", { customer: "acme" }, null],
+      ["completed", null, null],
+    ]);
+  },
+);
 
 test("a search of Replicate imports what names this source, and asks about another origin", async () => {
   const { sim, source } = await simulatedSource("replicate");
