@@ -1,4 +1,4 @@
-import { tzOffset } from "@date-fns/tz";
+import { instantAt, zoneOffset } from "@/lib/common/zone-time";
 
 const MINUTE = 60_000;
 const DAY = 1440;
@@ -16,23 +16,16 @@ interface EdgeOptions {
   finestMinutes: number;
 }
 
-/** The first instant at which the zone's clocks show `clockTime` or later. */
-function instantAt(clockTime: number, offsetAt: (time: number) => number): number {
-  const candidates = [-DAY, DAY].map((minutes) => clockTime - offsetAt(clockTime + minutes * MINUTE));
-  if (candidates[0] === candidates[1]) return Math.min(...candidates);
-  return Math.min(...candidates.filter((time) => time + offsetAt(time) >= clockTime));
-}
-
 /** Boundaries on the zone's own hours and midnights, from one at or before `from` to one at or after `to`. */
 export function bucketEdges({ from, to, timeZone, finestMinutes }: EdgeOptions): number[] {
   const fits = (minutes: number) =>
     minutes >= finestMinutes && (to - from) / (minutes * MINUTE) <= MAX_BUCKETS;
   const step = (STEPS.find(fits) ?? Math.ceil((to - from) / MINUTE / DAY / MAX_BUCKETS) * DAY) * MINUTE;
-  const offsetAt = (time: number) => Math.round(tzOffset(timeZone, new Date(time)) * MINUTE);
+  const offset = zoneOffset(from, timeZone);
 
-  let clockTime = Math.floor((from + offsetAt(from) - A_MONDAY) / step) * step + A_MONDAY;
+  let clockTime = Math.floor((from + offset - A_MONDAY) / step) * step + A_MONDAY;
   // Short steps ignore a change of the clocks, which would skip or repeat some of them.
-  const edgeAt = (time: number) => (step <= 60 * MINUTE ? time - offsetAt(from) : instantAt(time, offsetAt));
+  const edgeAt = (time: number) => (step <= 60 * MINUTE ? time - offset : instantAt(time, timeZone));
   const edges = [edgeAt(clockTime)];
   for (let edge = from; edge < to; ) {
     clockTime += step;

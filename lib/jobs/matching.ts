@@ -209,6 +209,10 @@ export async function matchingJobKeys(
 export async function matchesFilter(given: JobFilter): Promise<Prisma.Sql> {
   const filter = await withExactSearch(given);
   const search = { filter, lanes: await lanesOf(filter), after: undefined, limit: 0 };
+  const { from, to, test, ...others } = filter;
+  // Naming every source and outcome helps the indexes of the other filters, and costs a scan of a period a tenth more.
+  if (!test && Object.values(others).every((value) => value === undefined))
+    return allOf(inRange(search), ...laneConditions(filter));
   return allOf(inRange(search), rowConditions(search), hasForward(filter));
 }
 

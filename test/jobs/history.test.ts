@@ -162,7 +162,8 @@ test("exports hold every match once, and CSV keeps formulas as text", async () =
   expect(csv).toHaveLength(2102);
   expect(csv[0]).toBe(
     "source,provider,jobId,outcome,rawEvent,model,costUsd,error,errorCode,duplicates,retries,degraded,overflow," +
-      "conflicting,test,via,forwarding,forwardAttempts,createdAt,occurredAt,outputs,metadata,files",
+      "conflicting,test,via,forwarding,forwardAttempts,createdAt,occurredAt,outputs,metadata,files," +
+      "prompt,estimatedUsd,durationSeconds,queuedSeconds,errorCategory,errorRetryable",
   );
   expect(csv[1]).toContain(`sume,sume,'=1+1,completed,,exported,,"' @SUM(A1),""x"""`);
   expect(await (await exportJobs({ model: ["absent"] }, "csv")).text()).toBe(`${csv[0]}\n`);

@@ -37,6 +37,7 @@ test("expecting a finished job only stores metadata and fills an empty model", a
   expect(await jobOf(source, job.id)).toEqual({
     ...before,
     searchText: expect.any(String),
+    revision: before.revision + 1,
     model: "first",
     metadata: { order: 1 },
   });
