@@ -24,13 +24,14 @@ const MEANINGS: Record<string, Meaning> = {
   opted_out: { is: "success", text: "passed over: the source does not copy files" },
   erased: { is: "success" },
   already_erased: { is: "success" },
-  deliveries_erased: { is: "success", text: "rejected or unrecognized, and erased for their URL" },
+  deliveries_erased: { is: "success", text: "erased among the rejected and unrecognized deliveries" },
   finishing: { is: "open", text: "being erased" },
   erasing: { is: "unknown", text: "more had to wait, and may still" },
   awaits_forward: {
     is: "trouble",
     text: "waiting for an undelivered forward",
-    advice: "The rest of each job goes by itself once its forwards are delivered, or their destination is deleted.",
+    advice:
+      "The rest of each job goes by itself once its forwards are delivered, or their destination is deleted.",
   },
   files_in_store: {
     is: "trouble",
