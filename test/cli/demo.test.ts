@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { chmod } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { subDays } from "date-fns/subDays";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { REJECTION_REASONS } from "@/lib/common/words";
 import { PROVIDER_NAMES } from "@/lib/providers/registry";
@@ -73,6 +74,23 @@ test("the link signs in to a history from every provider, whose previews load", 
   const { jobId } = jobs.find((job) => !job.outputs[0].file?.error);
   const { outputs } = await api(`/jobs/replicate/${jobId}`);
   expect((await fetch(outputs[0].url)).headers.get("content-type")).toMatch(/^(image|audio)\//);
+});
+
+test("a customer's videos of the past week can be found and played", async () => {
+  const from = subDays(new Date(), 7).toISOString();
+  const to = subDays(new Date(), 1).toISOString();
+  const { data: jobs } = await api(`/jobs?q=customer:acme&outcome=completed&from=${from}&to=${to}&limit=200`);
+  const videos = jobs.filter(({ outputs }) => outputs[0]?.kind === "video");
+  expect(videos.length).toBeGreaterThan(3);
+  for (const { metadata, durationSeconds, outputs } of videos) {
+    expect(metadata).toEqual({ customer: "acme", order: expect.stringMatching(/^order-/) });
+    expect(durationSeconds).toBeGreaterThan(0);
+    const video = await fetch(outputs[0].file?.url ?? outputs[0].url);
+    expect([video.headers.get("content-type"), (await video.arrayBuffer()).byteLength > 0]).toEqual([
+      "video/mp4",
+      true,
+    ]);
+  }
 });
 
 test.each(["degraded", "conflicting", "overflow"])("a recent job is marked %s", async (mark) => {

@@ -5,7 +5,7 @@ import { createDestination } from "@/lib/forwarding/destinations";
 import type { NewDestination } from "@/lib/forwarding/schemas";
 import { SimulatedApp } from "@/lib/simulators/app";
 import type { Stage } from "./stage";
-import { between, chance } from "./workload";
+import { between, chance, completedAt } from "./workload";
 
 const DRAIN_LIMIT_MS = 30_000;
 
@@ -50,7 +50,7 @@ export async function addForwardingTrouble(stage: Stage): Promise<void> {
     outcomes: ["failed"],
   });
   const { openrouter } = stage.simulators;
-  await openrouter.finish(openrouter.createJob(), "expired");
+  await openrouter.finish(openrouter.createJob(completedAt("google/veo-3.1", new Date())), "expired");
 }
 
 export async function addAlertChannel(): Promise<void> {

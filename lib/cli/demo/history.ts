@@ -1,19 +1,40 @@
 import { addSeconds } from "date-fns/addSeconds";
+import { differenceInHours } from "date-fns/differenceInHours";
+import { startOfMonth } from "date-fns/startOfMonth";
 import { subHours } from "date-fns/subHours";
 import { subMinutes } from "date-fns/subMinutes";
+import { subMonths } from "date-fns/subMonths";
+import { subSeconds } from "date-fns/subSeconds";
 import pLimit from "p-limit";
+import { db } from "@/lib/db/client";
 import { queues } from "@/lib/ingest/queues";
+import { addPrice } from "@/lib/prices/prices";
+import { newPriceSchema } from "@/lib/prices/schemas";
+import { startOf } from "@/lib/simulators/dialects/shared";
 import type { SimulatedJob } from "@/lib/simulators/types";
 import { requireSource } from "@/lib/sources/cache";
-import { arrive, SLUGS, type Slug, type Stage } from "./stage";
-import { between, chance, nextOrder } from "./workload";
+import { arrive, createJob, queryOf, SLUGS, type Slug, type Stage } from "./stage";
+import {
+  between,
+  chance,
+  completedAt,
+  inOutage,
+  nextOrder,
+  type Order,
+  PRESENT_MIX,
+  PRICES,
+  presentOrder,
+  submittedFor,
+} from "./workload";
 
-const DAYS = 28;
+const GROWTH_HOURS = 28 * 24;
 const BUSIEST_JOBS_PER_HOUR = 7;
 const JOBS_AT_ONCE = 50;
 const JOBS_PER_CALL = 500;
 /** For two hours this many hours ago, most jobs failed. */
 const OUTAGE_HOURS_AGO = 53;
+/** The live traffic seems to have begun this long ago, so that the models' health can be judged at once. */
+const PRESENT_SECONDS = 480;
 
 /** Stores what a poll at that time would have. */
 async function pollAt(stage: Stage, slug: Slug, { id, kind, model }: SimulatedJob, at: Date): Promise<void> {
@@ -32,96 +53,108 @@ async function pollAt(stage: Stage, slug: Slug, { id, kind, model }: SimulatedJo
 }
 
 export function deliverAt(stage: Stage, slug: Slug, job: SimulatedJob, at: Date): Promise<void> {
-  return arrive(slug, stage.simulators[slug].webhook(job, { at }), at);
+  return arrive(slug, stage.simulators[slug].webhook(job, { at }), at, queryOf(job));
 }
 
-async function pastJob(stage: Stage, at: Date, inOutage: boolean): Promise<void> {
-  const { slug, fields, ending } = nextOrder();
-  const simulator = stage.simulators[slug];
+async function pastJob(stage: Stage, order: Order, at: Date, lostShare = 0): Promise<void> {
+  const { slug, fields, ending } = order;
   const { api, events } = (await requireSource(slug)).provider;
-  const job = simulator.createJob({ ...fields, createdAt: addSeconds(at, -between(8, 240)) });
-  if ([...events.values()].includes("pending")) await deliverAt(stage, slug, job, job.createdAt);
-  if (inOutage && chance(0.7)) {
-    job.error = "The upstream model is overloaded. Try again later.";
-    simulator.end(job, "failed", at);
-  } else {
-    simulator.end(job, ending, at);
-  }
+  const job = createJob(stage, slug, { ...fields, createdAt: submittedFor(order, at) });
+  if ([...events.values()].includes("pending")) await deliverAt(stage, slug, job, startOf(job));
+  stage.simulators[slug].end(job, ending, at);
 
-  const webhookWasLost = api && chance(0.015);
-  if (webhookWasLost) return pollAt(stage, slug, job, addSeconds(at, 60));
+  if (api && chance(lostShare)) return pollAt(stage, slug, job, addSeconds(at, 60));
   await deliverAt(stage, slug, job, at);
   if (api?.hasMoreDetails(job.kind)) await pollAt(stage, slug, job, addSeconds(at, 2));
   if (chance(0.04)) await deliverAt(stage, slug, job, addSeconds(at, 30));
 }
 
-/** Busy by day and on weekdays, and growing. */
+/** Busy by day and on weekdays, and growing of late. */
 function jobsInHour(start: Date, hoursAgo: number): number {
   const daylight = 0.6 - 0.4 * Math.cos(((start.getHours() - 3) / 24) * 2 * Math.PI);
   const weekday = start.getDay() % 6 === 0 ? 0.6 : 1;
-  const growth = 1 - 0.7 * Math.sqrt(hoursAgo / (DAYS * 24));
-  return Math.round(BUSIEST_JOBS_PER_HOUR * daylight * weekday * growth * between(0.4, 1.6));
+  const growth = Math.max(0.15, 1 - 0.85 * Math.sqrt(hoursAgo / GROWTH_HOURS));
+  return Math.floor(BUSIEST_JOBS_PER_HOUR * daylight * weekday * growth * between(0.4, 1.6) + Math.random());
 }
 
+/** From the start of last month until now. */
 export async function writeHistory(stage: Stage): Promise<void> {
   const limit = pLimit(JOBS_AT_ONCE);
-  // Ends early enough that a job's repeats and polls are also in the past.
-  const end = subMinutes(new Date(), 2);
+  const now = new Date();
   const jobs: Promise<void>[] = [];
-  for (let hoursAgo = DAYS * 24; hoursAgo > 0; hoursAgo--) {
+  const end = subSeconds(now, PRESENT_SECONDS);
+  for (let hoursAgo = differenceInHours(end, startOfMonth(subMonths(now, 1))); hoursAgo > 0; hoursAgo--) {
     const start = subHours(end, hoursAgo);
-    const inOutage = hoursAgo === OUTAGE_HOURS_AGO || hoursAgo === OUTAGE_HOURS_AGO - 1;
-    for (let left = jobsInHour(start, hoursAgo) + (inOutage ? 6 : 0); left > 0; left--) {
-      jobs.push(limit(() => pastJob(stage, addSeconds(start, between(0, 3600)), inOutage)));
+    const isOutage = hoursAgo === OUTAGE_HOURS_AGO || hoursAgo === OUTAGE_HOURS_AGO - 1;
+    const count = jobsInHour(start, hoursAgo) + (isOutage ? 6 : 0);
+    for (let index = 0; index < count; index++) {
+      const order = isOutage && chance(0.7) ? inOutage(nextOrder()) : nextOrder();
+      const at = addSeconds(start, (3600 * (index + Math.random())) / count);
+      jobs.push(limit(() => pastJob(stage, order, at, 0.015)));
     }
   }
-  await Promise.all(jobs);
-
-  for (const slug of SLUGS) {
-    const past = [...stage.simulators[slug].jobs.values()];
-    while (past.length > 0) await stage.expectJobs(slug, past.splice(0, JOBS_PER_CALL));
+  // Ends early enough that a job's repeats and polls are also in the past.
+  const present = PRESENT_MIX.map((model) => ({ model, secondsAgo: between(30, PRESENT_SECONDS) }));
+  for (const { model, secondsAgo } of present.sort((a, b) => b.secondsAgo - a.secondsAgo)) {
+    jobs.push(limit(() => pastJob(stage, presentOrder(model), subSeconds(now, secondsAgo))));
   }
+  await Promise.all(jobs);
+}
+
+/** Leaves the stored jobs as if the app had named each in `POST /jobs` when it submitted it, as it does from now on. */
+export async function announcePastJobs(stage: Stage): Promise<void> {
+  const unlabelled = new Set(
+    (await db().$queryRaw<{ id: string }[]>`SELECT job_id AS id FROM jobs WHERE metadata IS NULL`).map(
+      ({ id }) => id,
+    ),
+  );
+  const jobsOf = (slug: Slug) => [...stage.simulators[slug].jobs.values()];
+  for (const slug of SLUGS) {
+    const jobs = jobsOf(slug).filter(({ id }) => unlabelled.has(id));
+    while (jobs.length > 0) await stage.expectJobs(slug, jobs.splice(0, JOBS_PER_CALL), { late: true });
+  }
+  // The call cannot be backdated, and a duration counts from it where the provider states no times.
+  const submissions = JSON.stringify(
+    SLUGS.flatMap(jobsOf).map(({ id, createdAt }) => ({ id, at: createdAt })),
+  );
+  await db().$executeRaw`
+    UPDATE jobs SET expected_at = submission.at FROM json_to_recordset(${submissions}::json) AS submission (id text, at timestamptz)
+    WHERE job_id = submission.id AND submitted_at IS NULL`;
+}
+
+export async function addPrices(): Promise<void> {
+  for (const price of PRICES) await addPrice(newPriceSchema.parse(price));
 }
 
 /** One of each kind of job that the pages mark, recent enough to be near the top of the list. */
 export async function writeOddJobs(stage: Stage): Promise<void> {
   const { sume, openrouter } = stage.simulators;
   const ago = (minutes: number) => subMinutes(new Date(), minutes);
-  const teaser = {
-    kind: "run",
-    model: "product-teaser",
-    media: "video",
-    costUsd: 1.6,
-    hasPoster: true,
-  } as const;
+  const teaser = (minutes: number) => completedAt("product-teaser", ago(minutes));
+  const image = (minutes: number) => completedAt("gpt-image-2", ago(minutes));
 
-  await deliverAt(
-    stage,
-    "sume",
-    sume.createJob({ ...teaser, ending: "degraded", finishedAt: ago(6) }),
-    ago(6),
-  );
-  const overflowed = sume.createJob({ ...teaser, ending: "completed", overflow: true, finishedAt: ago(14) });
+  await deliverAt(stage, "sume", sume.createJob({ ...teaser(6), ending: "degraded" }), ago(6));
+  const overflowed = sume.createJob({ ...teaser(14), overflow: true });
   await deliverAt(stage, "sume", overflowed, ago(14));
   // Or Landfall would fetch its result, and clear the mark, within seconds of getting the key.
   sume.jobs.delete(overflowed.id);
 
-  const conflicting = openrouter.createJob({ costUsd: 2.4, ending: "expired", finishedAt: ago(25) });
+  const conflicting = openrouter.createJob({ ...completedAt("google/veo-3.1", ago(25)), ending: "expired" });
   await deliverAt(stage, "openrouter", conflicting, ago(25));
   await deliverAt(stage, "openrouter", openrouter.end(conflicting, "completed", ago(21)), ago(21));
 
-  const revised = sume.createJob({ ...teaser, ending: "completed", costFinal: false, finishedAt: ago(11) });
+  const revised = sume.createJob({ ...teaser(11), costFinal: false });
   await deliverAt(stage, "sume", revised, ago(11));
   revised.costFinal = true;
   await deliverAt(stage, "sume", revised, ago(9));
 
-  const retried = sume.createJob({ ending: "completed", finishedAt: ago(8) });
+  const retried = sume.createJob(image(8));
   for (const at of [ago(8), ago(7.5), ago(6.5)]) {
-    await arrive("sume", sume.webhook(retried, { at: subMinutes(at, 7) }), at);
+    await arrive("sume", sume.webhook(retried, { at: subMinutes(at, 7) }), at, queryOf(retried));
   }
   await deliverAt(stage, "sume", retried, ago(4.5));
   await pollAt(stage, "sume", retried, ago(4.4));
 
   // These never arrive, so that "Find missed jobs" has something to find.
-  for (const minutes of [40, 95, 170]) sume.createJob({ ending: "completed", finishedAt: ago(minutes) });
+  for (const minutes of [40, 95, 170]) sume.createJob(image(minutes));
 }

@@ -8,7 +8,7 @@ import { stopRequest } from "../stop-request";
 import { type DemoAccess, useDemoEnvironment } from "./environment";
 import { startCopying } from "./files";
 import { addAlertChannel, addForwardingTrouble, addMainDestination, backdateForwards } from "./forwards";
-import { writeHistory, writeOddJobs } from "./history";
+import { addPrices, announcePastJobs, writeHistory, writeOddJobs } from "./history";
 import { writeMishaps } from "./mishaps";
 import { enterApiKeys, type Stage, setStage, UNFINISHED_SLUG } from "./stage";
 import { runTraffic } from "./traffic";
@@ -17,6 +17,8 @@ const STEPS = [
   addMainDestination,
   writeHistory,
   writeOddJobs,
+  announcePastJobs,
+  addPrices,
   writeMishaps,
   enterApiKeys,
   startCopying,
@@ -34,6 +36,12 @@ The demo is ready. This link signs you in, once:
   Or sign in as   ${email} / ${password}
   API token       ${token}
 
+Three questions to try:
+
+  Where is acme's video from Tuesday?                  Jobs: search for customer:acme
+  What did each customer and model cost last month?    Usage
+  Is a model failing or slow right now?                Overview
+
 To try a recovery, give the source "${UNFINISHED_SLUG}" the secret that it lacks:
 
   ${stage.simulators[UNFINISHED_SLUG].secret}
@@ -45,7 +53,7 @@ Every provider and app here is simulated. Ctrl-C stops the demo and deletes its 
 
 async function perform(access: DemoAccess, signal: AbortSignal): Promise<void> {
   const stage = await setStage(access.token);
-  await withProgress("Making up four weeks of history", async () => {
+  await withProgress("Making up a history since last month", async () => {
     for (const step of STEPS) if (!signal.aborted) await step(stage);
   });
   if (signal.aborted) return;

@@ -2,6 +2,7 @@
 import { gzipSync } from "node:zlib";
 import { addMinutes } from "date-fns/addMinutes";
 import { subMinutes } from "date-fns/subMinutes";
+import { subSeconds } from "date-fns/subSeconds";
 import { MAX_BODY_BYTES, OVERSIZE_KEPT_BYTES } from "@/lib/ingest/limits";
 import { receive } from "@/lib/ingest/receive";
 import type { SignOptions } from "@/lib/simulators/simulator";
@@ -13,7 +14,10 @@ const STAGING_JOBS = 37;
 
 function webhookOf({ simulators }: Stage, slug: Slug, at: Date, options?: SignOptions): SignedRequest {
   const simulator = simulators[slug];
-  return simulator.webhook(simulator.createJob({ ending: "completed", finishedAt: at }), { at, ...options });
+  return simulator.webhook(
+    simulator.createJob({ ending: "completed", createdAt: subSeconds(at, 8), finishedAt: at }),
+    { at, ...options },
+  );
 }
 
 type Mishap = (at: Date) => Promise<void>;

@@ -1,7 +1,7 @@
 import { settings, webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { receive } from "@/lib/ingest/receive";
-import type { ProviderName } from "@/lib/providers/registry";
+import { type ProviderName, providers } from "@/lib/providers/registry";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
 import type { SignedRequest, SimulatedJob } from "@/lib/simulators/types";
@@ -27,14 +27,13 @@ export const UNFINISHED_SLUG = "sume-staging";
 
 /** Short, so that a lost webhook is seen to be polled. */
 const OVERDUE_AFTER_SECONDS = 60;
-const FIRST_ORDER_NUMBER = 4100;
 
 /** The simulated world around the demo's Landfall. Its servers end with the process. */
 export interface Stage {
   simulators: Record<Slug, Simulator>;
   app: SimulatedApp;
   /** Tells Landfall of these jobs and their orders through its API, as a user's app would. */
-  expectJobs(slug: Slug, jobs: SimulatedJob[]): Promise<void>;
+  expectJobs(slug: Slug, jobs: SimulatedJob[], options?: { late: boolean }): Promise<void>;
 }
 
 export async function setStage(token: string): Promise<Stage> {
@@ -55,17 +54,17 @@ export async function setStage(token: string): Promise<Stage> {
     else await createSource({ slug, provider, ...fields });
   }
 
-  let orderNumber = FIRST_ORDER_NUMBER;
   return {
     simulators,
     app: await SimulatedApp.start(),
-    async expectJobs(source, jobs) {
-      const expected = jobs.map(({ id, kind, model }) => ({
+    async expectJobs(source, jobs, options) {
+      const expected = jobs.map(({ id, kind, model, query }) => ({
         source,
         jobId: id,
         kind,
         model,
-        metadata: { orderId: `order-${orderNumber++}` },
+        metadata: { customer: query?.customer, order: query?.order },
+        ...options,
       }));
       const response = await fetch(`${settings().localUrl}/api/v1/jobs`, {
         method: "POST",
@@ -78,6 +77,16 @@ export async function setStage(token: string): Promise<Stage> {
   };
 }
 
+/** Where the webhook URL is set once for all jobs, only `POST /jobs` can label one. */
+export function createJob({ simulators }: Stage, slug: Slug, fields: Partial<SimulatedJob>): SimulatedJob {
+  const simulator = simulators[slug];
+  const job = simulator.createJob(fields);
+  if (providers[SOURCES[slug]].guide.queryExample === null) job.webhookUrl = simulator.webhookUrl;
+  return job;
+}
+
+export const queryOf = ({ webhookUrl }: SimulatedJob) => webhookUrl?.split("?")[1];
+
 /** Comes after the history, and drops the polls that it queued. */
 export async function enterApiKeys({ simulators }: Stage): Promise<void> {
   await db().poll.deleteMany();
@@ -88,7 +97,12 @@ export async function enterApiKeys({ simulators }: Stage): Promise<void> {
 }
 
 /** Hands a request to Landfall as if it had arrived at that time. */
-export async function arrive(slug: string, { headers, body }: SignedRequest, at: Date): Promise<void> {
-  const answer = await receive(slug, { ...headers, "content-length": String(body.length) }, body, at);
+export async function arrive(
+  slug: string,
+  { headers, body }: SignedRequest,
+  at: Date,
+  query?: string,
+): Promise<void> {
+  const answer = await receive(slug, { ...headers, "content-length": String(body.length) }, body, at, query);
   if ("error" in answer.body) throw new Error("A simulated webhook could not be stored.");
 }

@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/lib/common/log";
 import { strayMishaps } from "./mishaps";
-import type { Stage } from "./stage";
-import { between, chance, nextOrder } from "./workload";
+import { createJob, type Stage } from "./stage";
+import { between, chance, presentOrder } from "./workload";
 
 const JOBS_BETWEEN_MISHAPS = 15;
 
 /** A job from submission to its webhook, as the user's app and the provider would play it. */
 async function liveJob(stage: Stage, signal: AbortSignal): Promise<void> {
-  const { slug, fields, ending } = nextOrder();
+  const { slug, fields, ending, seconds } = presentOrder();
   const simulator = stage.simulators[slug];
-  const job = simulator.createJob(fields);
+  const job = createJob(stage, slug, fields);
   await stage.expectJobs(slug, [job]);
 
-  await sleep(between(2000, 15_000), undefined, { signal });
+  await sleep(seconds * 1000, undefined, { signal });
   simulator.end(job, ending);
   const webhookIsLost = simulator.sourceInput().apiKey !== undefined && chance(0.05);
   if (webhookIsLost) return;
