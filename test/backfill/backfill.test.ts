@@ -5,6 +5,7 @@ import { BATCH_JOBS, nextBatch } from "@/lib/backfill/batch";
 import { fillIn } from "@/lib/backfill/fill";
 import { backfillingFacts, fillInNextBatch } from "@/lib/backfill/work";
 import { db } from "@/lib/db/client";
+import { createDestination } from "@/lib/forwarding/destinations";
 import { receive } from "@/lib/ingest/receive";
 import { requireApiAccess } from "@/lib/polling/api-access";
 import { pollJob } from "@/lib/polling/poll-job";
@@ -180,4 +181,19 @@ test("large bodies make short batches", async () => {
   expect(await nextBatch(START)).toHaveLength(2);
   await doDue(backfillingFacts);
   expect(await withPrompt()).toBe(3);
+});
+
+test("an app that asks for updates is sent none", async () => {
+  const world = await simulatedSource("replicate");
+  const { id } = await delivered(world, { ending: "failed" });
+  await createDestination({ name: "App", url: world.sim.url, events: ["job.updated"] });
+  const told = async () => [
+    await db().forward.count(),
+    await db().feedNotice.count({ where: { jobId: id } }),
+  ];
+  await forgetFacts();
+  await doDue(backfillingFacts);
+  expect([await withPrompt(), await told()]).toEqual([1, [0, 0]]);
+  await db().job.updateMany({ data: { costUsd: 1 } });
+  expect(await told()).toEqual([1, 1]);
 });
