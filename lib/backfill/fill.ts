@@ -14,12 +14,8 @@ const fillInFacts = defineRoutine<{ done: boolean }>({
   returns: "done boolean",
   body: `
   DECLARE
-    prompts_since timestamptz;
+    prompts_since timestamptz := coalesce(now() - (SELECT body_days FROM retention) * interval '24 hours', '-infinity');
   BEGIN
-    -- In turn with pruning, which would not come back to a job that it has passed.
-    INSERT INTO retention SELECT 1 WHERE NOT EXISTS (SELECT FROM retention) ON CONFLICT DO NOTHING;
-    SELECT coalesce(now() - body_days * interval '24 hours', '-infinity') INTO prompts_since FROM retention FOR SHARE;
-
     -- It waits for no job, so it cannot hold the others while it does.
     WITH wanted AS MATERIALIZED (
       SELECT * FROM json_to_recordset(facts) AS (source_id int, job_id text COLLATE "C")
