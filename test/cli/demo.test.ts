@@ -2,7 +2,9 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { chmod } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { startOfMonth } from "date-fns/startOfMonth";
 import { subDays } from "date-fns/subDays";
+import { subMonths } from "date-fns/subMonths";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { REJECTION_REASONS } from "@/lib/common/words";
 import { PROVIDER_NAMES } from "@/lib/providers/registry";
@@ -91,6 +93,30 @@ test("a customer's videos of the past week can be found and played", async () =>
       true,
     ]);
   }
+});
+
+test("last month has a cost or an estimate for every customer, and for every model but one", async () => {
+  const to = startOfMonth(new Date());
+  const lastMonth = `from=${subMonths(to, 1).toISOString()}&to=${to.toISOString()}`;
+  const withoutAmount = async (by: string) => {
+    const { data: rows } = await api(`/usage?by=${by}&${lastMonth}`);
+    expect(rows.length).toBeGreaterThan(5);
+    expect(rows.map(({ group }) => group[by])).not.toContain(null);
+    return rows
+      .filter((row) => row.completed > 0 && !row.costUsd && !row.estimatedUsd)
+      .map(({ group }) => group[by]);
+  };
+  expect(await withoutAmount("metadata.customer")).toEqual([]);
+  expect(await withoutAmount("model")).toEqual(["meta/musicgen"]);
+});
+
+test("one model is failing now, and another is slow", async () => {
+  const troubled = async () =>
+    (await api("/overview/health")).data.flatMap(({ model, status }) =>
+      /failing|slow/.test(status) ? `${model} ${status}` : [],
+    );
+  await until(async () => (await troubled()).length >= 2);
+  expect(await troubled()).toEqual(["alibaba/wan-2.6 failing", "black-forest-labs/flux-schnell slow"]);
 });
 
 test.each(["degraded", "conflicting", "overflow"])("a recent job is marked %s", async (mark) => {

@@ -27,7 +27,7 @@ const PRODUCTS = {
     media: "image",
     usd: 0.06,
     seconds: 12,
-    share: 20,
+    share: 18,
     endings: { failed: 0.04, canceled: 0.01 },
   },
   "seedance-2": {
@@ -59,7 +59,7 @@ const PRODUCTS = {
     ...OPENROUTER,
     usd: 0.45,
     seconds: 28,
-    share: 11,
+    share: 13,
     endings: { failed: 0.08, expired: 0.02 },
   },
   "openai/gpt-5-mini": {
