@@ -3,6 +3,7 @@ import { createChannel } from "@/lib/alerts/channels";
 import { db } from "@/lib/db/client";
 import { createDestination } from "@/lib/forwarding/destinations";
 import type { NewDestination } from "@/lib/forwarding/schemas";
+import { FORWARD_TYPES } from "@/lib/forwarding/words";
 import { SimulatedApp } from "@/lib/simulators/app";
 import type { Stage } from "./stage";
 import { between, chance, completedAt } from "./workload";
@@ -35,8 +36,9 @@ export async function backdateForwards(): Promise<void> {
     WHERE (moved.destination_id, moved.id) = (forward_attempts.destination_id, forward_attempts.forward_id)`;
 }
 
-/** From now on the app stumbles at times, and a second destination is failing outright. */
+/** From now on the app takes every type of forward and stumbles at times, and a second destination is failing outright. */
 export async function addForwardingTrouble(stage: Stage): Promise<void> {
+  await db().destination.updateMany({ data: { events: [...FORWARD_TYPES] } });
   stage.app.answer = () => {
     // Nothing reads the app's record, which would otherwise grow for as long as the demo runs.
     stage.app.received.length = 0;
