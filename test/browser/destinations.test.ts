@@ -33,6 +33,7 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await expectAccessible(page);
   await page.getByLabel("URL").fill(` ${app.url} `);
   await page.getByLabel("completed").check();
+  await page.getByLabel("job.given_up").check();
   await press("Add");
   app.secret = await shownSecret();
   await page.getByRole("link", { name: "Open the destination" }).click();
@@ -60,6 +61,12 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   app.answer = {};
   await press("Resend all dead");
   await until(() => app.accepted.some(({ json, verified }) => verified && json.data.jobId === "job_1"));
+
+  await landfall.api("POST", "/jobs", { source: "sume", jobId: "job_2" });
+  await landfall.api("DELETE", "/jobs/sume/job_2/poll");
+  await page.reload();
+  await page.getByText("job.completed, job.failed, job.canceled, job.given_up").waitFor();
+  await page.getByRole("listitem").filter({ hasText: "job_2" }).getByText("given up").waitFor();
 
   await page.getByRole("link", { name: "job_1" }).click();
   await page.getByRole("link", { name: "Shop" }).last().click();

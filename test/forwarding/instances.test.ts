@@ -1,9 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { fetchApiDocument } from "../support/api-document";
+import { runCommand, spawnCommand } from "../support/command";
 import { createDatabase, query } from "../support/database";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
@@ -101,6 +104,30 @@ test("the handler in the docs keeps the newest of what it is sent, and refuses a
   expect(bodies.map(({ type }: any) => type)).toEqual(["job.given_up", "job.completed", "job.updated"]);
   bodies.forEach(checkForward);
   await landfall.api("DELETE", `/destinations/${destination.id}`);
+});
+
+test("listen brings the types that it is asked for, and names the ones that there are", async () => {
+  const app = await SimulatedApp.start();
+  const folder = mkdtempSync(join(tmpdir(), "landfall-listen-"));
+  const options = { env: { LANDFALL_API_TOKEN: landfall.token, LANDFALL_DATA_DIR: folder } };
+  const args = ["listen", "--from", landfall.url, "--forward-to", app.url, "--events"];
+  const listen = spawnCommand([...args, "job.failed, job.given_up"], options);
+  onTestFinished(async () => {
+    listen.child.kill();
+    await Promise.all([listen.ended, app.close()]);
+    rmSync(folder, { recursive: true });
+  });
+  expect(await runCommand([...args, "updated"], options)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/--events must be one of: .*job\.updated/),
+  });
+
+  await listen.printed(/Forwarding from/);
+  await sendWebhook(landfall.url, "not-asked-for");
+  await landfall.api("POST", "/jobs", { source: "sume", jobId: "silent" });
+  await landfall.api("DELETE", "/jobs/sume/silent/poll");
+  await listen.printed(/200 job\.given_up sume\/silent/);
+  expect(app.accepted.filter(({ json }) => json.type !== "job.given_up")).toEqual([]);
 });
 
 test.each([
