@@ -1,5 +1,5 @@
 import { Prisma } from "@/lib/db/client";
-import { FORWARD_STATES, type ForwardState } from "./words";
+import { FORWARD_STATES, type ForwardState, undeliveredState } from "./words";
 
 const STATES = Prisma.sql`${FORWARD_STATES}::text[]`;
 
@@ -26,7 +26,9 @@ export function wantedForward({ forwarding, minAttempts }: ForwardingFilter): Pr
   if (forwarding && forwarding !== "none") conditions.push(Prisma.sql`forward.state = ${forwarding}`);
   // The first half is how the index on attempts is spelled.
   if (minAttempts) conditions.push(Prisma.sql`forward.attempts > 1 AND forward.attempts >= ${minAttempts}`);
-  return conditions.length > 0 ? Prisma.join([...conditions, STILL_COUNTS], " AND ") : null;
+  if (conditions.length === 0) return null;
+  if (!undeliveredState(forwarding)) conditions.push(STILL_COUNTS);
+  return Prisma.join(conditions, " AND ");
 }
 
 /** Of the row `job`. Not an anti-join, for which the planner might read every forward. */

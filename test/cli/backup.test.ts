@@ -27,7 +27,7 @@ async function contents(url: string) {
        SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
        UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace
        UNION ALL SELECT tgname || tgenabled::text FROM pg_trigger WHERE NOT tgisinternal)
-     SELECT ${["deliveries", "events", "jobs", "sources", "shape"].map(digest).join(", ")}`,
+     SELECT ${["deliveries", "events", "jobs", "destinations", "forwards", "sources", "shape"].map(digest).join(", ")}`,
   );
 }
 
@@ -37,6 +37,13 @@ beforeAll(async () => {
   await sendWebhook(landfall.url, "job_small");
   await sendWebhook(landfall.url, "job_large", 2 ** 20);
   await fetch(`${landfall.url}/api/webhooks/sume`, { method: "POST", body: EVERY_BYTE });
+  const events = ["job.updated", "job.given_up"];
+  await landfall.api("POST", "/destinations", { name: "App", url: landfall.url, paused: true, events });
+  await landfall.api("POST", "/jobs", [
+    { source: "sume", jobId: "job_small", metadata: { order: 1 } },
+    { source: "sume", jobId: "job_silent" },
+  ]);
+  await landfall.api("DELETE", "/jobs/sume/job_silent/poll");
   original = await contents(landfall.databaseUrl);
   expect(await runCommand(["backup", file], on(landfall.databaseUrl))).toMatchObject({
     code: 0,
@@ -60,6 +67,9 @@ test("a round trip through a private Postgres keeps the rows and the schema", as
   const databaseUrl = await createDatabase("TEMPLATE template0");
   expect(await runCommand(["restore", second], on(databaseUrl))).toMatchObject({ code: 0 });
   expect(await contents(databaseUrl)).toEqual(original);
+  const notices =
+    "SELECT notice FROM feed_notices JOIN forwards USING (event_key, notice) WHERE xid < 0 ORDER BY 1";
+  expect(await query(databaseUrl, notices)).toEqual([{ notice: "job.given_up" }, { notice: "job.updated" }]);
 
   const restored = await launchLandfall({ env: { ...env, SUME_WEBHOOK_SECRET: SUME_SECRET } });
   onTestFinished(restored.stop);

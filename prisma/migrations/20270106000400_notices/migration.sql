@@ -29,6 +29,8 @@ CREATE INDEX "feed_notices_source_id_job_id_idx" ON "feed_notices"("source_id", 
 -- A job that cannot be polled is now given up after two days. Counting those from here leaves time to ask for job.given_up.
 UPDATE polls SET due_at = now() WHERE overdue_at IS NOT NULL AND due_at < now();
 
+DROP FUNCTION passes_filters;
+
 -- Whether a destination with these settings takes a forward. With no notice, it is that of the outcome.
 CREATE FUNCTION takes_forward(source_ids int[], outcomes text[], events text[], source_id int, outcome text,
   notice text DEFAULT NULL) RETURNS boolean
