@@ -7,7 +7,7 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
     // The default keeps one core free, but many tests wait for a time limit or a takeover.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     testTimeout: 60_000,
     // A hook that launches Landfall may first have to build it.
     hookTimeout: 300_000,

@@ -1,15 +1,27 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { z } from "zod";
 
 const FORMATS = { "date-time": z.regexes.datetime({}), uuid: z.regexes.uuid(), email: z.regexes.email };
 
-/** Checks values against the OpenAPI document that a running Landfall serves. */
+/** Making the document loads every route, so the first Landfall of a run makes it for all. */
+async function readDocument(origin: string, token: string) {
+  const kept = join(process.env.TEST_RUN_DIR!, "openapi.json");
+  if (!existsSync(kept)) {
+    const response = await fetch(`${origin}/api/v1/openapi.json`, {
+      headers: { authorization: `Bearer ${token}` },
+    });
+    if (!response.ok) throw new Error(`The OpenAPI document was answered with ${response.status}.`);
+    writeFileSync(`${kept}.${process.pid}`, await response.text());
+    renameSync(`${kept}.${process.pid}`, kept);
+  }
+  return JSON.parse(readFileSync(kept, "utf8"));
+}
+
+/** Checks values against the OpenAPI document that Landfall serves. */
 export async function fetchApiDocument(origin: string, token: string) {
-  const response = await fetch(`${origin}/api/v1/openapi.json`, {
-    headers: { authorization: `Bearer ${token}` },
-  });
-  if (!response.ok) throw new Error(`The OpenAPI document was answered with ${response.status}.`);
-  const document = await response.json();
+  const document = await readDocument(origin, token);
   const ajv = new Ajv2020({ strict: false, formats: FORMATS });
   ajv.addSchema(document, "api");
 

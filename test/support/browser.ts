@@ -1,10 +1,27 @@
 import axe from "axe-core";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import {
+  type Browser,
+  type BrowserContext,
+  type BrowserContextOptions,
+  type Cookie,
+  chromium,
+  type Page,
+} from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
 import type { Landfall } from "./landfall";
 import { pathOf } from "./programs";
 
 export const launchBrowser = () => chromium.launch({ executablePath: pathOf("chromium") });
+
+const sessions = new WeakMap<Landfall, Cookie[]>();
+
+/** Hashing a password takes longer than many a test, so a session is used again for as long as it works. */
+async function signInAsAdmin(context: BrowserContext, landfall: Landfall) {
+  await context.addCookies(sessions.get(landfall) ?? []);
+  if ((await context.request.get("/api/v1/me")).ok()) return;
+  await context.request.post("/api/auth/sign-in/email", { data: landfall.admin, failOnStatusCode: true });
+  sessions.set(landfall, await context.cookies());
+}
 
 interface PageOptions extends BrowserContextOptions {
   signedIn?: boolean;
@@ -38,8 +55,7 @@ export function useBrowser() {
       ...contextOptions,
     });
     context.setDefaultTimeout(20_000);
-    if (signedIn)
-      await context.request.post("/api/auth/sign-in/email", { data: landfall.admin, failOnStatusCode: true });
+    if (signedIn) await signInAsAdmin(context, landfall);
 
     const report = (text: string) => allowErrors?.test(text) || errors.push(text);
     context.on(

@@ -32,5 +32,6 @@ export default async function setUp() {
     throw error;
   }
   process.env.TEST_POSTGRES_URL = postgres.url;
+  process.env.TEST_RUN_DIR = dataDir;
   return tearDown;
 }
