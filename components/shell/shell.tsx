@@ -6,6 +6,7 @@ import { Logo } from "./logo";
 const PAGES = [
   { label: "Overview", href: "/" },
   { label: "Jobs", href: "/jobs" },
+  { label: "Usage", href: "/usage" },
   { label: "Rejected", href: "/rejected" },
   { label: "Sources", href: "/sources" },
   { label: "Destinations", href: "/destinations" },

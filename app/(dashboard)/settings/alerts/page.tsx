@@ -1,5 +1,6 @@
 import { AlertList } from "@/components/alerts/alert-list";
 import { ChannelList } from "@/components/alerts/channel-list";
+import { SpendLimitSettings } from "@/components/usage/spend-limit";
 
 export const metadata = { title: "Alerts" };
 
@@ -8,6 +9,7 @@ export default function Page() {
     <>
       <AlertList state="open" />
       <ChannelList />
+      <SpendLimitSettings />
       <AlertList state="cleared" />
     </>
   );
