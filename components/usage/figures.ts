@@ -1,4 +1,5 @@
-import { formatCount, formatSeconds, formatUsd } from "@/components/ui/format";
+import { formatCount, formatUsd } from "@/components/ui/format";
+import { formatSeconds } from "@/lib/common/format-seconds";
 import type { UsageFigures, UsageRow } from "@/lib/usage/schemas";
 
 export const spendOf = ({ costUsd, estimatedUsd }: UsageFigures) => costUsd + estimatedUsd;
