@@ -28,6 +28,15 @@ export function formatDuration(milliseconds: number): string {
   return seconds < 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }
 
+/** How long a job took: "0.42s", "8.5s", "45s", "3m 05s", "2h 10m". */
+export function formatSeconds(seconds: number): string {
+  const whole = Math.round(seconds);
+  if (seconds < 10) return `${Number(seconds.toFixed(seconds < 1 ? 2 : 1))}s`;
+  if (whole < 60) return `${whole}s`;
+  const [count, large, small] = whole < 3600 ? [whole, "m", "s"] : [Math.round(seconds / 60), "h", "m"];
+  return `${Math.floor(count / 60)}${large} ${String(count % 60).padStart(2, "0")}${small}`;
+}
+
 /** As a `datetime-local` input holds it. */
 export function formatTimeInput(date: Date): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);

@@ -1,5 +1,4 @@
-import { formatCount, formatUsd } from "@/components/ui/format";
-import { formatSeconds } from "@/lib/common/format-seconds";
+import { formatCount, formatSeconds, formatUsd } from "@/components/ui/format";
 import type { UsageFigures, UsageRow } from "@/lib/usage/schemas";
 
 export const spendOf = ({ costUsd, estimatedUsd }: UsageFigures) => costUsd + estimatedUsd;
@@ -20,6 +19,7 @@ export function totalOf(rows: UsageFigures[], all?: UsageFigures): UsageFigures 
     costEstimated: sum("costEstimated"),
     costUnknown: sum("costUnknown"),
     unpriced: sum("unpriced"),
+    unmeasured: sum("unmeasured"),
     p50Seconds: all?.p50Seconds ?? null,
     p95Seconds: all?.p95Seconds ?? null,
   };
@@ -60,7 +60,12 @@ export const COLUMNS = {
     format: formatCount,
   },
   p50: { label: "p50", hint: "Half took no longer", value: (row) => row.p50Seconds, format: formatSeconds },
-  p95: { label: "p95", hint: "19 in 20 took no longer", value: (row) => row.p95Seconds, format: formatSeconds },
+  p95: {
+    label: "p95",
+    hint: "19 in 20 took no longer",
+    value: (row) => row.p95Seconds,
+    format: formatSeconds,
+  },
 } satisfies Record<string, Column>;
 
 export type ColumnName = keyof typeof COLUMNS;

@@ -1,12 +1,18 @@
 "use client";
 
 import { Check } from "lucide-react";
+import { useId } from "react";
 import { useMetadataKeys } from "@/components/jobs/use-metadata-keys";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/form";
-import { BUILT_IN_GROUPS, type GroupName, groupNamed, isBuiltInGroup, MAX_GROUP_NAMES } from "@/lib/usage/groups";
+import {
+  BUILT_IN_GROUPS,
+  type GroupName,
+  groupNamed,
+  isBuiltInGroup,
+  MAX_GROUP_NAMES,
+} from "@/lib/usage/groups";
 import { groupLabel } from "./group-text";
-import { useId } from "react";
 
 const KEYS_IN_SIGHT = 3;
 const LIMIT = `Up to ${MAX_GROUP_NAMES} at once`;

@@ -15,7 +15,8 @@ const LABELS: Record<BuiltInGroup, string> = {
 export const groupLabel = (name: string) => (isBuiltInGroup(name) ? LABELS[name] : metadataKeyOf(name));
 
 export function valueText(name: string, value: string | null): string {
-  if (value === null) return name === "errorCategory" ? "No error" : `No ${name === "model" ? name : groupLabel(name)}`;
+  if (value === null)
+    return name === "errorCategory" ? "No error" : `No ${name === "model" ? name : groupLabel(name)}`;
   if (name === "day" || name === "month") return periodText(value);
   if (name === "errorCategory") return CATEGORY_TEXT[value as ErrorCategory] ?? value;
   // Quotes show what makes it a group of its own.

@@ -6,6 +6,7 @@ import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { useMay } from "@/components/ui/me";
 import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
 import { useUsage } from "./use-usage";
 import type { UsageView } from "./use-usage-view";
 
@@ -15,32 +16,46 @@ const FIRST_MODELS = 3;
 export function UnpricedModels({ view }: { view: UsageView }) {
   const [showsAll, setShowsAll] = useState(false);
   const isAdmin = useMay("admin");
-  const models = (useUsage(view, ["model"]).data?.data ?? [])
-    .flatMap(({ group: { model }, unpriced }) => (model && unpriced > 0 ? { model, unpriced } : []))
-    .sort((one, other) => other.unpriced - one.unpriced);
-  if (models.length === 0) return null;
+  const rows = useUsage(view, ["model"]).data?.data ?? [];
+  const modelsWith = (gap: "unpriced" | "unmeasured") =>
+    rows
+      .flatMap(({ group: { model }, [gap]: jobs }) => (model && jobs > 0 ? { model, jobs } : []))
+      .sort((one, other) => other.jobs - one.jobs);
+  const [unpriced, unmeasured] = [modelsWith("unpriced"), modelsWith("unmeasured")];
+
   return (
-    <Notice
-      tone="neutral"
-      title={`Some completed jobs have no cost. ${isAdmin ? "Add" : "An admin can add"} a price to estimate them.`}
-    >
-      <ul aria-label="Models that need a price" className="mt-1.5 flex flex-wrap items-center gap-x-6 gap-y-1.5">
-        {models.slice(0, showsAll ? undefined : FIRST_MODELS).map(({ model, unpriced }) => (
-          <li key={model} className="flex items-center gap-2">
-            <span>
-              {model} <span className="whitespace-nowrap text-muted">{plural(unpriced, "job")}</span>
-            </span>
-            <AddPrice model={model} />
-          </li>
-        ))}
-        {!showsAll && models.length > FIRST_MODELS && (
-          <li>
-            <Button variant="ghost" size="sm" onClick={() => setShowsAll(true)}>
-              Show {models.length - FIRST_MODELS} more
-            </Button>
-          </li>
-        )}
-      </ul>
-    </Notice>
+    <>
+      {unpriced.length > 0 && (
+        <Notice
+          tone="neutral"
+          title={`Some completed jobs have no cost. ${isAdmin ? "Add" : "An admin can add"} a price to estimate them.`}
+        >
+          <ul className="mt-1.5 flex flex-wrap items-center gap-x-6 gap-y-1.5">
+            {unpriced.slice(0, showsAll ? undefined : FIRST_MODELS).map(({ model, jobs }) => (
+              <li key={model} className="flex items-center gap-2">
+                <span>
+                  {model} <span className="whitespace-nowrap text-muted">{plural(jobs, "job")}</span>
+                </span>
+                <AddPrice model={model} />
+              </li>
+            ))}
+            {!showsAll && unpriced.length > FIRST_MODELS && (
+              <li>
+                <Button variant="ghost" size="sm" onClick={() => setShowsAll(true)}>
+                  Show {unpriced.length - FIRST_MODELS} more
+                </Button>
+              </li>
+            )}
+          </ul>
+        </Notice>
+      )}
+      {unmeasured.length > 0 && (
+        <p className="wrap-anywhere text-muted text-xs">
+          These have a <TextLink href="/settings/prices">price</TextLink> per output or second, but no output
+          or compute time to count, so their cost is unknown:{" "}
+          {unmeasured.map(({ model, jobs }) => `${plural(jobs, "job")} of ${model}`).join(", ")}.
+        </p>
+      )}
+    </>
   );
 }

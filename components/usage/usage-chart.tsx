@@ -60,7 +60,9 @@ const TICK_FORMATS = {
   month: new Intl.DateTimeFormat(undefined, { month: "short", year: "numeric", timeZone: "UTC" }),
 };
 
-const Swatch = ({ look }: { look: string }) => <span className={clsx("size-2.5 shrink-0 rounded-xs", look)} />;
+const Swatch = ({ look }: { look: string }) => (
+  <span className={clsx("size-2.5 shrink-0 rounded-xs", look)} />
+);
 
 interface BarsProps {
   unit: CalendarUnit;
@@ -69,10 +71,21 @@ interface BarsProps {
   measure: Measure;
 }
 
-function Bars({ unit, periods, rows, measure: { label, series, format, formatTick, finestStep } }: BarsProps) {
+function Bars({
+  unit,
+  periods,
+  rows,
+  measure: { label, series, format, formatTick, finestStep },
+}: BarsProps) {
   const [pointed, setPointed] = useState(-1);
-  const bars = periods.map((name) => ({ name, row: totalOf(rows.filter(({ group }) => group[unit] === name)) }));
-  const highest = Math.max(0, ...bars.map(({ row }) => series.reduce((sum, { value }) => sum + value(row), 0)));
+  const bars = periods.map((name) => ({
+    name,
+    row: totalOf(rows.filter(({ group }) => group[unit] === name)),
+  }));
+  const highest = Math.max(
+    0,
+    ...bars.map(({ row }) => series.reduce((sum, { value }) => sum + value(row), 0)),
+  );
   const ticks = valueTicks(highest || 1, finestStep);
   const percent = (value: number) => `${(value / (ticks.at(-1) ?? 1)) * 100}%`;
   const labelEvery = Math.ceil(bars.length / MOST_LABELS);
@@ -85,7 +98,10 @@ function Bars({ unit, periods, rows, measure: { label, series, format, formatTic
 
   return (
     <div className="flex select-none gap-2 pt-3 text-xs">
-      <div aria-hidden className="flex h-44 flex-col-reverse justify-between text-right text-muted tabular-nums">
+      <div
+        aria-hidden
+        className="flex h-44 flex-col-reverse justify-between text-right text-muted tabular-nums"
+      >
         {ticks.map((tick) => (
           <span key={tick} className="leading-0">
             {formatTick(tick)}

@@ -20,7 +20,8 @@ import { type UsageView, useUsageView } from "./use-usage-view";
 
 function describe({ days: { first, last }, timeZone }: UsageView): string {
   const [from, to] = [first && periodText(first), last && periodText(last)];
-  const days = from && to ? [...new Set([from, to])].join(" to ") : from ? `From ${from}` : to && `Up to ${to}`;
+  const days =
+    from && to ? [...new Set([from, to])].join(" to ") : from ? `From ${from}` : to && `Up to ${to}`;
   return [days, `${timeZone.replaceAll("_", " ")} time`].filter(Boolean).join(", ");
 }
 
@@ -72,7 +73,7 @@ function Report({ view }: { view: UsageView }) {
           <>
             <UsageTotals total={total} />
             <UsageChart view={view} />
-            {total.unpriced > 0 && <UnpricedModels view={view} />}
+            {total.unpriced + total.unmeasured > 0 && <UnpricedModels view={view} />}
             <div className="-mb-1 flex flex-wrap items-center justify-between gap-2">
               <GroupPicker by={by} onChange={(names) => view.set({ by: names })} />
               {grouped.data && (

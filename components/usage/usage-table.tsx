@@ -46,7 +46,15 @@ function Value({ name, row }: { name: string; row: UsageRow }) {
   return <span className={value === null ? "text-muted" : "font-medium"}>{valueText(name, value)}</span>;
 }
 
-function JobsLink({ view, group, children }: { view: UsageView; group: UsageRow["group"]; children: ReactNode }) {
+function JobsLink({
+  view,
+  group,
+  children,
+}: {
+  view: UsageView;
+  group: UsageRow["group"];
+  children: ReactNode;
+}) {
   const query = filterOfGroup(view.filter, group, view.timeZone);
   return query ? <RowsLink query={query}>{children}</RowsLink> : children;
 }
@@ -59,7 +67,12 @@ function Figure({ name, row }: { name: ColumnName; row: UsageFigures }) {
 const PriceOffer = ({ row: { group, unpriced } }: { row: UsageRow }) =>
   group.model && unpriced > 0 && <AddPrice model={group.model} source={group.source} />;
 
-function SortingTh({ view, sort, name, column }: Pick<RowsProps, "view" | "sort"> & { name: string; column?: Column }) {
+function SortingTh({
+  view,
+  sort,
+  name,
+  column,
+}: Pick<RowsProps, "view" | "sort"> & { name: string; column?: Column }) {
   const isSorted = sort.name === name;
   const next = { name, descending: isSorted ? !sort.descending : Boolean(column) };
   const Arrow = sort.descending ? ArrowDown : ArrowUp;

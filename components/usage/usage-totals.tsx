@@ -6,7 +6,11 @@ import { figureText } from "./figures";
 export function UsageTotals({ total }: { total: UsageFigures }) {
   const figures = [
     ["Cost", figureText("cost", total), `Reported by providers for ${plural(total.costKnown, "job")}`],
-    ["Estimate", figureText("estimate", total), `From your own prices for ${plural(total.costEstimated, "job")}`],
+    [
+      "Estimate",
+      figureText("estimate", total),
+      `From your prices or app for ${plural(total.costEstimated, "job")}`,
+    ],
     [
       "Cost unknown",
       plural(total.costUnknown, "job"),
@@ -23,7 +27,9 @@ export function UsageTotals({ total }: { total: UsageFigures }) {
       {figures.map(([name, value, note]) => (
         <Card key={name} className="flex flex-col gap-1 max-sm:p-3">
           <p className="text-muted">{name}</p>
-          <p className="wrap-anywhere font-semibold text-lg tabular-nums tracking-tight sm:text-2xl">{value}</p>
+          <p className="wrap-anywhere font-semibold text-lg tabular-nums tracking-tight sm:text-2xl">
+            {value}
+          </p>
           <p className="text-muted text-xs">{note}</p>
         </Card>
       ))}

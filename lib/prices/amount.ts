@@ -14,7 +14,10 @@ function spelled(amount: number | string): string {
       .replace(/^\s*(US\s*\$|USD|\$)|(USD|\$)\s*$/gi, "")
       .trim();
   // Rounding removes a program's float noise. It must not make a tiny price free.
-  const rounded = amount.toFixed(DECIMAL_PLACES);
+  const rounded = amount.toLocaleString("en-US", {
+    useGrouping: false,
+    maximumFractionDigits: DECIMAL_PLACES,
+  });
   return Number(rounded) === 0 ? amount.toFixed(100) : rounded;
 }
 
@@ -29,9 +32,9 @@ export const usdInput = z.union([z.number(), z.string()], RULE).transform((amoun
   if (/^[\d.]*,[\d.,]*$/.test(text))
     return refuse("has a comma, which could mark decimals or thousands. Write it like 0.04 or 1200");
   if (Number(text) < 0) return refuse("must not be negative");
-  if (Number(text) >= MOST_USD) return refuse("must be under a billion dollars");
   const [, whole, fraction = ""] = /^(?=\.?\d)(\d*)(?:\.(\d*))?$/.exec(text) ?? [];
   if (whole === undefined) return refuse(RULE);
+  if (Number(whole) >= MOST_USD) return refuse("must be under a billion dollars");
   if (/[1-9]/.test(fraction.slice(DECIMAL_PLACES)))
     return refuse(`may have ${DECIMAL_PLACES} decimal places at most`);
   return `${Number(whole)}.${fraction.slice(0, DECIMAL_PLACES)}`.replace(/\.?0*$/, "");

@@ -1,5 +1,6 @@
 import { fullIsoTime } from "@/lib/common/time-text";
 import type { FilterName } from "@/lib/jobs/fields";
+import { filterablePair } from "@/lib/jobs/metadata-pairs";
 import { periodRange } from "./calendar";
 
 /** What usage can be grouped by. Safe to import in the browser. */
@@ -25,9 +26,6 @@ export function groupNamed(typed: string): GroupName | undefined {
 
 /** The job filters, as a query string holds them. */
 export type FilterQuery = Partial<Record<FilterName, string[]>>;
-
-/** A filter's value is trimmed, and has 1,000 characters at most. */
-const isFilterValue = (text: string) => text !== "" && text === text.trim() && text.length <= 1000;
 
 const timesIn = (texts: string[] = []) => texts.map((text) => Date.parse(fullIsoTime(text)));
 const iso = (time: number) => [new Date(time).toISOString()];
@@ -57,7 +55,7 @@ export function filterOfGroup(
 ): FilterQuery | null {
   const narrowed = { test: ["false"], ...filter };
   for (const [name, value] of Object.entries(group)) {
-    if (value !== null && !isFilterValue(value)) return null;
+    if (value !== null && !filterablePair(name, value)) return null;
     Object.assign(narrowed, narrowing(narrowed, name, value, timeZone));
   }
   return narrowed;

@@ -40,8 +40,10 @@ function groupSums(matches: Prisma.Sql, groupings: Grouping[], durations: Prisma
   const read = groupings.map(({ key }, place) => sql`${key} AS ${keyColumn(place)},`);
   const keys = groupings.map(({ refine }, place) => refine?.(keyColumn(place)) ?? keyColumn(place));
   const jobs = sql`
-    SELECT ${spaced(read)} job.outcome, job.model, job.metadata, job.cost_usd, job.duration_seconds,
-      ${raw(JOINED_ESTIMATE)} AS estimate
+    SELECT ${spaced(read)} job.outcome, job.metadata, job.cost_usd, job.duration_seconds,
+      ${raw(JOINED_ESTIMATE)} AS estimate,
+      CASE WHEN job.cost_usd IS NULL AND job.estimated_usd IS NULL AND job.outcome = 'completed' AND job.model <> ''
+        THEN price.usd IS NULL END AS lacks_price
     FROM jobs AS job ${raw(JOIN_PRICES)}`;
   return sql`
     SELECT ${spaced(keys.map((key, place) => sql`${key} AS ${keyColumn(place)},`))} count(*) AS jobs,
@@ -49,7 +51,8 @@ function groupSums(matches: Prisma.Sql, groupings: Grouping[], durations: Prisma
       count(*) FILTER (WHERE outcome = 'failed') AS failed,
       count(*) FILTER (WHERE outcome = 'canceled') AS canceled,
       sum(cost_usd) AS cost_usd, count(cost_usd) AS costed, sum(estimate) AS estimate, count(estimate) AS estimated,
-      count(model) FILTER (WHERE cost_usd IS NULL AND estimate IS NULL AND outcome = 'completed') AS unpriced,
+      count(*) FILTER (WHERE lacks_price) AS unpriced,
+      count(*) FILTER (WHERE NOT lacks_price AND estimate IS NULL) AS unmeasured,
       ${durations} AS durations
     FROM ${inHalves(jobs, matches)}
     GROUP BY ${raw(keys.map((_, place) => place + 1).join(", ") || "()")}`;
@@ -68,6 +71,7 @@ const FIGURES = {
   costEstimated: "estimated",
   costUnknown: "jobs - costed - estimated",
   unpriced: "unpriced",
+  unmeasured: "unmeasured",
   p50Seconds: "round(seconds[1] * 1e5) / 1e5",
   p95Seconds: "round(seconds[2] * 1e5) / 1e5",
 } satisfies Record<keyof UsageFigures, string>;

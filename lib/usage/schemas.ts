@@ -49,7 +49,10 @@ export const usageFigures = z.object({
   costKnown: z.int().describe("Jobs with a cost."),
   costEstimated: z.int().describe("Jobs with an estimate."),
   costUnknown: z.int().describe("Jobs with neither. These three add up to jobs."),
-  unpriced: z.int().describe("Of costUnknown, the completed jobs with a model, which a price could cover."),
+  unpriced: z.int().describe("Of costUnknown, the completed jobs whose model has no price for them."),
+  unmeasured: z
+    .int()
+    .describe("Of costUnknown, the jobs priced per output or second that state no such count."),
   p50Seconds: z.number().nullable().describe("Over durationSeconds. Null if no job has one."),
   p95Seconds: z.number().nullable(),
 });

@@ -51,7 +51,8 @@ export async function measureUsage(landfall: Landfall): Promise<Figure[]> {
   ]) {
     const report = () => read(`/usage?from=${from}&by=${by}`);
     const plain = () => client.query(plainGroupBy(key), [from]);
-    if ((await report()).data.length !== (await plain()).rowCount) throw new Error(`The rows by ${by} differ.`);
+    if ((await report()).data.length !== (await plain()).rowCount)
+      throw new Error(`The rows by ${by} differ.`);
     const [ms, plainMs] = await medianTimes(report, plain);
     figures.push({
       work: `A month's usage by ${by} on a million jobs, against a plain GROUP BY`,
@@ -78,7 +79,10 @@ export async function measureUsage(landfall: Landfall): Promise<Figure[]> {
 export async function benchUsage(): Promise<Figure[]> {
   const sume = await Simulator.start("sume");
   const landfall = await launchInUse(sume);
-  const destination = await landfall.api("POST", "/destinations", { name: "App", url: `${landfall.url}/unused` });
+  const destination = await landfall.api("POST", "/destinations", {
+    name: "App",
+    url: `${landfall.url}/unused`,
+  });
   await seedJobs(landfall.databaseUrl, 1_000_000, destination.body.id);
   await query(landfall.databaseUrl, "CHECKPOINT");
   const figures = await measureUsage(landfall);

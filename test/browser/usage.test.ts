@@ -34,17 +34,19 @@ test("what each customer and model cost last month is two clicks away, and a pri
   const table = page.getByRole("table", { name: "Usage" });
   const rows = () =>
     expect.poll(async () =>
-      (await table.locator("tbody tr, tfoot tr").allInnerTexts()).map((row) => row.trim().replace(/\s+/g, " ")),
+      (await table.locator("tbody tr, tfoot tr").allInnerTexts()).map((row) =>
+        row.trim().replace(/\s+/g, " "),
+      ),
     );
   await page.goto("/usage");
   await page.getByText("No jobs in this period").waitFor();
   await button(page, "Last month").click();
   await button(page, "customer").click();
   await rows().toEqual([
-    "acme clip 1 0 $12,345.50 – $12,345.50 0 8.0s 8.0s",
-    "No customer clip 1 0 $2.00 – $2.00 0 4.0s 4.0s",
+    "acme clip 1 0 $12,345.50 – $12,345.50 0 8s 8s",
+    "No customer clip 1 0 $2.00 – $2.00 0 4s 4s",
     "initech reel 1 0 – – – Add price 1 – –",
-    "Total 3 0 $12,347.50 – $12,347.50 1 6.0s 7.8s",
+    "Total 3 0 $12,347.50 – $12,347.50 1 6s 7.8s",
   ]);
   await page.getByRole("img", { name: /Spend by day/ }).hover({ position: { x: 5, y: 50 } });
   expect(await page.getByRole("tooltip").innerText()).toMatch(/Cost\s+\$12,347\.50.*unknown for 1 of 3/s);
@@ -54,17 +56,25 @@ test("what each customer and model cost last month is two clicks away, and a pri
   await page.getByText("it covers past jobs too").waitFor();
   await page.getByLabel("Price in US dollars").fill("3,25");
   await page.keyboard.press("Enter");
-  await page.getByRole("alert").getByText(/has a comma/).waitFor();
+  await page
+    .getByRole("alert")
+    .getByText(/has a comma/)
+    .waitFor();
   await page.getByLabel("Price in US dollars").fill("$3.25");
   await button(page, "Add price").dblclick();
   await table.getByRole("cell", { name: "$12,350.75" }).waitFor();
-  expect((await landfall.api("GET", "/audit?action=price.create")).body.data).toMatchObject([{ targetName: "reel" }]);
+  expect((await landfall.api("GET", "/audit?action=price.create")).body.data).toMatchObject([
+    { targetName: "reel" },
+  ]);
 
   await button(page, "Estimate").click();
   await page.waitForURL(/sort=-estimate/);
   await page.reload();
   await rows().toMatchObject({ 0: "initech reel 1 0 – $3.25 $3.25 0 – –" });
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "CSV" }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name: "CSV" }).click(),
+  ]);
   expect(parse(readFileSync(await download.path()), { columns: true, bom: true })).toMatchObject([
     { "metadata.customer": "acme", model: "clip", costUsd: "12345.5" },
     { "metadata.customer": "initech", costUsd: "0", estimatedUsd: "3.25" },
@@ -84,7 +94,10 @@ test("an admin sets the daily limit and deletes a price, and a viewer's phone sh
   await page.getByLabel("US dollars a day").fill("$50");
   await button(page, "Save").click();
   await page.getByText("Saved.").waitFor();
-  expect((await landfall.api("GET", "/spend-limit")).body).toMatchObject({ dailyUsd: 50, timeZone: timezoneId });
+  expect((await landfall.api("GET", "/spend-limit")).body).toMatchObject({
+    dailyUsd: 50,
+    timeZone: timezoneId,
+  });
 
   await page.getByRole("link", { name: "Prices" }).click();
   const price = page.getByRole("cell", { name: "$0.000725 per second of compute" });
@@ -94,7 +107,10 @@ test("an admin sets the daily limit and deletes a price, and a viewer's phone sh
   await price.waitFor({ state: "detached" });
 
   const { email, password } = await addMember(landfall, "viewer@example.test", "viewer");
-  const phone = await openPage({ ...landfall, admin: { email, password } }, { timezoneId, viewport: { width: 360, height: 740 } });
+  const phone = await openPage(
+    { ...landfall, admin: { email, password } },
+    { timezoneId, viewport: { width: 360, height: 740 } },
+  );
   await phone.goto("/usage?period=last-month");
   await phone.getByText("An admin can add a price").waitFor();
   const amounts = phone.getByRole("list", { name: "Usage" }).getByText("$12,347.50");

@@ -143,7 +143,10 @@ describe("the daily limit", () => {
 
   test("raises one alert for each day, which clears when the limit is removed", async () => {
     const midnight = Date.parse("2026-06-02");
-    await storeJobs(database.url, [-1, 0].map((ms) => ({ at: midnight + ms, cost: "2" })));
+    await storeJobs(
+      database.url,
+      [-1, 0].map((ms) => ({ at: midnight + ms, cost: "2" })),
+    );
     await limit({ dailyUsd: 1 });
     const alertsAt = async (ms: number) => {
       await reviewAlerts(midnight + ms);

@@ -20,15 +20,19 @@ function scaled(decimal: string, places: number): bigint {
 export const decimalOf = (units: bigint) =>
   `${units / 10n ** 10n}.${String(units % 10n ** 10n).padStart(10, "0")}`.replace(/\.?0*$/, "");
 
-/** In units of the tenth decimal place. `prices` are in the order in which they were added. */
-export function estimateOf(job: Job, prices: ListedPrice[]): bigint | null {
-  if (job.cost !== null || ["failed", "canceled"].includes(job.outcome)) return null;
-  if (job.estimate !== null) return scaled(job.estimate, 10);
+/** `prices` are in the order in which they were added. */
+function priceOf(job: Job, prices: ListedPrice[]): ListedPrice | undefined {
   const started = prices
     .filter(({ model, from }) => model === job.model && (from ?? 0) <= job.at)
     .toSorted((a, b) => (a.from ?? 0) - (b.from ?? 0));
-  const price =
-    started.findLast(({ source }) => source === job.source) ?? started.findLast(({ source }) => !source);
+  return started.findLast(({ source }) => source === job.source) ?? started.findLast(({ source }) => !source);
+}
+
+/** In units of the tenth decimal place. */
+export function estimateOf(job: Job, prices: ListedPrice[]): bigint | null {
+  if (job.cost !== null || ["failed", "canceled"].includes(job.outcome)) return null;
+  if (job.estimate !== null) return scaled(job.estimate, 10);
+  const price = priceOf(job, prices);
   if (!price || job.outcome !== "completed") return null;
   const usd = scaled(price.usd, 10);
   if (price.per === "job") return usd;
@@ -64,6 +68,7 @@ export function figuresOf(jobs: Job[], prices: ListedPrice[]) {
   const costs = jobs.flatMap(({ cost }) => (cost === null ? [] : scaled(cost, 10)));
   const estimates = jobs.flatMap((job) => estimateOf(job, prices) ?? []);
   const unknown = jobs.filter((job) => job.cost === null && estimateOf(job, prices) === null);
+  const priceable = unknown.filter(({ outcome, model }) => outcome === "completed" && model);
   const durations = jobs
     .flatMap(({ outcome, durationMs }) => (outcome === "pending" ? [] : (durationMs ?? [])))
     .sort((a, b) => a - b);
@@ -78,7 +83,8 @@ export function figuresOf(jobs: Job[], prices: ListedPrice[]) {
     costKnown: costs.length,
     costEstimated: estimates.length,
     costUnknown: unknown.length,
-    unpriced: unknown.filter(({ outcome, model }) => outcome === "completed" && model).length,
+    unpriced: priceable.filter((job) => !priceOf(job, prices)).length,
+    unmeasured: priceable.filter((job) => priceOf(job, prices)).length,
     p50Seconds: percentile(durations, 50),
     p95Seconds: percentile(durations, 95),
   };

@@ -55,7 +55,10 @@ const customer = fc.constantFrom<unknown>("acme", "Acme", "[x]", "{}", "7", 7, 1
 
 function histories(moment: string) {
   const time = fc
-    .tuple(fc.oneof(fc.integer({ min: -8, max: 8 }), fc.integer({ min: -200, max: 200 })), fc.constantFrom(0, -1))
+    .tuple(
+      fc.oneof(fc.integer({ min: -8, max: 8 }), fc.integer({ min: -200, max: 200 })),
+      fc.constantFrom(0, -1),
+    )
     .map(([quarters, ms]) => Date.parse(moment) + quarters * QUARTER_MS + ms);
   const job = fc.record({
     at: time,
@@ -81,7 +84,13 @@ function histories(moment: string) {
   const report = fc.record({
     by: fc.shuffledSubarray([...BUILT_IN_GROUPS, "metadata.customer"], { maxLength: 3 }),
     range: maybe(fc.tuple(time, time), 2),
-    only: fc.constantFrom<FilterQuery>({}, {}, { source: ["sume"] }, { hasCost: ["false"] }, { test: ["true"] }),
+    only: fc.constantFrom<FilterQuery>(
+      {},
+      {},
+      { source: ["sume"] },
+      { hasCost: ["false"] },
+      { test: ["true"] },
+    ),
   });
   return fc.record({
     jobs: fc.array(job, { minLength: 20, maxLength: 60, size: "max" }),
@@ -121,7 +130,9 @@ test.each(MOMENTS)("in %s around %s, usage equals a plain recomputation", async 
         !(only.hasCost && job.cost !== null),
     );
     const asSent = (query: FilterQuery) =>
-      Object.fromEntries(Object.entries(query).map(([name, list]) => [name, list.length > 1 ? list : list[0]]));
+      Object.fromEntries(
+        Object.entries(query).map(([name, list]) => [name, list.length > 1 ? list : list[0]]),
+      );
 
     for (const by of [report.by, ["day"]]) {
       const groups = new Map<string, typeof jobs>(by.length > 0 ? [] : [["{}", []]]);
