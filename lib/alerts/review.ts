@@ -7,6 +7,7 @@ import type { Finding } from "./finding";
 import { jobFindings } from "./job-conditions";
 import { modelFindings } from "./model-conditions";
 import { sourceFindings } from "./source-conditions";
+import { spendFindings } from "./spend-conditions";
 
 async function recordFindings(client: Queryable, findings: Finding[], at: Date): Promise<void> {
   const found = JSON.stringify(findings.map((finding) => ({ subjectName: "", ...finding })));
@@ -69,6 +70,7 @@ export async function reviewAlerts(now = Date.now()): Promise<void> {
     ...(await storeFindings()),
     ...(await destinationFindings(now)),
     ...(await modelFindings(now)),
+    ...(await spendFindings(now)),
   ];
   for (const source of await allSources()) {
     findings.push(
