@@ -5,19 +5,29 @@ import { log } from "@/lib/common/log";
 import { metricsRegistry } from "@/lib/common/metrics";
 import { singleFlight } from "@/lib/common/single-flight";
 import { keptTotals } from "@/lib/files/status";
+import { readCounters } from "@/lib/health/counters";
 import { queues } from "@/lib/ingest/queues";
 import { forwardQueues, sourceStates } from "./gauges";
+import { addLastDay, addModelCounters, readLastDay } from "./model-metrics";
 
 /** Well within Prometheus's own ten seconds, so that a database that hangs shows as down. */
 const DATABASE_LIMIT_MS = 4_000;
 
 type Sample = [labels: Record<string, string | number>, value: number];
 
-const readDatabase = singleFlight(() =>
-  Promise.all([forwardQueues(), sourceStates(), keptTotals()]).catch((error) => {
-    log().error({ cause: errorMessage(error) }, "metrics could not read the database");
-  }),
+function sharedRead<Result>(what: string, read: () => Promise<Result>) {
+  return singleFlight(() =>
+    read().catch(
+      (error) => void log().error({ cause: errorMessage(error) }, `metrics could not read ${what}`),
+    ),
+  );
+}
+
+const readDatabase = sharedRead("the database", () =>
+  Promise.all([forwardQueues(), sourceStates(), keptTotals(), readCounters()]),
 );
+/** Apart from the rest, since it alone reads jobs: after a day of millions, it must not take the others with it. */
+const readSpend = sharedRead("the last day's spend", readLastDay);
 
 /** The text for Prometheus. Gauges are made afresh, so that a deleted destination leaves no series behind. */
 export async function scrape(): Promise<string> {
@@ -28,8 +38,10 @@ export async function scrape(): Promise<string> {
     for (const [labels, value] of samples) metric.set(labels, value);
   }
 
-  const read = await Promise.race([readDatabase(), sleep(DATABASE_LIMIT_MS, undefined, { ref: false })]);
-  const [forwards, sources, kept] = read ?? [[], []];
+  const deadline = sleep(DATABASE_LIMIT_MS, undefined, { ref: false });
+  const read = await Promise.race([readDatabase(), deadline]);
+  const lastDay = read && (await Promise.race([readSpend(), deadline]));
+  const [forwards, sources, kept, models] = read ?? [[], []];
   const waits = forwards.map(({ state, oldestSeconds }) => (state === "dead" ? 0 : (oldestSeconds ?? 0)));
 
   gauge("landfall_database_up", "Whether this scrape could read the database.", [[{}, read ? 1 : 0]]);
@@ -77,6 +89,8 @@ export async function scrape(): Promise<string> {
     sources.map(({ source, waitingFiles }) => [{ source }, waitingFiles]),
   );
   gauge("landfall_kept_file_bytes", "The size of all kept files.", kept ? [[{}, kept.bytes]] : []);
+  if (models) addModelCounters(registry, models);
+  if (models && lastDay) addLastDay(registry, lastDay, models);
 
   return `${await metricsRegistry.metrics()}\n${await registry.metrics()}`;
 }
