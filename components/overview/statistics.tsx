@@ -13,6 +13,8 @@ import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { useView } from "@/components/ui/use-view";
 import { Attention } from "./attention";
 import { CommonestErrors } from "./commonest-errors";
+import { ModelHealthTable } from "./model-health";
+import { useUncosted } from "./spend";
 import { TallyTable, Totals } from "./tally";
 
 const RANGE = parseAsStringLiteral(RANGE_NAMES).withDefault("7d").withOptions({ history: "push" });
@@ -22,6 +24,7 @@ export function Statistics() {
   const [range, setRange] = useQueryState("range", RANGE);
   const from = useRangeStart(range);
   const overview = useView(apiPath("/overview", { range }), 3_000);
+  const uncosted = useUncosted(range);
   const query = { from, test: false };
 
   return (
@@ -43,11 +46,17 @@ export function Statistics() {
         }
       />
       <Attention />
+      <ModelHealthTable />
       <Loaded query={overview}>
         {({ total, sources, models, errors }) => (
           <>
             <p className="-mb-2 text-muted text-xs">Jobs since {formatLocalTime(from)}</p>
-            <Totals total={total} query={query} />
+            <Totals
+              tally={total}
+              uncosted={uncosted.of({})}
+              query={query}
+              estimatesFailed={uncosted.hasFailed}
+            />
             <Section title="Outcomes over time">
               <JobHistogram
                 tall
@@ -56,27 +65,29 @@ export function Statistics() {
               />
             </Section>
             {total.jobs > 0 && (
-              <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-2">
+              <>
                 <TallyTable
                   by="Model"
                   rows={models.map(({ model, ...tally }) => ({
                     name: model,
+                    uncosted: uncosted.of({ model }),
                     tally,
                     query: { ...query, ...(model ? { model } : { hasModel: false }) },
                   }))}
                 />
-                <div className="flex flex-col gap-4">
+                <div className="grid grid-cols-1 items-start gap-4 2xl:grid-cols-2">
                   <TallyTable
                     by="Source"
                     rows={sources.map(({ source, ...tally }) => ({
                       name: source,
+                      uncosted: uncosted.of({ source }),
                       tally,
                       query: { ...query, source },
                     }))}
                   />
                   <CommonestErrors errors={errors} query={query} />
                 </div>
-              </div>
+              </>
             )}
           </>
         )}

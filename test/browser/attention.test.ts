@@ -97,3 +97,32 @@ test("an id pasted with its quotes finds a delivery that was sent to a mistyped 
   await table.getByText("other", { exact: true }).waitFor({ state: "detached" });
   await table.getByText("wanted").waitFor();
 });
+
+test("the Overview names a failing model and leads to its jobs, and a price turns unknown spend into an estimate", async () => {
+  const { sume } = await sender("studio");
+  const error = { message: "Upstream timed out" };
+  const ends = Array.from({ length: 12 }, (_, index) => ({
+    job_id: `clip-${index}`,
+    model: "acme/clip",
+    ...(index < 2 ? { event: "job.completed" } : { event: "job.failed", error }),
+  }));
+  await Promise.all(ends.map((end) => sume.send(sume.sign(JSON.stringify(end)))));
+
+  const page = await openPage(landfall);
+  await page.goto("/");
+  const rowIn = (table: string) =>
+    page.getByRole("table", { name: table }).getByRole("row", { name: "acme/clip" });
+  await rowIn("Model health now").getByText("Failing").waitFor();
+  await rowIn("Model health now").getByText("timeout").waitFor();
+
+  await rowIn("By model").getByText("Unknown").waitFor();
+  await page.getByRole("button", { name: "Add price for acme/clip" }).click();
+  await page.getByLabel("Price in US dollars").fill("1.25");
+  await page.keyboard.press("Enter");
+  await rowIn("By model").getByRole("link", { name: "$2.50 estimated" }).waitFor();
+  expect(await rowIn("By model").getByRole("button").count()).toBe(0);
+  await expectAccessible(page);
+
+  await rowIn("Model health now").getByRole("link", { name: "83% (10 of 12)" }).click();
+  await expect.poll(() => page.locator("[data-row]").count(), { timeout: 15_000 }).toBe(10);
+});

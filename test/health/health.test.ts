@@ -114,7 +114,8 @@ test("a busy model's outage reaches a channel within two minutes, never becomes 
   const channel = await SimulatedApp.start();
   await createChannel({ name: "Plain", url: channel.url });
   const random = seededRandom(13);
-  let now = Date.now() - 7 * DAY;
+  // On the hour, so that the jobs fall in the same slots in every run.
+  let now = Math.floor(Date.now() / HOUR) * HOUR - 7 * DAY;
   async function pass(ms: number, jobs: number, failureRate: number) {
     const outcome = () => (random() < failureRate ? "failed" : "completed");
     await endJobs(times(jobs, () => ({ model: "busy", at: now + random() * ms, outcome: outcome() })));
