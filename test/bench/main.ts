@@ -9,6 +9,7 @@ import { benchForwarding } from "./forwarding";
 import { benchHistory } from "./history";
 import { benchIngest, benchTraffic } from "./ingest";
 import { benchTakeover } from "./takeover";
+import { benchUsage } from "./usage";
 
 const PARTS: Record<string, () => Promise<Figure[]>> = {
   ingest: benchIngest,
@@ -17,6 +18,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   takeover: benchTakeover,
   files: benchFiles,
   history: benchHistory,
+  usage: benchUsage,
   bulk: benchBulk,
   backfill: benchBackfill,
   footprint: benchFootprint,
