@@ -4,6 +4,7 @@ import { type ComponentProps, useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
+import { useMay } from "@/components/ui/me";
 import { Notice } from "@/components/ui/notice";
 import type { SourceView } from "@/lib/sources/schemas";
 import { useProviderOf } from "./use-sources";
@@ -17,6 +18,7 @@ const liveIds = ({ secrets }: SourceView) => secrets.flatMap(({ id, live }) => (
 
 export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: () => void }) {
   const hint = useProviderOf(source)?.secretHint;
+  const isAdmin = useMay("admin");
   const [secret, setSecret] = useState("");
   const add = useApiMutation("POST", `/sources/${source.slug}/secrets`, {
     onSuccess: () => setSecret(""),
@@ -46,6 +48,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
         <div className="flex gap-2">
           <SecretInput
             required
+            disabled={!isAdmin}
             placeholder="Paste the secret"
             value={secret}
             onChange={(event) => setSecret(event.target.value)}

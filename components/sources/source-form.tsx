@@ -3,6 +3,7 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
+import { useMay } from "@/components/ui/me";
 import { ErrorNotice } from "@/components/ui/notice";
 import type { SourceChange, SourceView } from "@/lib/sources/schemas";
 import { useUpdateSource } from "./use-sources";
@@ -19,6 +20,7 @@ interface SourceFormProps {
 
 export function SourceForm({ source, label, change, onSaved, otherActions, children }: SourceFormProps) {
   const update = useUpdateSource(source.slug);
+  const isAdmin = useMay("admin");
   const isEdited = Object.values(change).some((value) => value !== undefined);
   return (
     <form
@@ -28,7 +30,9 @@ export function SourceForm({ source, label, change, onSaved, otherActions, child
         update.mutate(change, { onSuccess: onSaved });
       }}
     >
-      {children}
+      <fieldset disabled={!isAdmin} className="contents">
+        {children}
+      </fieldset>
       <ErrorNotice error={update.error} />
       <div className="flex flex-wrap items-center gap-2">
         <Button

@@ -94,7 +94,9 @@ export const storeStatement = defineRoutine<{ verdicts: Verdict[] | null; forwar
         updated_at = GREATEST(job.updated_at, EXCLUDED.updated_at),
         duplicates = job.duplicates + EXCLUDED.duplicates,
         details_read = job.details_read OR EXCLUDED.details_read,
-        prompt = CASE WHEN job.erased_at IS NULL THEN GREATEST(job.prompt, EXCLUDED.prompt) END,
+        -- What a new event brings to an erased job is erased once it has been forwarded.
+        prompt = CASE WHEN job.erased_at IS NULL OR EXCLUDED.event_rank >= 0 THEN GREATEST(job.prompt, EXCLUDED.prompt)
+          ELSE job.prompt END,
         submitted_at = LEAST(job.submitted_at, EXCLUDED.submitted_at),
         started_at = LEAST(job.started_at, EXCLUDED.started_at),
         ended_at = GREATEST(job.ended_at, EXCLUDED.ended_at),

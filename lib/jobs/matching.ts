@@ -23,6 +23,8 @@ const { sql, raw } = Prisma;
 /** Where fewer than one job in this many matches, an unordered index beats reading the list in order. */
 const SPARSE = 100;
 const USUAL_PAGE = 50;
+/** How many times as far a page is read for, when the first stretch has filled a good part of it. */
+const READING_ON = 4;
 /** How many more jobs one request reads for a text that no index can narrow down. */
 const STRETCH = 10_000;
 
@@ -161,8 +163,14 @@ async function findMatches(search: Search, enough: number): Promise<{ rows: Matc
   const mayStopShort = enough < limit - 1;
   if (!hasText && !leadingRows(filter) && !mayStopShort) return { rows: await byLanes(search) };
 
-  const size = Math.max(enough, USUAL_PAGE) * SPARSE;
-  const rows = await byReading(search, size);
+  let size = Math.max(enough, USUAL_PAGE) * SPARSE;
+  let rows = await byReading(search, size);
+  // At this rate, reading on fills a usual page sooner than an index collects all of the many matches.
+  const isFilling = rows.length < enough && rows.length >= USUAL_PAGE / 3;
+  if (hasText && isFilling && limit <= USUAL_PAGE + 1) {
+    size *= READING_ON;
+    rows = await byReading(search, size);
+  }
   const stoppedAt = rows.length < limit ? await endOfReading(search, size) : undefined;
   if (!stoppedAt || rows.length >= enough) return { rows, stoppedAt };
 

@@ -92,6 +92,7 @@ const FILTERS: [Filter, (job: any) => boolean][] = [
   [{ q: "customer:acme" }, (job) => job.metadata?.customer === "acme"],
   [{ q: "customer: customer-2" }, (job) => job.metadata?.customer === "customer-2"],
   [{ q: 'app:user:"a b"' }, (job) => job.metadata?.["app:user"] === "a b"],
+  [{ q: "customer:customer-1" }, (job) => job.metadata?.customer === "customer-1"],
   [{ q: "name:v2" }, has("name:v2")],
   [{ withoutMetadata: "customer" }, (job) => !job.metadata?.customer],
   [{ errorCategory: "timeout" }, (job) => job.error?.category === "timeout"],
