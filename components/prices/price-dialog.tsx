@@ -55,7 +55,7 @@ function ModelField({ value, onChange }: { value: string; onChange: (model: stri
 function ExistingPrices({ prices }: { prices: Price[] }) {
   return (
     <Notice tone="neutral" title="This model already has a price">
-      <ul>
+      <ul className="my-1 list-disc pl-4 text-xs">
         {prices.slice(0, SHOWN_PRICES).map((price) => (
           <li key={price.id}>
             {rateText(price)}
@@ -63,7 +63,9 @@ function ExistingPrices({ prices }: { prices: Price[] }) {
           </li>
         ))}
       </ul>
-      To correct one, delete it from the <TextLink href="/settings/prices">price list</TextLink> first.
+      <p className="text-xs">
+        To correct one, delete it from the <TextLink href="/settings/prices">price list</TextLink> first.
+      </p>
     </Notice>
   );
 }

@@ -27,7 +27,7 @@ export function PriceList() {
       <PagedTable
         path="/prices"
         label="Prices"
-        columns={["Model", "Price", "Source", "Applies"]}
+        columns={["Model", "Price"]}
         actions
         empty={
           <EmptyState title="No prices yet">
@@ -38,10 +38,14 @@ export function PriceList() {
       >
         {(price) => (
           <>
-            <Td className="wrap-anywhere min-w-28 whitespace-normal font-medium">{price.model}</Td>
-            <Td className="min-w-28 whitespace-normal tabular-nums">{rateText(price)}</Td>
-            <Td>{price.source ?? <span className="text-muted">Every source</span>}</Td>
-            <Td className="text-muted">{spanText(price)}</Td>
+            <Td className="wrap-anywhere min-w-28 whitespace-normal">
+              <p className="font-medium">{price.model}</p>
+              <p className="text-muted text-xs">{price.source ?? "Every source"}</p>
+            </Td>
+            <Td className="whitespace-normal">
+              <p className="tabular-nums">{rateText(price)}</p>
+              <p className="text-muted text-xs">{spanText(price)}</p>
+            </Td>
             <Td className="text-right">
               <DeleteButton path={`/prices/${price.id}`} verb="Delete" what={`this price of ${price.model}`}>
                 The jobs that it covers, past ones too, go from {rateText(price)} to the price that applied

@@ -32,7 +32,11 @@ export function Shell({ account, banner, children }: ShellProps) {
           <Link href="/" prefetch={false} className="py-3">
             <Logo />
           </Link>
-          <NavTabs label="Main" tabs={PAGES} className="-mb-px max-md:order-last max-md:w-full" />
+          <NavTabs
+            label="Main"
+            tabs={PAGES}
+            className="-mb-px max-md:order-last max-md:w-full max-md:flex-wrap"
+          />
           <div className="ml-auto">{account}</div>
         </div>
         {banner}

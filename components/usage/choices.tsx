@@ -1,12 +1,21 @@
+import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 
 /** A row of `Choice` buttons, of which one is chosen. */
-export function Choices({ label, children }: { label: string; children: ReactNode }) {
+export function Choices({
+  label,
+  className,
+  children,
+}: {
+  label: string;
+  className?: string;
+  children: ReactNode;
+}) {
   return (
     <fieldset
       aria-label={label}
-      className="flex min-h-8 min-w-0 flex-wrap items-center rounded-md border bg-subtle p-0.5"
+      className={clsx("flex min-h-8 min-w-0 items-center rounded-md border bg-subtle p-0.5", className)}
     >
       {children}
     </fieldset>

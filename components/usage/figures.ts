@@ -1,7 +1,10 @@
 import { formatCount, formatSeconds, formatUsd } from "@/components/ui/format";
 import type { UsageFigures, UsageRow } from "@/lib/usage/schemas";
 
-export const spendOf = ({ costUsd, estimatedUsd }: UsageFigures) => costUsd + estimatedUsd;
+/** A provider that reports costs leaves a few out, or tells them a moment later. Those call for no price. */
+export const needsPrice = ({ unpriced, costKnown }: UsageFigures) => unpriced > costKnown / 10;
+
+const spendOf = ({ costUsd, estimatedUsd }: UsageFigures) => costUsd + estimatedUsd;
 
 /** Added up from the rows, so that the two agree while jobs arrive. Percentiles cannot be. */
 export function totalOf(rows: UsageFigures[], all?: UsageFigures): UsageFigures {

@@ -7,6 +7,7 @@ import { plural } from "@/components/ui/format";
 import { useMay } from "@/components/ui/me";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
+import { needsPrice } from "./figures";
 import { useUsage } from "./use-usage";
 import type { UsageView } from "./use-usage-view";
 
@@ -17,11 +18,14 @@ export function UnpricedModels({ view }: { view: UsageView }) {
   const [showsAll, setShowsAll] = useState(false);
   const isAdmin = useMay("admin");
   const rows = useUsage(view, ["model"]).data?.data ?? [];
-  const modelsWith = (gap: "unpriced" | "unmeasured") =>
-    rows
+  const modelsIn = (some: typeof rows, gap: "unpriced" | "unmeasured") =>
+    some
       .flatMap(({ group: { model }, [gap]: jobs }) => (model && jobs > 0 ? { model, jobs } : []))
       .sort((one, other) => other.jobs - one.jobs);
-  const [unpriced, unmeasured] = [modelsWith("unpriced"), modelsWith("unmeasured")];
+  const [unpriced, unmeasured] = [
+    modelsIn(rows.filter(needsPrice), "unpriced"),
+    modelsIn(rows, "unmeasured"),
+  ];
 
   return (
     <>

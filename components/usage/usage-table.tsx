@@ -20,6 +20,7 @@ import {
   type Column,
   type ColumnName,
   figureText,
+  needsPrice,
   type Sort,
   sortFrom,
   sortRows,
@@ -64,8 +65,8 @@ function Figure({ name, row }: { name: ColumnName; row: UsageFigures }) {
   return <span className={clsx("whitespace-nowrap tabular-nums", look)}>{figureText(name, row)}</span>;
 }
 
-const PriceOffer = ({ row: { group, unpriced } }: { row: UsageRow }) =>
-  group.model && unpriced > 0 && <AddPrice model={group.model} source={group.source} />;
+const PriceOffer = ({ row }: { row: UsageRow }) =>
+  row.group.model && needsPrice(row) && <AddPrice model={row.group.model} source={row.group.source} />;
 
 function SortingTh({
   view,
@@ -98,19 +99,17 @@ function SortingTh({
 function WideRows({ view, rows, total, sort }: RowsProps) {
   const figures = (row: UsageFigures, group: UsageRow["group"]) =>
     COLUMN_NAMES.map((name) => (
-      <Td key={name} className="whitespace-nowrap text-right">
-        {name === "unknown" && (
-          <span className="mr-2">
-            <PriceOffer row={{ ...row, group }} />
-          </span>
-        )}
-        {name === "jobs" ? (
-          <JobsLink view={view} group={group}>
+      <Td key={name}>
+        <div className="flex items-center justify-end gap-3">
+          {name === "unknown" && <PriceOffer row={{ ...row, group }} />}
+          {name === "jobs" ? (
+            <JobsLink view={view} group={group}>
+              <Figure name={name} row={row} />
+            </JobsLink>
+          ) : (
             <Figure name={name} row={row} />
-          </JobsLink>
-        ) : (
-          <Figure name={name} row={row} />
-        )}
+          )}
+        </div>
       </Td>
     ));
   return (
@@ -188,7 +187,8 @@ function NarrowRows({ view, rows, total, sort }: RowsProps) {
           ))}
         </Select>
         <Button onClick={() => view.set({ sort: sortText({ ...sort, descending: !sort.descending }) })}>
-          {sort.descending ? <ArrowDown /> : <ArrowUp />} {sort.descending ? "Descending" : "Ascending"}
+          {sort.descending ? <ArrowDown /> : <ArrowUp />}
+          <span className="max-sm:sr-only">{sort.descending ? "Descending" : "Ascending"}</span>
         </Button>
       </div>
       <ul aria-label="Usage">

@@ -79,6 +79,6 @@ export const spendLimitSchema = z.object({
   timeZone: z.string(),
   today: usageFigures
     .pick({ costUsd: true, estimatedUsd: true, costUnknown: true })
-    .extend({ day: z.iso.date(), isOver: z.boolean() }),
+    .extend({ day: z.string().describe("Such as 2027-01-31."), isOver: z.boolean() }),
 });
 export type SpendLimit = z.infer<typeof spendLimitSchema>;

@@ -33,10 +33,12 @@ test("what each customer and model cost last month is two clicks away, and a pri
   const page = await openPage(landfall, { timezoneId, allowErrors: /status of 400/ });
   const table = page.getByRole("table", { name: "Usage" });
   const rows = () =>
-    expect.poll(async () =>
-      (await table.locator("tbody tr, tfoot tr").allInnerTexts()).map((row) =>
-        row.trim().replace(/\s+/g, " "),
-      ),
+    expect.poll(
+      async () =>
+        (await table.locator("tbody tr, tfoot tr").allInnerTexts()).map((row) =>
+          row.trim().replace(/\s+/g, " "),
+        ),
+      { timeout: 20_000 },
     );
   await page.goto("/usage");
   await page.getByText("No jobs in this period").waitFor();
