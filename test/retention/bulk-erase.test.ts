@@ -128,7 +128,8 @@ test("only an admin cancels it, which leaves the rest whole and forgets the filt
 test("the report names the jobs that wait for a forward, and follows them to the end", async () => {
   await arrive("job_free", JUST_NOW, forAcme);
   await addDestination();
-  await arrive("job_awaited", JUST_NOW, forAcme);
+  const withPrompt = { ...forAcme, fields: { payload: { input: { prompt: "A kite for acme" } } } };
+  await arrive("job_awaited", JUST_NOW, withPrompt);
   await setForwards("dead");
   const complete = await forwardOf("job_awaited");
   expect(await previewErasure({ filter: ACME })).toMatchObject({ jobs: 2, awaitingForwards: 1 });
@@ -142,7 +143,10 @@ test("the report names the jobs that wait for a forward, and follows them to the
     },
     { result: "erased", count: 1, jobs: [] },
   ]);
-  expect(await forwardOf("job_awaited")).toEqual(complete);
+  await arrive("job_awaited", 0, withPrompt);
+  const { prompt, metadata, error, raw } = complete;
+  expect(prompt).toBe("A kite for acme");
+  expect(await forwardOf("job_awaited")).toMatchObject({ prompt, metadata, error, raw });
 
   await setForwards("delivered");
   await finishErasures();
