@@ -71,7 +71,7 @@ test.each(["delivered", "deleted"])(
     await setAges({ jobDays: null });
     await finishErasures();
     expect((await readErasure("sume", jobId)).state).toBe("waiting");
-    expect(await forwardOf(jobId)).toEqual(complete);
+    expect(await forwardOf(jobId)).toEqual({ ...complete, revision: complete.revision + 1 });
     expect(await db().delivery.count({ where: { jobId, body: { not: null } } })).toBe(1);
 
     await (ending === "delivered" ? setForwards("delivered") : deleteDestination(id));
