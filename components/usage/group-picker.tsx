@@ -19,8 +19,8 @@ const LIMIT = `Up to ${MAX_GROUP_NAMES} at once`;
 
 export function GroupPicker({ by, onChange }: { by: GroupName[]; onChange: (by: GroupName[]) => void }) {
   const listId = useId();
-  // A comma ends a name.
-  const keys = useMetadataKeys().filter((key) => !key.includes(","));
+  // A comma ends a name. The key `model` names the model for some providers, which has a button already.
+  const keys = useMetadataKeys().filter((key) => !key.includes(",") && key !== "model");
   const offered = [
     ...new Set<GroupName>([
       ...keys.slice(0, KEYS_IN_SIGHT).map((key) => `metadata.${key}` as const),
