@@ -88,22 +88,30 @@ async function readOne<Row>(query: Prisma.Sql): Promise<Row> {
   return row;
 }
 
-function refuseIfTooMany(groups: number): void {
-  if (groups <= MAX_GROUPS) return;
-  throw new AppError(
+const tooManyGroups = () =>
+  new AppError(
     "invalid_request",
     `This makes more than ${MAX_GROUPS.toLocaleString("en-US")} groups. Group by less, or narrow the period or the filters.`,
   );
-}
+
+/** An order has about this many jobs at most. */
+const JOBS_PER_ID = 3;
+/** A first look for this many values is nearly free, and settles most keys. */
+const FEW_VALUES = 700;
 
 /** A key such as an order's id shows itself in the first jobs that have it, long before all are summed. */
-async function countFirstValues(matches: Prisma.Sql, { key }: Grouping): Promise<number> {
+async function isLikeAnId(matches: Prisma.Sql, { key }: Grouping): Promise<boolean> {
   const jobs = inHalves(sql`SELECT ${key} AS key FROM jobs AS job`, matches);
-  const { count } = await readOne<{ count: number }>(sql`
-    SELECT count(*)::int FROM (
-      SELECT DISTINCT key FROM (SELECT key FROM ${jobs} WHERE key IS NOT NULL LIMIT ${MAX_GROUPS + 1}) AS job
-    ) AS keys`);
-  return count;
+  for (const most of [FEW_VALUES, MAX_GROUPS]) {
+    // Objects and lists make one group between them.
+    const { count } = await readOne<{ count: number }>(sql`
+      SELECT count(*)::int FROM (
+        SELECT DISTINCT key FROM (SELECT key FROM ${jobs} WHERE key IS NOT NULL LIMIT ${(most + 1) * JOBS_PER_ID}) AS job
+        WHERE key !~ '^[[{]'
+      ) AS keys`);
+    if (count <= most) return false;
+  }
+  return true;
 }
 
 const cursorSchema = z.array(
@@ -126,7 +134,7 @@ export async function readUsage(
   const groupings: Grouping[] = [];
   for (const name of names) {
     const grouping = await groupingOf(name, filter, timeZone);
-    if (!isBuiltInGroup(name)) refuseIfTooMany(await countFirstValues(matches, grouping));
+    if (!isBuiltInGroup(name) && (await isLikeAnId(matches, grouping))) throw tooManyGroups();
     groupings.push(grouping);
   }
 
@@ -147,7 +155,7 @@ export async function readUsage(
         FROM (SELECT unnest(durations) AS duration) AS each
       ) AS percentile) END AS packed
     FROM (SELECT count(*)::int AS groups FROM sums) AS counted`);
-  refuseIfTooMany(groups);
+  if (groups > MAX_GROUPS) throw tooManyGroups();
 
   const rows: [Values, ...unknown[]][] = JSON.parse(packed ?? "[]");
   const { data, nextCursor } = toPage(rows, limit, ([values]) => values);

@@ -239,13 +239,14 @@ test("metadata on either side of the index's limit is stored and counted once, h
 test("too many groups are refused, whether one key makes them or two together", async () => {
   await db().$executeRaw`
     INSERT INTO jobs (source_id, job_id, created_at, updated_at, metadata)
-    SELECT 1, n, now(), now(), jsonb_build_object('order', n, 'x', n / 200, 'y', n % 200)
+    SELECT 1, n, now(), now(), jsonb_build_object('order', n, 'x', n / 200, 'y', n % 200, 'list', ARRAY[n])
     FROM generate_series(0, ${MAX_GROUPS}::int) AS n`;
   for (const by of ["metadata.order", "metadata.x,metadata.y"])
     await expect(usage({ by })).rejects.toMatchObject({
       code: "invalid_request",
       message: expect.stringContaining("more than 20,000 groups"),
     });
+  expect(await usage({ by: "metadata.list" })).toHaveLength(1);
   await db().$executeRaw`DELETE FROM jobs WHERE job_id = '0'`;
   expect(await usage({ by: "metadata.order" })).toHaveLength(MAX_GROUPS);
 });
