@@ -119,7 +119,7 @@ test.each(MOMENTS)("in %s around %s, usage equals a plain recomputation", async 
     }
 
     const { range, only } = report;
-    const [from = 0, to = Date.now()] = range?.toSorted((a, b) => a - b) ?? [];
+    const [from = 0, to = Date.parse(moment) + 300 * QUARTER_MS] = range?.toSorted((a, b) => a - b) ?? [];
     const filter = { ...only, from: [new Date(from).toISOString()], to: [new Date(to).toISOString()] };
     const jobs = all.filter(
       (job) =>
@@ -140,9 +140,7 @@ test.each(MOMENTS)("in %s around %s, usage equals a plain recomputation", async 
         const key = JSON.stringify(groupOf(job, by, calendar));
         groups.set(key, [...(groups.get(key) ?? []), job]);
       }
-      // A range that is years long would only slow the calendar down.
-      const to = range ? filter.to[0] : new Date(Date.parse(moment) + 300 * QUARTER_MS).toISOString();
-      const { data } = await readUsage(parseUsage({ ...asSent(filter), to, by, timeZone }));
+      const { data } = await readUsage(parseUsage({ ...asSent(filter), by, timeZone }));
       expect(data.map(({ group }) => JSON.stringify(group)).sort()).toEqual([...groups.keys()].sort());
       for (const [place, { group, ...figures }] of data.entries()) {
         const members = groups.get(JSON.stringify(group))!;
