@@ -89,11 +89,11 @@ function JobFacts({ job }: { job: JobDetail }) {
       {job.computeSeconds !== null && <Fact name="Compute time">{formatSeconds(job.computeSeconds)}</Fact>}
       {job.occurredAt && (
         <Fact name="Provider's time">
-          <RelativeTime time={job.occurredAt} />
+          <RelativeTime dated time={job.occurredAt} />
         </Fact>
       )}
       <Fact name="First seen">
-        <RelativeTime time={job.createdAt} />
+        <RelativeTime dated time={job.createdAt} />
       </Fact>
       <Fact name="Duplicates">
         {formatCount(job.duplicates)}

@@ -50,10 +50,24 @@ function relative(elapsed: number): string {
 
 const LOCAL = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
-/** `time` is an ISO time, past or future. */
-export function RelativeTime({ time }: { time: string }) {
+const DAY_MS = 86_400_000;
+const DAY = { month: "short", day: "numeric" } as const;
+const DAY_AND_HOUR = new Intl.DateTimeFormat("en-US", {
+  ...DAY,
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+});
+const DAY_AND_YEAR = new Intl.DateTimeFormat("en-US", { ...DAY, year: "numeric" });
+
+/** `time` is an ISO time, past or future. With `dated`, one that is over a day old shows its date. */
+export function RelativeTime({ time, dated }: { time: string; dated?: boolean }) {
   const date = new Date(time);
-  const text = useClock((now) => relative(now - date.getTime()));
+  const text = useClock((now) => {
+    const elapsed = now - date.getTime();
+    if (!dated || elapsed < DAY_MS) return relative(elapsed);
+    return (elapsed < 300 * DAY_MS ? DAY_AND_HOUR : DAY_AND_YEAR).format(date);
+  });
   const utc = date.toISOString().replace("T", " ").replace("Z", " UTC");
   return (
     <time

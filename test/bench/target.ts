@@ -71,7 +71,11 @@ export async function loadRound(
 
 /** What a round leaves behind (commands, index merges, vacuum) must not be charged to the next target. */
 export async function untilQuiet({ databaseUrl }: Pick<Target, "databaseUrl">): Promise<void> {
-  if (databaseUrl) await query(databaseUrl, "SELECT gin_clean_pending_list('jobs_search_idx')");
+  if (databaseUrl)
+    await query(
+      databaseUrl,
+      "SELECT gin_clean_pending_list('jobs_search_idx'), gin_clean_pending_list('jobs_metadata_idx')",
+    );
   const busyMs = () => cpus().reduce((total, { times }) => total + times.user + times.sys, 0);
   await until(async () => {
     const before = busyMs();

@@ -74,7 +74,9 @@ test("a customer's job from one day is found by keyboard, and says what it was",
   await page.getByLabel("Time range").selectOption(day);
   await eventually(() => shownIds(page)).toEqual([ids[0]]);
   expect(await page.getByLabel("Time range").inputValue()).toBe(day);
-  expect(await page.locator("[data-row]").innerText()).toMatch(/~\$0\.40\s+estimate.*took 3m \d+s/s);
+  expect(await page.locator("[data-row]").innerText()).toMatch(
+    /~\$0\.40\s+estimate.*\w{3} \d+, \d\d:\d\d\s+took 3m \d+s/s,
+  );
 
   await page.getByText("A kite, take 0").click();
   const panel = page.getByRole("complementary", { name: "Job" });
@@ -108,6 +110,9 @@ test("chosen columns fit, are remembered and exported, and a value filters", asy
     ["metadata.customer", "metadata.order"],
     ["'=Zoë & co", "3"],
   ]);
+
+  await page.getByText("A kite, take 3").click();
+  await page.getByRole("button", { name: /^Add price for/ }).waitFor();
 
   await page.goto("/jobs?metadataColumn=");
   await page.getByRole("button", { name: "More filters" }).click();
