@@ -70,6 +70,20 @@ export async function reserve(access: ApiAccess, budget: Budget, priority: Prior
   return row?.waitMs ?? 0;
 }
 
+/** Whether the provider answered the latest read by refusing this key. */
+export async function isKeyRefused(access: ApiAccess): Promise<boolean> {
+  const refusals = await db().apiBudget.count({
+    where: {
+      sourceId: access.source.id,
+      budget: "reads",
+      fingerprint: fingerprintOf(access),
+      problem: "unauthorized",
+      failuresInARow: { gt: 0 },
+    },
+  });
+  return refusals > 0;
+}
+
 /** Keeps a failure for the source's page, and pauses background calls if it is not just one job's. */
 export async function noteFailure(access: ApiAccess, budget: Budget, error: ProviderApiError, tookMs = 0) {
   if (isRequestsOwn(error)) return;

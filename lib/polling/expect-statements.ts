@@ -68,7 +68,7 @@ export function watchPending(client: Queryable, jobs: string) {
     WHERE job.outcome = 'pending'
     ORDER BY source_id, job_id
     ON CONFLICT (source_id, job_id) DO UPDATE SET
-      overdue_at = least(poll.overdue_at, now()), due_at = now(), given_up_at = NULL,
+      overdue_at = least(poll.overdue_at, now()), due_at = now(), stalled_since = NULL, given_up_at = NULL,
       attempts = CASE WHEN poll.given_up_at IS NULL THEN poll.attempts ELSE 0 END
     WHERE poll.given_up_at IS NOT NULL OR EXCLUDED.overdue_at = now()::timestamptz(3)`;
 }

@@ -43,6 +43,10 @@ export function findingOf(polled: Polled): { lastError: string | null; lastStatu
   return polled.finished ? { lastError: null } : { lastError: null, lastStatus: polled.status };
 }
 
+/** Such an answer says nothing of the job, so the source is paused instead. */
+export const isStalled = (polled: Polled) =>
+  polled instanceof ProviderApiError && ["unauthorized", "rate_limited"].includes(polled.failure);
+
 /** A job's schedule after a poll that was due. A `dueAt` of null gives the job up. */
 export function scheduleAfter(before: Schedule, polled: Polled, now: Date, random?: number) {
   const { reason, overdueAt, maxGapSeconds = LONGEST_SECONDS } = before;
@@ -51,8 +55,7 @@ export function scheduleAfter(before: Schedule, polled: Polled, now: Date, rando
   const finding = findingOf(polled);
   const uncounted = { ...finding, attempts: before.attempts };
 
-  // These say nothing of the job, so the source is paused instead.
-  if (failure === "unauthorized" || failure === "rate_limited") return { ...uncounted, dueAt: now };
+  if (isStalled(polled)) return { ...uncounted, dueAt: now };
   // A poll before the deadline only saves a result from deletion, and never gives a job up.
   if (overdueAt && overdueAt > now) {
     const next = min([overdueAt, addSeconds(now, maxGapSeconds)]);

@@ -1,7 +1,7 @@
 import { db, type Queryable } from "@/lib/db/client";
 import type { Handled } from "@/lib/work/drain";
 import type { DuePoll } from "./due";
-import { type Polled, scheduleAfter } from "./policy";
+import { isStalled, type Polled, scheduleAfter } from "./policy";
 
 /** For a finished job. One that is still awaited keeps its row. */
 export async function stopPolling(sourceId: number, jobId: string): Promise<void> {
@@ -30,7 +30,7 @@ export async function pollAgainSoon(sourceId: number, jobId: string): Promise<vo
 /**
  * Sets the time of each job's next poll, or gives it up. A row that has changed since it was read stays as it is.
  * So does a locked one, since waiting for it could deadlock with ingest. Giving up needs the job's lock as well.
- * A job that was given up for want of a key is still due, and starts over with its first poll.
+ * A job that was given up for want of a working key is still due, and starts over with its first real answer.
  */
 export async function recordPolls(client: Queryable, sourceId: number, polls: Handled<DuePoll, Polled>[]) {
   const [{ now }] = await client.$queryRaw<[{ now: Date }]>`SELECT now()`;
@@ -38,13 +38,14 @@ export async function recordPolls(client: Queryable, sourceId: number, polls: Ha
     jobId: item.jobId,
     reason: item.reason,
     attemptsBefore: item.attempts,
+    isStalled: isStalled(result),
     ...scheduleAfter(item, result, now),
   }));
   await client.$executeRaw`
     WITH unchanged AS (
       SELECT polled.*, poll.address, "dueAt" IS NULL AND poll.overdue_at IS NULL AS is_dropped
       FROM json_to_recordset(${JSON.stringify(rows)}::json) AS polled ("jobId" text COLLATE "C", reason text,
-        "attemptsBefore" int, attempts int, "dueAt" timestamptz, "lastError" text, "lastStatus" text),
+        "attemptsBefore" int, attempts int, "dueAt" timestamptz, "lastError" text, "lastStatus" text, "isStalled" boolean),
       LATERAL (
         SELECT ctid AS address, * FROM polls WHERE source_id = ${sourceId} AND job_id = "jobId"
         LIMIT 1 FOR UPDATE SKIP LOCKED
@@ -57,7 +58,8 @@ export async function recordPolls(client: Queryable, sourceId: number, polls: Ha
     )
     UPDATE polls SET attempts = unchanged.attempts, due_at = "dueAt", last_poll_at = now(),
       last_error = "lastError", last_status = coalesce("lastStatus", last_status),
-      given_up_at = CASE WHEN "dueAt" IS NULL THEN now() END
+      stalled_since = CASE WHEN "isStalled" THEN coalesce(stalled_since, due_at) END,
+      given_up_at = CASE WHEN "dueAt" IS NULL THEN now() WHEN "isStalled" THEN given_up_at END
     FROM unchanged
     WHERE polls.ctid = ANY (ARRAY(SELECT address FROM unchanged WHERE NOT is_dropped)) AND job_id = "jobId"`;
 }

@@ -2,22 +2,27 @@ import { db, Prisma } from "@/lib/db/client";
 import { allSources } from "@/lib/sources/cache";
 import type { Work } from "@/lib/work/work";
 import { apiAccess } from "./api-access";
+import { isKeyRefused } from "./budget";
 
 const BATCH_ROWS = 250;
-const WHY = "No webhook came in two days, and Landfall had no API key with which to ask.";
+const WHY = "No webhook came in two days, and Landfall had no working API key with which to ask.";
 
-/** About as long as polling would have gone on. Expecting a job again moves only its `due_at`. */
+/** About as long as polling would have gone on. Expecting a job again leaves its `overdue_at` as it is. */
 const HAS_WAITED_ENOUGH = Prisma.sql`given_up_at IS NULL
-  AND overdue_at < now() - interval '2 days' AND due_at < now() - interval '2 days'`;
+  AND overdue_at < now() - interval '2 days' AND coalesce(stalled_since, due_at) < now() - interval '2 days'`;
 
-/** Gives up on the overdue jobs of sources that cannot be polled. Their polls stay due, in case a key is entered. */
+/** Gives up on the overdue jobs of sources that cannot be polled. Their polls stay due, in case a key comes to work. */
 export const givingUpOnUnpolled: Work = {
   name: "jobs that cannot be polled",
   everyMs: 60_000,
   async dueKeys() {
-    const keyless = (await allSources()).filter((source) => !apiAccess(source)).map(({ id }) => id);
+    const unpolled: number[] = [];
+    for (const source of await allSources()) {
+      const access = apiAccess(source);
+      if (!access || (await isKeyRefused(access))) unpolled.push(source.id);
+    }
     const due = await db().$queryRaw<{ id: number }[]>`
-      SELECT id FROM unnest(${keyless}::int[]) AS source (id) WHERE (
+      SELECT id FROM unnest(${unpolled}::int[]) AS source (id) WHERE (
         SELECT true FROM polls WHERE source_id = source.id AND ${HAS_WAITED_ENOUGH} ORDER BY overdue_at LIMIT 1)`;
     return due.map(({ id }) => id);
   },

@@ -4,9 +4,10 @@ import { newTestJobId } from "@/lib/ingest/test-events";
 import { expectJobs } from "@/lib/polling/expect";
 import { pollNow } from "@/lib/polling/poll-now";
 import { polling } from "@/lib/polling/poller";
+import { givingUpOnUnpolled } from "@/lib/polling/unpolled";
 import { watchOf } from "@/lib/polling/views";
 import { updateSource } from "@/lib/sources/update";
-import { claimOn } from "@/test/support/work";
+import { claimOn, doDue } from "@/test/support/work";
 import { jobOf, makeDue, outcomeChanges, pollLater, pollWhatIsDue, useSimulatedSources } from "./support";
 
 const simulatedSource = useSimulatedSources();
@@ -88,6 +89,35 @@ test("with no key a job stays overdue, and is polled once there is one", async (
   await expectJobs([{ source, jobId: id }]);
   await pollLater(source);
   expect(await watchOf(source, id)).toMatchObject({ state: "overdue", nextPollAt: null, polls: 0 });
+
+  await updateSource(source.slug, { apiKey: sim.apiKey });
+  await pollWhatIsDue();
+  expect((await jobOf(source, id)).outcome).toBe("completed");
+});
+
+test("a job is given up once after two days with a refused key, and a working key still finishes it", async () => {
+  const { sim, source } = await simulatedSource("sume", { apiKey: "sume_revoked_0123456789abcdef" });
+  const { id } = sim.createJob({ ending: "completed" });
+  await expectJobs([{ source, jobId: id, pollNow: true }]);
+  async function stateAfter(hours: number) {
+    const passed = `${hours} hours`;
+    await db().$executeRaw`
+      UPDATE polls SET overdue_at = overdue_at - ${passed}::interval, due_at = due_at - ${passed}::interval,
+        stalled_since = stalled_since - ${passed}::interval`;
+    await db().apiBudget.updateMany({ data: { pausedUntil: null } });
+    await pollWhatIsDue();
+    await doDue(givingUpOnUnpolled);
+    return (await watchOf(source, id)).state;
+  }
+  const notices = () => db().feedNotice.count({ where: { jobId: id, notice: "job.given_up" } });
+
+  expect([await stateAfter(24), await stateAfter(23)]).toEqual(["overdue", "overdue"]);
+  expect([await stateAfter(2), await stateAfter(1)]).toEqual(["given_up", "given_up"]);
+  expect(await notices()).toBe(1);
+
+  await expectJobs([{ source, jobId: id }]);
+  expect([await stateAfter(47), await stateAfter(2)]).toEqual(["overdue", "given_up"]);
+  expect(await notices()).toBe(2);
 
   await updateSource(source.slug, { apiKey: sim.apiKey });
   await pollWhatIsDue();

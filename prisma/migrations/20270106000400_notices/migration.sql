@@ -26,6 +26,8 @@ CREATE TABLE "feed_notices" (
 
 CREATE INDEX "feed_notices_source_id_job_id_idx" ON "feed_notices"("source_id", "job_id");
 
+ALTER TABLE "polls" ADD COLUMN "stalled_since" TIMESTAMPTZ(3);
+
 -- A job that cannot be polled is now given up after two days. Counting those from here leaves time to ask for job.given_up.
 UPDATE polls SET due_at = now() WHERE overdue_at IS NOT NULL AND due_at < now();
 
