@@ -14,3 +14,6 @@ export function retryText(retryable: boolean | null): string | null {
   if (retryable === null) return null;
   return retryable ? "Retryable: the same request may work later" : "Not retryable";
 }
+
+/** Erasing takes the error of a failed job too. */
+export const NO_ERROR_TEXT = "No error, or erased";

@@ -1,4 +1,5 @@
 import type { FilterName } from "@/lib/jobs/fields";
+import { NO_ERROR_TEXT } from "./error-text";
 
 interface Context {
   values: Record<FilterName, string[]> & { range: string | null };
@@ -43,8 +44,8 @@ export const FILTER_LABELS = {
   overflow: flag("Overflowed", "Not overflowed"),
   test: flag("Test jobs", "Without test jobs"),
   hasModel: flag("Model known", "Model unknown"),
-  hasCost: flag("Cost known", "Cost unknown"),
-  hasError: flag("Has an error", "No error"),
+  hasCost: flag("Has a reported cost", "No reported cost"),
+  hasError: flag("Has an error", NO_ERROR_TEXT),
 } satisfies Record<FilterName, Label>;
 
 export const FILTER_NAMES = Object.keys(FILTER_LABELS) as FilterName[];

@@ -34,9 +34,11 @@ function Axis({ buckets }: { buckets: Bucket[] }) {
         <span
           key={place}
           style={{ left: `${place * 100}%` }}
-          className="absolute whitespace-nowrap border-l pt-1 pl-1 max-md:even:hidden"
+          className="absolute right-0 flex flex-wrap whitespace-nowrap border-l max-md:even:hidden"
         >
-          {label}
+          {/* A label that does not fit wraps out of sight, since "Dec 31" cut short reads as another day. */}
+          <span className="h-5 w-1" />
+          <span className="pt-1">{label}</span>
         </span>
       ))}
     </div>

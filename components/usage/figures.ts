@@ -2,7 +2,8 @@ import { formatCount, formatSeconds, formatUsd } from "@/components/ui/format";
 import type { UsageFigures, UsageRow } from "@/lib/usage/schemas";
 
 /** A provider that reports costs leaves a few out, or tells them a moment later. Those call for no price. */
-export const needsPrice = ({ unpriced, costKnown }: UsageFigures) => unpriced > costKnown / 10;
+export const needsPrice = ({ unpriced, costKnown }: Pick<UsageFigures, "unpriced" | "costKnown">) =>
+  unpriced > costKnown / 10;
 
 const spendOf = ({ costUsd, estimatedUsd }: UsageFigures) => costUsd + estimatedUsd;
 

@@ -1,4 +1,4 @@
-import { CATEGORY_TEXT } from "@/components/jobs/error-text";
+import { CATEGORY_TEXT, NO_ERROR_TEXT } from "@/components/jobs/error-text";
 import type { ErrorCategory } from "@/lib/common/words";
 import { type BuiltInGroup, isBuiltInGroup, metadataKeyOf } from "@/lib/usage/groups";
 import { periodText } from "./periods";
@@ -16,7 +16,7 @@ export const groupLabel = (name: string) => (isBuiltInGroup(name) ? LABELS[name]
 
 export function valueText(name: string, value: string | null): string {
   if (value === null)
-    return name === "errorCategory" ? "No error" : `No ${name === "model" ? name : groupLabel(name)}`;
+    return name === "errorCategory" ? NO_ERROR_TEXT : `No ${name === "model" ? name : groupLabel(name)}`;
   if (name === "day" || name === "month") return periodText(value);
   if (name === "errorCategory") return CATEGORY_TEXT[value as ErrorCategory] ?? value;
   // Quotes show what makes it a group of its own.

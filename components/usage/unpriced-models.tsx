@@ -37,8 +37,9 @@ export function UnpricedModels({ view }: { view: UsageView }) {
           <ul className="mt-1.5 flex flex-wrap items-center gap-x-6 gap-y-1.5">
             {unpriced.slice(0, showsAll ? undefined : FIRST_MODELS).map(({ model, jobs }) => (
               <li key={model} className="flex items-center gap-2">
-                <span>
-                  {model} <span className="whitespace-nowrap text-muted">{plural(jobs, "job")}</span>
+                <span className="wrap-anywhere">
+                  <bdi>{model}</bdi>{" "}
+                  <span className="whitespace-nowrap text-muted">{plural(jobs, "job")}</span>
                 </span>
                 <AddPrice model={model} />
               </li>
@@ -55,9 +56,9 @@ export function UnpricedModels({ view }: { view: UsageView }) {
       )}
       {unmeasured.length > 0 && (
         <p className="wrap-anywhere text-muted text-xs">
-          These have a <TextLink href="/settings/prices">price</TextLink> per output or second, but no output
-          or compute time to count, so their cost is unknown:{" "}
-          {unmeasured.map(({ model, jobs }) => `${plural(jobs, "job")} of ${model}`).join(", ")}.
+          The cost of {unmeasured.map(({ model, jobs }) => `${plural(jobs, "job")} of ${model}`).join(", ")}{" "}
+          is unknown. The <TextLink href="/settings/prices">price</TextLink> is per output or second, and
+          there is no output or compute time to count.
         </p>
       )}
     </>

@@ -44,7 +44,7 @@ interface RowsProps {
 
 function Value({ name, row }: { name: string; row: UsageRow }) {
   const value = row.group[name] ?? null;
-  return <span className={value === null ? "text-muted" : "font-medium"}>{valueText(name, value)}</span>;
+  return <bdi className={value === null ? "text-muted" : "font-medium"}>{valueText(name, value)}</bdi>;
 }
 
 function JobsLink({

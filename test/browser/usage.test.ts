@@ -15,6 +15,8 @@ let landfall: Landfall;
 const lastMonth = shiftPeriod(periodAt("month", Date.now(), timezoneId), -1);
 const at = periodStart(lastMonth, timezoneId).getTime();
 
+const rightToLeft = { customer: "شركة", model: "نموذج" };
+
 beforeAll(async () => {
   landfall = await launchLandfall();
   await storeJobs(landfall.databaseUrl, [
@@ -23,6 +25,11 @@ beforeAll(async () => {
     { at, model: "clip", cost: "99", metadata: { customer: "acme" }, test: true },
     { at, model: "clip", cost: "2", durationMs: 4000 },
     { at, model: "reel", metadata: { customer: "initech" } },
+    {
+      at: Date.parse("2020-01-15T12:00Z"),
+      model: rightToLeft.model,
+      metadata: { customer: rightToLeft.customer },
+    },
   ]);
 });
 afterAll(() => landfall?.stop());
@@ -123,4 +130,22 @@ test("an admin sets the daily limit and deletes a price, and a viewer's phone sh
   }
   expect(await phone.evaluate("document.documentElement.scrollWidth")).toBe(360);
   expect(await phone.getByRole("button", { name: /Add price/ }).count()).toBe(0);
+});
+
+test("on a phone, no label says what is untrue", async () => {
+  const phone = await openPage(landfall, { timezoneId: "UTC", viewport: { width: 320, height: 740 } });
+  const day = "from=2020-01-15&to=2020-01-16";
+
+  // The filter lets estimated jobs through, so it must not call their cost unknown.
+  await phone.goto(`/usage?${day}&hasCost=false&by=metadata.customer,model,errorCategory`);
+  await phone.getByText("No reported cost", { exact: true }).waitFor();
+  const row = phone.getByRole("list", { name: "Usage" });
+  await row.getByText("No error, or erased").waitFor();
+  const leftOf = async (text: string) => (await row.getByText(text).boundingBox())!.x;
+  expect(await leftOf(rightToLeft.customer)).toBeLessThan(await leftOf(rightToLeft.model));
+
+  await phone.goto(`/jobs?${day}`);
+  const shown = (await phone.getByText(/^Jan 15, 12:00\sAM$/).boundingBox())!;
+  const tooLong = (await phone.getByText(/^Jan 15, 4:00\sPM$/).boundingBox())!;
+  expect(tooLong.y).toBeGreaterThanOrEqual(shown.y + shown.height - 1);
 });
