@@ -10,8 +10,8 @@ export interface Uncosted {
   /** Null if none has an estimate. */
   estimatedUsd: number | null;
   unknown: number;
-  /** A price would cover some of them. */
-  needsPrice: boolean;
+  /** How many of them a price would cover. */
+  unpriced: number;
   /** Where those are, if they are all at one source. */
   source: string | null;
 }
@@ -28,13 +28,13 @@ export function useUncosted(range: keyof typeof RANGES) {
       Object.entries(wanted).every(([name, value]) => group[name] === value),
     );
     if (!rows?.length) return undefined;
-    const sum = (field: "estimatedUsd" | "costEstimated" | "costUnknown") =>
+    const sum = (field: "estimatedUsd" | "costEstimated" | "costUnknown" | "unpriced") =>
       rows.reduce((total, row) => total + row[field], 0);
     const unpriced = rows.filter((row) => row.unpriced > 0);
     return {
       estimatedUsd: sum("costEstimated") > 0 ? sum("estimatedUsd") : null,
       unknown: sum("costUnknown"),
-      needsPrice: unpriced.length > 0,
+      unpriced: sum("unpriced"),
       source: (unpriced.length === 1 && unpriced[0]?.group.source) || null,
     };
   }

@@ -9,6 +9,7 @@ import { formatCount, formatUsd, plural } from "@/components/ui/format";
 import { Card, Section } from "@/components/ui/layout";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { TextLink } from "@/components/ui/text-link";
+import { needsPrice } from "@/components/usage/figures";
 import type { Tally } from "@/lib/overview/schemas";
 import type { Uncosted } from "./spend";
 
@@ -146,6 +147,7 @@ const COLUMNS: { name: string; narrow: Query; text: (tally: Tally) => string }[]
 
 function SpendCells({ model, ...spent }: Counted & { model: string | null }) {
   const { tally, uncosted, query } = spent;
+  const lacksPrice = uncosted && needsPrice({ ...uncosted, costKnown: tally.jobs - tally.unknownCost });
   return (
     <>
       <Td className="text-right tabular-nums">
@@ -158,7 +160,7 @@ function SpendCells({ model, ...spent }: Counted & { model: string | null }) {
       </Td>
       <Td className="tabular-nums">
         <div className="flex items-center justify-end gap-2">
-          {model && uncosted?.needsPrice && <AddPrice model={model} source={uncosted.source} />}
+          {model && lacksPrice && <AddPrice model={model} source={uncosted.source} />}
           <span className="min-w-10 text-right">
             <UnknownLink {...spent}>{formatCount(unknownCount(spent))}</UnknownLink>
           </span>

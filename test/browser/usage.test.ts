@@ -25,6 +25,12 @@ beforeAll(async () => {
     { at, model: "clip", cost: "99", metadata: { customer: "acme" }, test: true },
     { at, model: "clip", cost: "2", durationMs: 4000 },
     { at, model: "reel", metadata: { customer: "initech" } },
+    ...Array.from({ length: 12 }, (_, index) => ({
+      at: at - 1,
+      model: "still",
+      ...(index > 0 && { cost: "1" }),
+    })),
+    { at: at - 1, model: "song" },
     {
       at: Date.parse("2020-01-15T12:00Z"),
       model: rightToLeft.model,
@@ -148,4 +154,12 @@ test("on a phone, no label says what is untrue", async () => {
   const shown = (await phone.getByText(/^Jan 15, 12:00\sAM$/).boundingBox())!;
   const tooLong = (await phone.getByText(/^Jan 15, 4:00\sPM$/).boundingBox())!;
   expect(tooLong.y).toBeGreaterThanOrEqual(shown.y + shown.height - 1);
+});
+
+test("the Overview, like Usage, offers no price for one gap among reported costs", async () => {
+  const page = await openPage(landfall);
+  await page.goto("/?range=90d");
+  await button(page, "Add price for song").waitFor();
+  await page.getByRole("table", { name: "By model" }).getByText("still").waitFor();
+  expect(await button(page, "Add price for still").count()).toBe(0);
 });
