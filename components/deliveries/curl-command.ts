@@ -8,15 +8,28 @@ const TRANSPORT_HEADER =
 const SURVIVES_PASTING = /^[\n -~]*$/;
 /** Linux refuses a single argument over 128 KiB. */
 const MAX_ARGUMENT_LENGTH = 100_000;
+const SLICE_BYTES = 8192;
 
 const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
-/** Header values are Latin-1, one character to a byte. */
-function headerArgument(name: string, value: string): string {
-  if (value === "") return quoted(`${name};`);
-  const asOctal = (byte: string) => `'"$(printf '\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}')"'`;
-  return quoted(`${name}: ${value}`).replace(/[^ -~]/g, asOctal);
+/** One character for each byte. In slices, since megabytes taken a byte at a time would freeze the page. */
+function latin1(bytes: Uint8Array): string {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES)
+    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + SLICE_BYTES));
+  return text;
 }
+
+const asOctal = (byte: string) => `'"$(printf '\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}')"'`;
+const quotedBytes = (bytes: string) => quoted(bytes).replace(/[^\n -~]/g, asOctal);
+
+/** Any text as one argument of a POSIX shell command. */
+export const shellWord = (text: string) =>
+  /^[\w:./-]+$/.test(text) ? text : quotedBytes(latin1(new TextEncoder().encode(text)));
+
+/** Header values are Latin-1, one character to a byte. */
+const headerArgument = (name: string, value: string) =>
+  quotedBytes(value === "" ? `${name};` : `${name}: ${value}`);
 
 /** A POSIX shell command that sends the same headers and bytes again. Whatever is masked is left out. */
 export function curlCommand(
@@ -33,7 +46,7 @@ export function curlCommand(
   const curl = (data: string) =>
     [`curl --globoff ${quoted(target)}`, ...headerArguments, data].join(" \\\n  ");
 
-  const text = Array.from(body, (byte) => String.fromCharCode(byte)).join("");
+  const text = latin1(body);
   if (text.length <= MAX_ARGUMENT_LENGTH && SURVIVES_PASTING.test(text))
     return curl(`--data-raw ${quoted(text)}`);
   return `printf %s ${btoa(text)} | base64 --decode | ${curl("--data-binary @-")}`;

@@ -11,6 +11,7 @@ import { useBytes } from "@/components/ui/use-bytes";
 import { formatBytes } from "@/lib/common/format-bytes";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { curlCommand } from "./curl-command";
+import { HeaderList } from "./header-list";
 
 const bodyPath = (id: string) => `/deliveries/${id}/body` as const;
 
@@ -72,14 +73,7 @@ export function DeliveryContent({ delivery }: { delivery: DeliveryDetail }) {
       )}
       <Section title="Headers">
         <Card flush>
-          <dl className="wrap-anywhere grid gap-x-4 p-3 font-mono text-xs/5 sm:grid-cols-[fit-content(40%)_minmax(0,1fr)]">
-            {Object.entries(delivery.headers).map(([name, value]) => (
-              <div key={name} className="contents">
-                <dt className="text-muted">{name}</dt>
-                <dd className="max-sm:mb-1">{value}</dd>
-              </div>
-            ))}
-          </dl>
+          <HeaderList headers={delivery.headers} />
         </Card>
       </Section>
     </>

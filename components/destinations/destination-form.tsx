@@ -3,11 +3,11 @@
 import type { ChangeEvent, FormEvent } from "react";
 import { apiPath, useApi } from "@/components/ui/api";
 import { SubmitOrCancel } from "@/components/ui/dialog";
-import { Checkbox, Field, Input } from "@/components/ui/form";
+import { Checkbox, Field, Input, Textarea } from "@/components/ui/form";
 import { useDraft } from "@/components/ui/use-draft";
 import { TERMINAL_OUTCOMES } from "@/lib/common/words";
 import type { Destination, DestinationChange } from "@/lib/forwarding/schemas";
-import { OUTCOME_TYPES } from "@/lib/forwarding/words";
+import { MAX_EXTRA_HEADERS, OUTCOME_TYPES } from "@/lib/forwarding/words";
 import { EventChoices } from "./event-choices";
 
 interface ChoicesProps<Choice> {
@@ -46,7 +46,15 @@ function Choices<Choice extends string>({
   );
 }
 
-const BLANK = { name: "", url: "", sources: [], outcomes: [], events: [...OUTCOME_TYPES], concurrency: 10 };
+const BLANK = {
+  name: "",
+  url: "",
+  headers: {},
+  sources: [],
+  outcomes: [],
+  events: [...OUTCOME_TYPES],
+  concurrency: 10,
+};
 
 interface FormProps {
   /** Absent for a new one. */
@@ -57,11 +65,23 @@ interface FormProps {
 
 export function DestinationForm({ destination, save, onCancel }: FormProps) {
   const slugs = useApi(apiPath("/sources", { limit: 200 })).data?.data.map(({ slug }) => slug);
-  const { name, url, sources, outcomes, events, concurrency } = destination ?? BLANK;
-  const draft = useDraft({ name, url, sources, outcomes, events, concurrency: String(concurrency) });
-  const typed = (field: "name" | "url" | "concurrency") => ({
+  const { name, url, headers, sources, outcomes, events, concurrency } = destination ?? BLANK;
+  const headerLines = Object.entries(headers)
+    .map((header) => header.join(": "))
+    .join("\n");
+  const draft = useDraft({
+    name,
+    url,
+    headers: headerLines,
+    sources,
+    outcomes,
+    events,
+    concurrency: String(concurrency),
+  });
+  const typed = (field: "name" | "url" | "headers" | "concurrency") => ({
     value: draft.values[field],
-    onChange: ({ target }: ChangeEvent<HTMLInputElement>) => draft.set(field, target.value),
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) =>
+      draft.set(field, target.value),
   });
 
   function submit(event: FormEvent) {
@@ -98,6 +118,24 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
           autoComplete="off"
           placeholder="https://app.example.com/webhooks/landfall"
           {...typed("url")}
+        />
+      </Field>
+      <Field
+        label="Extra headers"
+        hint={
+          headerLines
+            ? "Leave *** in place to keep a value. Delete a line to remove its header."
+            : `Optional, for an app behind an access proxy. One to a line, up to ${MAX_EXTRA_HEADERS}. The values are encrypted and never shown again.`
+        }
+      >
+        <Textarea
+          name="headers"
+          rows={2}
+          autoComplete="off"
+          autoCapitalize="off"
+          placeholder="Name: value"
+          className="font-mono text-xs"
+          {...typed("headers")}
         />
       </Field>
       <EventChoices chosen={draft.values.events} onChange={(chosen) => draft.set("events", chosen)} />

@@ -43,6 +43,7 @@ function Details({ destination }: { destination: Destination }) {
   const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
   const test = useApiMutation("POST", `/destinations/${id}/test`);
   const pause = useApiMutation("PATCH", `/destinations/${id}`);
+  const headerNames = Object.keys(destination.headers).join(", ");
   const OpenDialog = dialog && DIALOGS[dialog];
 
   return (
@@ -78,6 +79,11 @@ function Details({ destination }: { destination: Destination }) {
           <Fact name="URL">
             <span className="font-mono text-xs">{url}</span>
           </Fact>
+          {headerNames && (
+            <Fact name="Extra headers">
+              <span className="font-mono text-xs">{headerNames}</span>
+            </Fact>
+          )}
           <Fact name="Events">
             <span className="font-mono text-xs">{destination.events.join(", ")}</span>
           </Fact>

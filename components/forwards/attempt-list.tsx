@@ -1,33 +1,55 @@
 "use client";
 
+import { ChevronDown, ChevronRight } from "lucide-react";
+import { useState } from "react";
 import { apiPath } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
 import { Pager } from "@/components/ui/list-view";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { usePaged } from "@/components/ui/use-paged";
+import type { Attempt } from "@/lib/forwarding/schemas";
 import { answerText, Reply } from "./answer";
+import { type ForwardPath, SentRequestView } from "./sent-request";
 
-export function AttemptList({ forwardPath }: { forwardPath: `/destinations/${number}/forwards/${string}` }) {
-  const { query, newer, older } = usePaged(apiPath(`${forwardPath}/attempts`, { limit: 10 }));
+interface Props {
+  forwardPath: ForwardPath;
+  erased: boolean;
+}
+
+function AttemptItem({ forwardPath, erased, attempt }: Props & { attempt: Attempt }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <li className="rounded-md border bg-surface px-3 py-2">
+      <div className="flex flex-wrap items-center gap-x-3">
+        <span className="text-muted tabular-nums">#{attempt.number}</span>
+        <span className={attempt.error ? "wrap-anywhere text-bad" : "text-good"}>{answerText(attempt)}</span>
+        {attempt.resend && <Badge>resend</Badge>}
+        <span className="ml-auto text-muted text-xs">
+          {attempt.durationMs} ms · <RelativeTime time={attempt.at} />
+        </span>
+        <Button size="sm" variant="ghost" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          {isOpen ? <ChevronDown /> : <ChevronRight />} What was sent
+        </Button>
+      </div>
+      <Reply text={attempt.reply} />
+      {/* The key has it read again when someone else erases the job. */}
+      {isOpen && <SentRequestView key={String(erased)} forwardPath={forwardPath} attempt={attempt.number} />}
+    </li>
+  );
+}
+
+export function AttemptList(forward: Props) {
+  const { query, newer, older } = usePaged(apiPath(`${forward.forwardPath}/attempts`, { limit: 10 }));
   return (
     <Loaded query={query}>
       {({ data }) => (
         <>
-          {data.length === 0 && <p className="text-muted">No attempt has been made yet.</p>}
+          {data.length === 0 && <p className="text-muted">No attempt has been made, so nothing was sent.</p>}
           <ol aria-label="Attempts" className="flex flex-col gap-1.5 empty:hidden">
             {data.map((attempt) => (
-              <li key={attempt.number} className="rounded-md border bg-surface px-3 py-2">
-                <div className="flex flex-wrap items-center gap-x-3">
-                  <span className="text-muted tabular-nums">#{attempt.number}</span>
-                  <span className={attempt.error ? "text-bad" : "text-good"}>{answerText(attempt)}</span>
-                  {attempt.resend && <Badge>resend</Badge>}
-                  <span className="ml-auto text-muted text-xs">
-                    {attempt.durationMs} ms · <RelativeTime time={attempt.at} />
-                  </span>
-                </div>
-                <Reply text={attempt.reply} />
-              </li>
+              <AttemptItem key={attempt.number} {...forward} attempt={attempt} />
             ))}
           </ol>
           <Pager newer={newer} older={older} />

@@ -13,6 +13,7 @@ import { answerText } from "./answer";
 import { AttemptList } from "./attempt-list";
 import { ForwardStateBadge } from "./forward-state-badge";
 import { ForwardTypeBadge } from "./forward-type-badge";
+import { ReplayCommand } from "./replay-command";
 import { ResendButton } from "./resend-button";
 
 export function ForwardProgress({ forward }: { forward: Forward }) {
@@ -83,7 +84,8 @@ export function ForwardRow({ forward, children }: { forward: Forward; children: 
             <span className="shrink-0 text-muted text-xs">webhook-id</span>
             <CopyText text={forward.webhookId} className="min-w-0" />
           </p>
-          <AttemptList forwardPath={path} />
+          <AttemptList forwardPath={path} erased={forward.erased} />
+          <ReplayCommand forward={forward} />
         </div>
       )}
     </li>

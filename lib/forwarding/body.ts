@@ -25,16 +25,11 @@ function ownDetails(event: StoredEvent, source: Source, body: Buffer | undefined
 }
 
 /** JSON from outside is spliced in unparsed, so no number is rounded and no nesting is too deep. */
-function writeBody(
+function writeHead(
   event: Omit<StoredEvent, "webhookId" | "sourceId" | "eventKey">,
   details: Details,
   source: Pick<Source, "slug" | "providerName">,
-  providerBody: Buffer | undefined,
 ): string {
-  const unparsed = {
-    metadata: event.metadata ?? null,
-    raw: providerBody?.length ? decoder.decode(providerBody) : null,
-  };
   const hasOutcome = event.outcome !== "pending";
   const via = event.polled ? "poll" : "webhook";
   const data = {
@@ -57,30 +52,34 @@ function writeBody(
     queuedSeconds: event.queuedSeconds ?? null,
     outputs: shownOutputs(details.outputs, event.files),
     error: shownError(details.error),
-  } satisfies Record<Exclude<FieldIn<"forward">, keyof typeof unparsed> | "rank", unknown>;
+  } satisfies Record<Exclude<FieldIn<"forward">, "metadata" | "raw"> | "rank", unknown>;
   const type = event.notice?.type ?? `job.${event.outcome}`;
   const timestamp = new Date(event.notice?.at ?? event.occurredAt ?? event.receivedAt).toISOString();
-  let body = JSON.stringify({ type, timestamp, data }).slice(0, -"}}".length);
-  for (const [name, json] of Object.entries(unparsed)) body += `,"${name}":${json}`;
-  return `${body}}}`;
+  const opening = JSON.stringify({ type, timestamp, data }).slice(0, -"}}".length);
+  return `${opening},"metadata":${event.metadata ?? null},"raw":`;
+}
+
+/** A body up to the value of `raw`, on one line. It is all that must be stored of a body that was sent. */
+export function forwardHead(event: StoredEvent, source: Source, providerBody: Buffer | undefined): string {
+  return writeHead(event, event.superseded ? ownDetails(event, source, providerBody) : event, source);
+}
+
+/** Past attempts are shown through this too, so what it makes of its arguments must never change. */
+export function wholeBody(head: string, providerBody: Buffer | undefined): string {
+  return `${head}${providerBody?.length ? decoder.decode(providerBody) : null}}}`;
 }
 
 export function forwardBody(event: StoredEvent, source: Source, providerBody: Buffer | undefined): string {
-  return writeBody(
-    event,
-    event.superseded ? ownDetails(event, source, providerBody) : event,
-    source,
-    providerBody,
-  );
+  return wholeBody(forwardHead(event, source, providerBody), providerBody);
 }
 
 /** A forward of a made-up job, marked as a test. */
 export function testBody(): string {
   const jobId = `landfall-test-${randomUUID().slice(0, 8)}`;
-  return writeBody(
+  const head = writeHead(
     { jobId, outcome: "completed", rawEvent: "landfall.test", receivedAt: Date.now(), test: true },
     {},
     { slug: "landfall", providerName: "standard" },
-    Buffer.from("{}"),
   );
+  return wholeBody(head, Buffer.from("{}"));
 }

@@ -4,6 +4,7 @@ import { db, Prisma } from "@/lib/db/client";
 import type { Destination as DestinationRow } from "@/lib/db/generated/client";
 import { newestFirst, toPage } from "@/lib/db/paging";
 import { requireSourceById } from "@/lib/sources/cache";
+import { maskedHeaders } from "./extra-headers";
 import { outageStart } from "./outage";
 import type { Destination } from "./schemas";
 import { overlapEnd } from "./target";
@@ -22,6 +23,7 @@ export async function destinationView(row: DestinationRow): Promise<Destination>
     id: row.id,
     name: row.name,
     url: row.shownUrl,
+    headers: maskedHeaders(row.headerNames),
     sources: await Promise.all(row.sourceIds.map(async (id) => (await requireSourceById(id)).slug)),
     outcomes: row.outcomes as TerminalOutcome[],
     events: row.events as ForwardType[],

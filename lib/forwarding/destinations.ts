@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { noteNoChange, noteSettings, noteTargetName } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma } from "@/lib/db/client";
@@ -6,15 +7,16 @@ import { decrypt, encrypt } from "@/lib/db/encryption";
 import type { Destination } from "@/lib/db/generated/client";
 import { requireSource, requireSourceById } from "@/lib/sources/cache";
 import { testBody } from "./body";
-import { MASK, shownUrl } from "./endpoint";
+import { shownUrl } from "./endpoint";
 import { enteredUrl } from "./entered-url";
+import { type ExtraHeaders, enteredHeaders } from "./extra-headers";
 import { outageStart } from "./outage";
 import type { Answer, DestinationChange, NewDestination } from "./schemas";
 import { newSecret } from "./sign";
-import { sendTo, targetOf } from "./target";
+import { extraHeadersOf, sendTo, targetOf } from "./target";
 import { removeSomeForwards } from "./tidy";
 import { wakeSenders } from "./wake";
-import { DOUBLE_CLICK, FORWARD_TYPES, NOTICE_TYPES, OUTCOME_TYPES } from "./words";
+import { DOUBLE_CLICK, FORWARD_TYPES, MASK, NOTICE_TYPES, OUTCOME_TYPES } from "./words";
 
 export async function requireDestination(id: number): Promise<Destination> {
   const destination = await db().destination.findFirst({ where: { id, deletedAt: null } });
@@ -22,8 +24,11 @@ export async function requireDestination(id: number): Promise<Destination> {
   return destination;
 }
 
-function urlColumns(url: URL) {
-  return { urlEncrypted: encrypt(url.href), shownUrl: shownUrl(url) };
+/** Always written together, so that two edits at once cannot pair one's headers with the other's address. */
+function endpointColumns(url: URL, headers: ExtraHeaders) {
+  const headerNames = Object.keys(headers);
+  const headersEncrypted = headerNames.length > 0 ? encrypt(JSON.stringify(headers)) : null;
+  return { urlEncrypted: encrypt(url.href), shownUrl: shownUrl(url), headersEncrypted, headerNames };
 }
 
 async function sourceIdOf(slug: string): Promise<number> {
@@ -61,18 +66,23 @@ async function settingsOf(destination: Destination) {
   const sources = await Promise.all(sourceIds.map(async (id) => (await requireSourceById(id)).slug));
   const { username, password, search } = new URL(decrypt(urlEncrypted));
   const hiddenPartOfUrl = url.includes(MASK) ? [username, password, search] : null;
-  return { name, url, hiddenPartOfUrl, sources, outcomes, events, concurrency, paused };
+  const headers = destination.headersEncrypted && extraHeadersOf(destination);
+  return { name, url, hiddenPartOfUrl, headers, sources, outcomes, events, concurrency, paused };
 }
 
 async function noteDestination(before: Destination | null, after: Destination | null): Promise<void> {
-  noteSettings(before && (await settingsOf(before)), after && (await settingsOf(after)), ["hiddenPartOfUrl"]);
+  noteSettings(before && (await settingsOf(before)), after && (await settingsOf(after)), [
+    "hiddenPartOfUrl",
+    "headers",
+  ]);
 }
 
 export async function createDestination(input: NewDestination): Promise<Destination & { secret: string }> {
   const secret = newSecret();
+  const url = enteredUrl(input.url);
   const columns = {
     name: input.name,
-    ...urlColumns(enteredUrl(input.url)),
+    ...endpointColumns(url, enteredHeaders(input.headers, url)),
     ...(await settingColumns(input)),
   };
   const created = await db().destination.create({ data: { ...columns, secretEncrypted: encrypt(secret) } });
@@ -99,18 +109,20 @@ async function startOver(id: number, hasAnswered: boolean, change: Prisma.Destin
   wakeSenders();
 }
 
-function changedUrl({ urlEncrypted }: Destination, text: string | undefined) {
-  if (text === undefined) return undefined;
-  const stored = decrypt(urlEncrypted);
-  const url = enteredUrl(text, stored);
-  return url.href === stored ? undefined : urlColumns(url);
+function changedEndpoint(before: Destination, change: DestinationChange) {
+  if (change.url === undefined && change.headers === undefined) return undefined;
+  const stored = { url: new URL(decrypt(before.urlEncrypted)), headers: extraHeadersOf(before) };
+  const url = change.url === undefined ? stored.url : enteredUrl(change.url, stored.url.href);
+  const headers = enteredHeaders(change.headers, url, stored);
+  const isSame = url.href === stored.url.href && isDeepStrictEqual(headers, stored.headers);
+  return isSame ? undefined : endpointColumns(url, headers);
 }
 
 export async function updateDestination(id: number, change: DestinationChange): Promise<Destination> {
   const before = await requireDestination(id);
-  const url = changedUrl(before, change.url);
-  const data = { name: change.name, ...url, ...(await settingColumns(change, before)) };
-  if (url || (before.paused && change.paused === false)) await startOver(id, false, data);
+  const endpoint = changedEndpoint(before, change);
+  const data = { name: change.name, ...endpoint, ...(await settingColumns(change, before)) };
+  if (endpoint || (before.paused && change.paused === false)) await startOver(id, false, data);
   else await db().destination.update({ where: { id }, data });
   const after = await requireDestination(id);
   await noteDestination(before, after);

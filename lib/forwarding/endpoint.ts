@@ -1,15 +1,16 @@
 import { unescape as percentDecode } from "node:querystring";
 import { AppError } from "@/lib/common/errors";
 import { kindOf, LINK_LOCAL_REFUSAL } from "@/lib/http/address-guard";
-
-export const MASK = "***";
+import { MASK } from "./words";
 
 /** A URL that Landfall posts to, taken apart once. */
 export interface Endpoint {
   url: URL;
   headers: Record<string, string>;
-  /** The parts of the URL that are never shown, not even in a reply that repeats them. */
+  /** The parts of the URL and the headers that are never shown, not even in a reply that repeats them. */
   hidden: string[];
+  /** What to do about a redirect that may be to a sign-in page. */
+  signInAdvice?: string;
 }
 
 /** Checks a URL as it is entered. No message quotes it, since it may hold a password. */
@@ -31,13 +32,30 @@ export function shownUrl(url: URL): string {
   return `${url.protocol}//${credentials}${url.host}${url.pathname}${url.search ? `?${MASK}` : ""}`;
 }
 
-export function endpointOf(text: string): Endpoint {
+/** An app may repeat only the token after a scheme, or one cookie's value. */
+const partsOf = (value: string) => [
+  value,
+  value.replace(/^\S+\s+/, ""),
+  ...(value.match(/(?<==)[^;]+/g) ?? []),
+];
+
+/** As it is, in JSON, in a link and in HTML. */
+function spellingsOf(secret: string): string[] {
+  const inJson = JSON.stringify(secret).slice(1, -1);
+  const inHtml = secret.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  return [secret, inJson, inJson.replaceAll("/", "\\/"), encodeURIComponent(secret), inHtml];
+}
+
+export function endpointOf(text: string, extraHeaders: Record<string, string> = {}): Endpoint {
   const url = new URL(text);
   const credentials = [url.username, url.password].map((part) => percentDecode(part));
   const basic = credentials.some(Boolean) ? Buffer.from(credentials.join(":")).toString("base64") : "";
+  const ofUrl = [basic, url.search.slice(1), ...credentials, ...url.searchParams.values()];
+  const secrets = [...ofUrl, ...Object.values(extraHeaders).flatMap(partsOf)];
   return {
     url,
-    headers: basic ? { authorization: `Basic ${basic}` } : {},
-    hidden: [basic, url.search.slice(1), ...credentials, ...url.searchParams.values()],
+    headers: { ...(basic && { authorization: `Basic ${basic}` }), ...extraHeaders },
+    // The longest first, since one may hold another.
+    hidden: [...new Set(secrets.flatMap(spellingsOf))].sort((one, other) => other.length - one.length),
   };
 }

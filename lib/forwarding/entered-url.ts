@@ -1,5 +1,6 @@
 import { AppError } from "@/lib/common/errors";
-import { checkUrl, MASK } from "./endpoint";
+import { checkUrl } from "./endpoint";
+import { MASK } from "./words";
 
 const refuse = (cause: string) => new AppError("invalid_request", `url: ${cause}`);
 

@@ -1,15 +1,13 @@
-import { cleanText } from "@/lib/common/text";
 import { exchange, headerOf } from "@/lib/http/client";
 import { retryAfterSeconds } from "@/lib/http/retry-after";
-import { type Endpoint, MASK } from "./endpoint";
+import type { Endpoint } from "./endpoint";
+import { keptReply } from "./kept-reply";
 import type { Answer } from "./schemas";
 
 const REQUEST_TIMEOUT_MS = 15_000;
-const KEPT_REPLY_LENGTH = 1024;
 /** Read past what is kept, so that a secret at the edge is masked whole. */
 const READ_REPLY_BYTES = 8 * 1024;
-/** Masking something shorter would only garble the reply. */
-const MIN_HIDDEN_LENGTH = 6;
+const MOVED_FOR_GOOD = [301, 308];
 
 export interface Posted extends Answer {
   retryAfterSeconds: number | null;
@@ -17,16 +15,19 @@ export interface Posted extends Answer {
   connected: boolean;
 }
 
-function refusalOf(status: number): string | null {
+function refusalOf(
+  status: number,
+  location: string | undefined,
+  { url, signInAdvice }: Endpoint,
+): string | null {
   if (status < 300) return null;
-  return status < 400 ? `Answered ${status}; redirects are not followed` : `Answered ${status}`;
-}
-
-function keptReply(body: Buffer, hidden: string[]): string | null {
-  if (body.length === 0) return null;
-  let text = body.toString();
-  for (const secret of hidden) if (secret.length >= MIN_HIDDEN_LENGTH) text = text.replaceAll(secret, MASK);
-  return cleanText(text, KEPT_REPLY_LENGTH);
+  if (status >= 400) return `Answered ${status}`;
+  // Only its origin is told, since a link to a sign-in page repeats the URL that was asked for.
+  const { origin } = location && URL.canParse(location, url) ? new URL(location, url) : url;
+  const elsewhere = origin !== url.origin && /^http.{1,200}$/.test(origin) ? `, pointing to ${origin}` : "";
+  const advice =
+    signInAdvice && !MOVED_FOR_GOOD.includes(status) ? `${signInAdvice}. Otherwise enter` : "Enter";
+  return `Answered ${status}${elsewhere}; redirects are not followed. ${advice} the final URL`;
 }
 
 /** One POST, which never rejects. The status alone decides: a 2xx whose body breaks off is a success. */
@@ -46,12 +47,15 @@ export async function post(
     signal,
   });
   const { status, failure, connected } = reply;
-  const error = status === null ? (failure?.message ?? "Failed") : refusalOf(status);
+  const error =
+    status === null
+      ? (failure?.message ?? "Failed")
+      : refusalOf(status, headerOf(reply, "location"), endpoint);
   return {
     status,
     durationMs: Math.round(performance.now() - startedAt),
     error,
-    reply: keptReply(reply.body, [...endpoint.hidden, ...(headers["webhook-signature"]?.split(" ") ?? [])]),
+    reply: keptReply(reply.body, endpoint, headers["webhook-signature"]?.split(" ") ?? []),
     retryAfterSeconds: error ? retryAfterSeconds(headerOf(reply, "retry-after")) : null,
     connected,
   };

@@ -4,19 +4,25 @@ import type { Handled } from "@/lib/work/drain";
 import type { DueForward } from "./due";
 import { type Breaker, breakerAfter, forwardAfter, retryFrom } from "./policy";
 import type { Posted } from "./post";
+import type { Signed } from "./target";
 
-export type Attempt = Posted & { at: Date };
+export type Attempt = Posted & Partial<Signed> & { at: Date; head?: string; rawSha256?: string };
 
-/** A forward that was resent while its attempt was under way stays as the resend left it. */
+/**
+ * A forward that was resent while its attempt was under way stays as the resend left it. The heads of the bodies
+ * come a line each, since inside the JSON they would be escaped and parsed again.
+ */
 const storeAttempts = defineRoutine({
   name: "record_attempts",
-  parameters: "destination int, attempted json",
+  parameters: "destination int, attempted json, heads text",
   returns: "stored boolean",
   body: `
     WITH attempt AS (
-      SELECT * FROM json_to_recordset(attempted) AS (
+      SELECT *, string_to_table AS head FROM ROWS FROM (json_to_recordset(attempted) AS (
         id bigint, resends int, at timestamptz, "durationMs" int, status int, error text, reply text,
-        state text, failures int, "failingSince" timestamptz, "dueAt" timestamptz, "notBefore" timestamptz)
+        state text, failures int, "failingSince" timestamptz, "dueAt" timestamptz, "notBefore" timestamptz,
+        url text, "hiddenHeaders" text, "signedAt" bigint, signature text, "rawSha256" text
+      ), string_to_table(heads, chr(10), ''))
     ), updated AS (
       UPDATE forwards AS forward SET attempts = attempts + 1,
         state = CASE forward.resends WHEN attempt.resends THEN attempt.state ELSE forward.state END,
@@ -27,10 +33,25 @@ const storeAttempts = defineRoutine({
       FROM attempt WHERE (forward.destination_id, forward.id) = (destination, attempt.id)
         -- Redundant, but a plan made while the table was small could otherwise read all the destination's rows.
         AND forward.id = ANY (ARRAY(SELECT id FROM attempt))
-      RETURNING forward.attempts, attempt.*
+      RETURNING forward.attempts, attempt.*, decode("rawSha256", 'hex') AS raw_sha256
     )
-    INSERT INTO forward_attempts (destination_id, forward_id, number, at, duration_ms, status, error, reply, resend)
-    SELECT destination, id, attempts, at, "durationMs", status, error, reply, resends > 0 FROM updated;`,
+    INSERT INTO forward_attempts (destination_id, forward_id, number, at, duration_ms, status, error, reply, resend,
+      url, hidden_headers, signed_at, signature, head_in, head, raw_sha256)
+    SELECT destination, id, attempts, at, "durationMs", status, error, reply, resends > 0,
+      url, "hiddenHeaders", "signedAt", signature, coalesce(repeated, attempts),
+      CASE WHEN repeated IS NULL THEN head END, CASE WHEN repeated IS NULL THEN raw_sha256 END
+    FROM (
+      SELECT *, CASE WHEN attempts > 1 THEN (
+        SELECT number FROM (
+          SELECT * FROM forward_attempts WHERE (destination_id, forward_id) = (destination, updated.id) AND number = (
+            SELECT head_in FROM forward_attempts
+            WHERE (destination_id, forward_id, number) = (destination, updated.id, updated.attempts - 1))
+          LIMIT 1
+        ) AS earlier
+        WHERE earlier.head = updated.head AND earlier.raw_sha256 IS NOT DISTINCT FROM updated.raw_sha256
+      ) END AS repeated
+      FROM updated OFFSET 0
+    ) AS compared;`,
 });
 
 /** Makes the retries of forwards that began to fail at or after `since` due, except as Retry-After holds them back. */
@@ -56,13 +77,30 @@ export async function recordAttempts(
   const { now, ...before } = locked;
 
   const rows = attempts.map(({ item, result }) => {
-    const { at, durationMs, status, error, reply } = result;
+    const { at, durationMs, status, error, reply, signedAt, signature, rawSha256 } = result;
+    const { url, hiddenHeaders } = item.target.shown;
+    const { id, resends } = item;
     const next = forwardAfter(item, result, now);
-    return { id: item.id, resends: item.resends, at, durationMs, status, error, reply, ...next };
+    return {
+      id,
+      resends,
+      at,
+      durationMs,
+      status,
+      error,
+      reply,
+      url,
+      hiddenHeaders,
+      signedAt,
+      signature,
+      rawSha256,
+      ...next,
+    };
   });
   const since = rows.some(({ error }) => error === null) && retryFrom(before, now);
   if (since) await retryNow(client, id, since);
-  await storeAttempts(client, id, JSON.stringify(rows));
+  const heads = attempts.map(({ result }) => result.head ?? "").join("\n");
+  await storeAttempts(client, id, JSON.stringify(rows), heads);
 
   const data = attempts.reduce(
     (breaker, { item, result }) => breakerAfter(breaker, item, result, now),

@@ -1,7 +1,14 @@
 import { z } from "zod";
 import { commaList, isoTime, pageOf, pageQuery, word } from "@/lib/common/schemas";
 import { OUTCOMES, TERMINAL_OUTCOMES } from "@/lib/common/words";
-import { FORWARD_STATES, FORWARD_TYPES, UNDELIVERED_STATES } from "./words";
+import {
+  FORWARD_STATES,
+  FORWARD_TYPES,
+  MAX_EXTRA_HEADER_BYTES,
+  MAX_EXTRA_HEADERS,
+  UNAVAILABLE_REASONS,
+  UNDELIVERED_STATES,
+} from "./words";
 
 const wholeNumber = (min: number, max: number) => {
   const rule = `must be a whole number from ${min} to ${max}`;
@@ -44,6 +51,15 @@ const destinationFields = {
   url: urlInput.describe(
     "A user name, password or query in it is kept secret. In a change, *** keeps that part.",
   ),
+  headers: z
+    .union(
+      [z.record(z.string(), z.string()), z.string()],
+      'must be an object of texts, or "Name: value" lines',
+    )
+    .optional()
+    .describe(
+      `Extra headers, as an object or as "Name: value" lines: up to ${MAX_EXTRA_HEADERS}, and ${MAX_EXTRA_HEADER_BYTES / 1024} KiB in all. Their values are kept secret. A change replaces them all, and *** keeps a value.`,
+    ),
   sources: z.array(z.string()).max(1000).optional().describe("Slugs. Empty means every source."),
   outcomes: z
     .array(word(TERMINAL_OUTCOMES))
@@ -70,6 +86,7 @@ export const destinationSchema = z.object({
   id: z.number(),
   name: z.string(),
   url: z.string().describe("With *** for its credentials and query."),
+  headers: z.record(z.string(), z.string()).describe("Its extra headers, with *** for each value."),
   sources: z.array(z.string()),
   outcomes: z.array(z.enum(TERMINAL_OUTCOMES)),
   events: z.array(z.enum(FORWARD_TYPES)),
@@ -100,6 +117,24 @@ export type Answer = z.infer<typeof answerSchema>;
 const attemptSchema = answerSchema.extend({ number: z.number(), at: isoTime, resend: z.boolean() });
 export type Attempt = z.infer<typeof attemptSchema>;
 export const attemptListSchema = pageOf(attemptSchema);
+
+export const sentRequestQuery = z.strictObject({
+  attempt: wholeNumber(1, 1_000_000).optional().describe("The attempt's number. By default the last."),
+});
+export const sentRequestSchema = z.object({
+  attempt: z.number().nullable().describe("Its number; null before the first."),
+  url: z.string().nullable().describe("As it was then, with *** for its credentials and query."),
+  headers: z
+    .record(z.string(), z.string())
+    .nullable()
+    .describe("With *** for Basic authentication and for the values of extra headers."),
+  signedAt: isoTime.nullable().describe("Verifiers refuse the signature five minutes after this."),
+  body: z.string().nullable().describe("The exact text, which was sent as UTF-8."),
+  unavailable: z.enum(UNAVAILABLE_REASONS).nullable().describe("Why there is no body."),
+  jobChanged: z.boolean().describe("The job's revision is no longer the one in the body."),
+  endedLinks: z.number().describe("How many of the body's file links have been replaced or removed."),
+});
+export type SentRequest = z.infer<typeof sentRequestSchema>;
 
 export const forwardSchema = z.object({
   id: z.string(),

@@ -1,6 +1,9 @@
 import { hash, randomBytes } from "node:crypto";
 import { signMessage } from "@/lib/providers/signing/standard-webhooks";
 
+export const CONTENT_TYPE = { "content-type": "application/json" };
+export const RESEND_HEADER = { "landfall-resend": "true" };
+
 export function newSecret(): string {
   return `whsec_${randomBytes(32).toString("base64")}`;
 }
@@ -16,7 +19,8 @@ export function signedHeaders(message: {
   body: Buffer;
   secrets: readonly string[];
 }): Record<string, string> {
-  const headers = signMessage(message.webhookId, message.body, message.secrets, new Date());
-  headers["content-type"] = "application/json";
-  return headers;
+  return Object.assign(
+    signMessage(message.webhookId, message.body, message.secrets, new Date()),
+    CONTENT_TYPE,
+  );
 }

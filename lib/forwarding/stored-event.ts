@@ -34,6 +34,7 @@ export interface StoredEvent {
   degraded?: true;
   overflow?: true;
   test?: true;
+  erased?: true;
   model?: string;
   costUsd?: number;
   outputs?: Output[];
@@ -71,6 +72,7 @@ const FIELDS = {
   degraded: "nullif(job.degraded, false)",
   overflow: "nullif(job.overflow, false)",
   test: "nullif(job.test, false)",
+  erased: "nullif(job.erased_at IS NOT NULL, false)",
   model: "job.model",
   costUsd: "job.cost_usd",
   outputs: "job.outputs",

@@ -21,5 +21,14 @@ export const undeliveredState = (filtered: unknown) =>
 /** A resend or rotation that follows another within this time is taken for the second half of a double click. */
 export const DOUBLE_CLICK = "interval '1 second'";
 
+/** Stands for what is never shown. */
+export const MASK = "***";
+
+export const MAX_EXTRA_HEADERS = 20;
+export const MAX_EXTRA_HEADER_BYTES = 8 * 1024;
+
+/** Why the body of an attempt cannot be shown. */
+export const UNAVAILABLE_REASONS = ["not_attempted", "not_recorded", "not_sent", "pruned", "erased"] as const;
+
 /** Counting stops here, so that a huge backlog does not slow a page. */
 export const MAX_COUNT = 10_000;

@@ -1,7 +1,8 @@
+import { hash } from "node:crypto";
 import { errorMessage } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
 import { drain } from "@/lib/work/drain";
-import { forwardBody } from "./body";
+import { forwardHead, wholeBody } from "./body";
 import { type DueForward, dueDestinations, dueForwards } from "./due";
 import { type Attempt, recordAttempts } from "./record";
 import { providerBody, unreadBytes } from "./stored-event";
@@ -23,9 +24,13 @@ const UNREAD = {
 async function attempt({ event, source, target, resends }: DueForward, lost: AbortSignal): Promise<Attempt> {
   const at = new Date();
   try {
-    const text = forwardBody(event, source, await providerBody(event));
+    const raw = await providerBody(event);
+    const head = forwardHead(event, source, raw);
+    const text = wholeBody(head, raw);
     const posted = await sendTo(target, { webhookId: event.webhookId, text, resend: resends > 0 }, lost);
-    return Object.assign(posted, { at });
+    // An erasure that comes later than the read waits for this forward, and then removes what it stored.
+    if (event.erased) return Object.assign(posted, { at });
+    return Object.assign(posted, { at, head, rawSha256: raw?.length ? hash("sha256", raw) : undefined });
   } catch (error) {
     // Counted as a failure, so that it backs off and the others go on.
     log().error({ jobId: event.jobId, cause: errorMessage(error) }, "Could not prepare a forward");

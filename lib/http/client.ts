@@ -5,7 +5,7 @@ import { cleanText } from "@/lib/common/text";
 import type { Reach } from "./address-guard";
 import { dispatcherFor } from "./dispatchers";
 
-const OWN_HEADERS = { "user-agent": "Landfall", "accept-encoding": "identity" };
+export const OWN_HEADERS = { "user-agent": "Landfall", "accept-encoding": "identity" };
 
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: "Connection refused",

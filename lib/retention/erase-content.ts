@@ -1,8 +1,13 @@
 import { Prisma, type Queryable } from "@/lib/db/client";
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { removeFilesOf } from "@/lib/files/remove";
+import { removeSentBodies } from "./prune-sent";
 
-const WORDS_OF_A_JOB = Object.entries({ redeliveries: "message", bulk_items: "message", polls: "last_error" });
+const WORDS_OF_A_JOB = Object.entries({
+  redeliveries: "message",
+  bulk_items: "message",
+  polls: "last_error",
+});
 
 /** In key order, as ingest takes them, or the two would deadlock. */
 export async function lockJobs(client: Queryable, jobs: JobKey[]): Promise<void> {
@@ -67,6 +72,7 @@ export async function eraseContent(client: Queryable, jobs: JobKey[]): Promise<{
     ) IS TRUE AS "isAwaited" FROM ${keyRows(jobs)} AS wanted`;
   const free = standings.filter(({ isAwaited }) => !isAwaited);
   await eraseBodies(client, jobs);
+  await client.$executeRaw(removeSentBodies(keyRows(jobs)));
   await eraseWords(client, jobs);
   // While url_metadata is null, the next delivery's query would label the job again.
   await client.$executeRaw`

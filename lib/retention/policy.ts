@@ -12,7 +12,7 @@ const MAX_HELD_COUNT = 10_000;
 const DISK_PARTS = {
   deliveries: ["deliveries"],
   jobs: ["jobs", "job_summaries", "outcome_changes", "feed_notices", "files"],
-  events: ["events"],
+  events: ["events", "replaced_receipts"],
   forwards: ["forwards", "forward_attempts"],
 };
 

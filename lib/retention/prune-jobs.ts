@@ -1,9 +1,11 @@
+import { Prisma } from "@/lib/db/client";
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { apiAccess } from "@/lib/polling/api-access";
 import { allSources } from "@/lib/sources/cache";
 import { BATCH_ROWS, type Batch, keyOf, type Step } from "./batch";
 import { hold, release } from "./holds";
 import { deliveredLately } from "./prune-files";
+import { removeSentBodies } from "./prune-sent";
 import { removeJobs } from "./remove-jobs";
 
 interface Standing extends JobKey {
@@ -133,7 +135,9 @@ export function prunePrompts(): Step {
         UPDATE jobs SET prompt = NULL FROM old_job
         WHERE (jobs.source_id, jobs.job_id) = (old_job.source_id, old_job.job_id) AND NOT EXISTS (
           SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (old_job.source_id, old_job.job_id))
-      )
+        RETURNING jobs.source_id, jobs.job_id
+      -- A late resend holds the prompt too, and is not yet of age itself.
+      ), emptied_attempt AS (${removeSentBodies(Prisma.sql`emptied`)})
       SELECT created_at AS "createdAt", seq FROM old_job ORDER BY 1, 2`;
     after = jobs.at(-1) ?? after;
     return jobs.length === BATCH_ROWS;

@@ -3,6 +3,7 @@ import { runBatch } from "./batch";
 import { pruneBodies, prunePollReplies, pruneStrays } from "./prune-deliveries";
 import { pruneFiles } from "./prune-files";
 import { pruneFeed, pruneJobs, prunePrompts, revisitHolds } from "./prune-jobs";
+import { pruneSentBodies } from "./prune-sent";
 import type { Ages } from "./schemas";
 
 /** One pass over all that is older than the ages. `afterBatch` can rest, to leave room for live traffic. */
@@ -25,6 +26,7 @@ export async function pruneToEnd(
     pruneBodies,
     prunePollReplies(),
     prunePrompts(),
+    pruneSentBodies(),
     pruneFiles(),
   ]) {
     for (let isMore = true; isMore; ) {

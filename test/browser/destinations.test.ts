@@ -34,6 +34,7 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await page.getByLabel("URL").fill(` ${app.url} `);
   await page.getByLabel("completed").check();
   await page.getByLabel("job.given_up").check();
+  await page.getByLabel("Extra headers").fill("X-Access-Token:  let-me-in \n");
   await press("Add");
   app.secret = await shownSecret();
   await page.getByRole("link", { name: "Open the destination" }).click();
@@ -41,6 +42,11 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await page.getByText("The test arrived").waitFor();
   await page.getByText("Only completed jobs from every source").waitFor();
   expect(await page.content()).not.toContain(app.secret);
+  await press("Edit");
+  expect(await page.getByLabel("Extra headers").inputValue()).toBe("X-Access-Token: ***");
+  await page.getByLabel("Extra headers").fill("X-Access-Token: ***\nX-Team: shop");
+  await press("Save");
+  await page.getByText("X-Access-Token, X-Team").waitFor();
 
   app.answer = { status: 500, body: "<b>no such order</b>" };
   await press("Pause");
@@ -69,6 +75,24 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await page.getByRole("listitem").filter({ hasText: "job_2" }).getByText("given up").waitFor();
 
   await page.getByRole("link", { name: "job_1" }).click();
+  await page.getByRole("heading", { name: "Forwards" }).waitFor();
+  await page.waitForURL(/job_1/);
+  await page.getByRole("button", { name: /^[1-9] attempts$/ }).click();
+  await page.getByRole("button", { name: "What was sent" }).first().click();
+  const got = app.accepted.find(({ json }) => json.data.jobId === "job_1")!;
+  expect(got.headers).toMatchObject({ "x-access-token": "let-me-in", "x-team": "shop" });
+  const attempts = page.getByRole("list", { name: "Attempts" });
+  await attempts.getByText(got.headers["webhook-signature"]).waitFor();
+  await attempts.getByRole("button", { name: "Copy as curl" }).click();
+  expect(await page.evaluate("navigator.clipboard.readText()")).toContain(got.body);
+  await page.getByText(`landfall replay sume job_1 --from ${landfall.url} --forward-to http`).waitFor();
+  expect(await page.content()).not.toContain("let-me-in");
+  await expectAccessible(page);
+  await page.clock.setFixedTime(Date.now() + 6 * 60_000);
+  await attempts.getByText("a verifier will refuse it").waitFor();
+  await landfall.api("POST", "/jobs/sume/job_1/erase");
+  await attempts.getByText("since the job was erased").waitFor();
+
   await page.getByRole("link", { name: "Shop" }).last().click();
   await page.getByRole("heading", { name: "Shop" }).waitFor();
   await press("Delete");

@@ -11,8 +11,8 @@ import { useDatabase } from "../support/database";
 import { until } from "../support/waiting";
 
 /** A database with forwarding, and no other background work, running in this process. */
-export function useForwarding() {
-  const database = useDatabase(SECRETS);
+export function useForwarding(env = {}) {
+  const database = useDatabase({ ...SECRETS, ...env });
   const apps: SimulatedApp[] = [];
   let stop: () => Promise<void>;
 

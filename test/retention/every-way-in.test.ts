@@ -134,6 +134,11 @@ test.each([
       prompt: marker,
       metadata: { customer: marker },
     });
+    const [forward] = (await landfall.api("GET", `${path}/forwards`)).body.data;
+    const sentPath = `/destinations/${forward.destination.id}/forwards/${forward.id}/request`;
+    const lastSent = async () => (await landfall.api("GET", sentPath)).body;
+    expect((await lastSent()).body).toBe(app.received.findLast(({ id }) => id === forward.webhookId)!.body);
+    expect(await rowsOf(`forward_attempts WHERE head LIKE '%"prompt":"${marker}"%'`)).toBeGreaterThan(0);
 
     if (how === "alone") await landfall.api("POST", `${path}/erase`);
     else {
@@ -157,6 +162,12 @@ test.each([
       .poll(async () => (await landfall.api("GET", `${path}/erase`)).body.state, PATIENCE)
       .toBe("erased");
     expect([await rowsOf("files"), storedFiles()]).toEqual([0, []]);
+    expect(await lastSent()).toMatchObject({
+      attempt: forward.attempts + 1,
+      body: null,
+      unavailable: "erased",
+    });
+    expect(await rowsOf("forward_attempts WHERE num_nonnulls(head, raw_sha256) > 0")).toBe(0);
     expect(landfall.output()).not.toContain(marker);
     await sim.close();
   },
