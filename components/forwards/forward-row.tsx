@@ -85,7 +85,7 @@ export function ForwardRow({ forward, children }: { forward: Forward; children: 
             <CopyText text={forward.webhookId} className="min-w-0" />
           </p>
           <AttemptList forwardPath={path} erased={forward.erased} />
-          <ReplayCommand forward={forward} />
+          {!forward.erased && forward.type !== "job.given_up" && <ReplayCommand forward={forward} />}
         </div>
       )}
     </li>

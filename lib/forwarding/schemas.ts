@@ -186,5 +186,11 @@ export const feedQuery = pageQuery.extend({
 export const feedSchema = z.object({
   data: z.array(z.object({ webhookId: z.string(), body: z.string().describe("A forward's exact text.") })),
   nextCursor: z.string().describe("Always given: where to resume."),
+  caughtUp: z
+    .boolean()
+    .optional()
+    .describe(
+      "Nothing more is ready just now. A filtered page can be empty before then. Release 0.1.0 leaves it out, and ignores every filter.",
+    ),
 });
 export type Feed = z.infer<typeof feedSchema>;

@@ -37,19 +37,19 @@ export function runBatch(startedAt: Date, step: Step): Promise<boolean> {
   const before = (days: number | null) =>
     days === null ? null : new Date(startedAt.getTime() - days * DAY_MS);
   return byIndexes(async (client) => {
-      await client.$executeRaw`SELECT FROM retention FOR UPDATE`;
-      // It is shorter than Postgres's deadlock check, so pruning is what gives way.
-      await client.$executeRaw`SELECT set_config('lock_timeout', '500ms', true)`;
-      const saved = await client.retention.findFirstOrThrow();
-      return step({
-        client,
-        startedAt,
-        bodiesBefore: before(saved.bodyDays),
-        jobsBefore: before(saved.jobDays),
-        filesBefore: before(saved.fileDays),
-        saved,
-        save: (data) => client.retention.updateMany({ data }),
-      });
+    await client.$executeRaw`SELECT FROM retention FOR UPDATE`;
+    // It is shorter than Postgres's deadlock check, so pruning is what gives way.
+    await client.$executeRaw`SELECT set_config('lock_timeout', '500ms', true)`;
+    const saved = await client.retention.findFirstOrThrow();
+    return step({
+      client,
+      startedAt,
+      bodiesBefore: before(saved.bodyDays),
+      jobsBefore: before(saved.jobDays),
+      filesBefore: before(saved.fileDays),
+      saved,
+      save: (data) => client.retention.updateMany({ data }),
+    });
   });
 }
 

@@ -84,7 +84,11 @@ function pairUp(suspects: Suspect[], jobs: JobKey[]): { suspect: Suspect; job: J
   }
   const pairs = suspects.flatMap((suspect) => {
     const candidates = [suspect.jobId ?? "", ...suspect.words].flatMap((name) => named.get(name) ?? []);
-    return [...new Set(candidates)].map((job) => ({ suspect, job, isOwn: job.sourceId === suspect.sourceId }));
+    return [...new Set(candidates)].map((job) => ({
+      suspect,
+      job,
+      isOwn: job.sourceId === suspect.sourceId,
+    }));
   });
   return [
     ...pairs.filter(({ suspect, isOwn }) => isOwn && suspect.jobId === null),

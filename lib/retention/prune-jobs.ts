@@ -57,7 +57,8 @@ async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
       (jobs.created_at < ${jobsBefore}::timestamptz) IS TRUE AS old,
       (jobs.updated_at < ${jobsBefore}::timestamptz) IS TRUE
         -- A poll that has been due for the whole age, as with a refused key, is not going to be made.
-        AND (jobs.source_id = ANY (${sourcesWithKey}::int[]) AND polls.due_at >= ${jobsBefore}) IS NOT TRUE
+        AND (jobs.source_id = ANY (${sourcesWithKey}::int[]) AND polls.due_at IS NOT NULL
+          AND coalesce(polls.stalled_since, polls.due_at) >= ${jobsBefore}) IS NOT TRUE
         AND (
           SELECT true FROM redeliveries WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id)
             AND requested_at >= ${jobsBefore} LIMIT 1) IS NULL

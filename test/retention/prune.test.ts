@@ -168,8 +168,8 @@ describe("an age for jobs", () => {
     await db().job.updateMany({ data: { updatedAt: daysAgo(31) } });
     await pruneLater();
     expect(await jobIds()).toEqual(["job_polled"]);
-    // As with a key that is refused: the poll stays due, and is never made.
-    await db().poll.updateMany({ data: { dueAt: daysAgo(31) } });
+    // As with a key that is refused: the poll stays due, and gets no real answer.
+    await db().poll.updateMany({ data: { stalledSince: daysAgo(31) } });
     await pruneLater();
     expect([await jobIds(), await db().poll.count(), await db().retentionHold.count()]).toEqual([[], 0, 0]);
   });
