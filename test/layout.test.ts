@@ -8,7 +8,7 @@ import { PROVIDER_NAMES } from "@/lib/providers/registry";
 /** A folder may import only from the layers below its own. */
 const LAYERS = [
   ["app", "lib/cli"],
-  ["components", "lib/runtime"],
+  ["components", "lib/runtime", "lib/mcp"],
   ["lib/api"],
   ["lib/overview", "lib/redelivery", "lib/alerts", "lib/monitoring"],
   ["lib/copying", "lib/retention", "lib/usage", "lib/health", "lib/backfill"],

@@ -27,7 +27,7 @@ describe("signing in", () => {
     expect(body).toEqual({ email: landfall.admin.email });
     expect((await me({ cookie })).body).toMatchObject({
       name: landfall.admin.email,
-      scopes: ["read", "expect", "admin"],
+      scopes: ["read", "expect", "operate", "admin"],
     });
     expect((await call(at("/api/auth/sign-out"), "POST", { cookie, origin: landfall.url })).status).toBe(200);
     expect((await me({ cookie })).status).toBe(401);
