@@ -130,7 +130,7 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
       >
         <Textarea
           name="headers"
-          rows={2}
+          rows={3}
           autoComplete="off"
           autoCapitalize="off"
           placeholder="Name: value"

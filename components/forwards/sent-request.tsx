@@ -34,7 +34,7 @@ function CopyAsCurl({ signedAt, ...sent }: Parameters<typeof sentAsCurl>[0] & { 
       <p className="min-w-0 flex-1 basis-56 text-muted text-xs">
         {isTooOld
           ? "Its signature is over five minutes old, so a verifier will refuse it. Replay and Resend sign afresh."
-          : "Its signature is good for five minutes from this attempt, so your app will take it as real."}
+          : "It posts to the URL above. Its signature is good for five minutes from this attempt."}
         {hasHiddenParts && ` What ${MASK} hides is left out.`}
       </p>
     </div>
