@@ -6,6 +6,9 @@ import { SETTING_NAMES } from "./setting-names";
 /** Node has read these before it runs any of our code. */
 const READ_BY_NODE = ["NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA", "NODE_OPTIONS"];
 
+/** In an app's file, these are most likely the app's own. */
+const APPS_USE_TOO = /^(DATABASE_URL|PORT|HOST|\w+_API_KEY)$/;
+
 /** In NAME=abc#def, a shell reads all of it and dotenv only abc: a secret would be cut short unnoticed. */
 const CUT_BY_HASH = /^[^=]*=(#\S|\s*[^\s'"`#][^#]*(?<!\s)#)/;
 /** dotenv makes something of any quotes, such as `a","b` of `"a","b"`. */
@@ -29,7 +32,9 @@ export function readEnvFile(bytes: Uint8Array, { isAppsFile = false } = {}): Rec
   const continuations = Object.values(values).flatMap((value) => value.split("\n").slice(1));
   const usesBucket =
     !isAppsFile && /^\s*s3:/i.test(process.env.LANDFALL_FILES ?? values.LANDFALL_FILES ?? "");
-  const ownNames = [...SETTING_NAMES, ...(usesBucket ? Object.keys(bucketVariables.shape) : [])];
+  const ownNames = [...SETTING_NAMES, ...(usesBucket ? Object.keys(bucketVariables.shape) : [])].filter(
+    (name) => !(isAppsFile && APPS_USE_TOO.test(name)),
+  );
   const own = new Map<string, { value: string; number: number }>();
 
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {

@@ -1,134 +1,164 @@
-import { createHash } from "node:crypto";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "@/lib/common/errors";
-import { keyText } from "@/lib/common/secret-text";
-import { dashboardLink, proxySettings, settings } from "@/lib/common/settings";
 import { type Feed, feedEvents, feedSchema } from "@/lib/forwarding/schemas";
-import { signedHeaders } from "@/lib/forwarding/sign";
-import { exchange } from "@/lib/http/client";
-import { standardWebhooks } from "@/lib/providers/signing/standard-webhooks";
 import { tell } from "@/lib/runtime/progress";
-import { loadState, saveState } from "./listen-state";
-import { postJson } from "./post";
+import { type ListenState, loadState, saveState, stateFileOf } from "./listen-state";
+import {
+  type AppOptions,
+  failureReport,
+  type LocalApp,
+  localApp,
+  type Message,
+  resultLine,
+} from "./local-app";
+import {
+  filterQuery,
+  type JobFilterOptions,
+  type Query,
+  Refusal,
+  type Remote,
+  type RemoteOptions,
+  remoteOf,
+} from "./remote";
+import { watchSkipKey } from "./skip-key";
 import { stopRequest } from "./stop-request";
+import { printable } from "./terminal-text";
 
 const IDLE_POLL_MS = 500;
 const RETRY_MS = { first: 250, longest: 5000 };
-const FEED_TIMEOUT_MS = 60_000;
 
-type ListenOptions = {
-  forwardTo: string;
-  from?: string;
-  token?: string;
-  secret?: string;
-  cursorFile?: string;
-  events?: string;
-};
+interface ListenOptions extends RemoteOptions, AppOptions, JobFilterOptions {
+  events?: string[];
+  since?: Date;
+  skipFailed?: boolean;
+}
 
-/** Trying again would not help. */
-class Refusal extends Error {}
+/** Ends early on the signal. */
+const pause = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal }).catch(() => {});
 
-const pause = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal });
+const retryMs = (failures: number) => Math.min(RETRY_MS.first * 2 ** failures, RETRY_MS.longest);
 
-async function persist<Result>(
-  what: string,
-  signal: AbortSignal,
-  attempt: () => Promise<Result>,
-): Promise<Result> {
+function filtersOf({ events, source, metadata = [] }: ListenOptions): string {
+  const pairs = metadata.map(([key, value]) => `--metadata ${key}=${value}`);
+  return [events && `--events ${events}`, source && `--source ${source}`, ...pairs].filter(Boolean).join(" ");
+}
+
+/** Reads a page, and goes on trying while the remote cannot be reached. */
+async function readFeed(remote: Remote, query: Query, stop: AbortSignal): Promise<Feed> {
   let lastProblem: string | undefined;
-  for (let delay = RETRY_MS.first; ; delay = Math.min(delay * 2, RETRY_MS.longest)) {
-    signal.throwIfAborted();
+  for (let failures = 0; ; failures++) {
+    stop.throwIfAborted();
     try {
-      return await attempt();
+      return await remote.get("/outcomes", feedSchema, query, stop);
     } catch (error) {
-      if (error instanceof Refusal || signal.aborted) throw error;
-      const problem = errorMessage(error);
-      if (problem !== lastProblem) tell(`${what}: ${problem}. Trying again until it works.`);
+      if (error instanceof Refusal && error.message.startsWith("cursor:"))
+        throw new Refusal(`${remote.origin} refused the cursor: delete the cursor file, or give --since.`);
+      if (error instanceof Refusal || stop.aborted) throw error;
+      const problem = printable(errorMessage(error));
+      if (problem !== lastProblem) tell(`${problem} Trying again until it works.`);
       lastProblem = problem;
     }
-    await pause(delay, signal);
+    await pause(retryMs(failures), stop);
   }
 }
 
-async function readFeed(
-  origin: string,
-  token: string,
-  query: { cursor: string | null; events?: string },
-  signal: AbortSignal,
-): Promise<Feed> {
-  const url = new URL("/api/v1/outcomes", origin);
-  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
-  const { status, body, failure } = await exchange(url, {
-    headers: { authorization: `Bearer ${token}` },
-    timeoutMs: FEED_TIMEOUT_MS,
-    // A page that was refused for its size would hold up every later event.
-    maxBytes: Number.POSITIVE_INFINITY,
-    signal,
-  });
-  if (failure || status === null) throw new Error(failure?.message);
-  if (status < 300) return feedSchema.parse(JSON.parse(body.toString()));
-  if (status >= 500 || status === 408 || status === 429) throw new Error(`it answered ${status}`);
-  if (status === 401 || status === 403) throw new Refusal(`${origin} refused the token (${status}).`);
-  if (status === 400)
-    throw new Refusal(`${origin} refused the cursor: delete the cursor file to start from now.`);
-  throw new Refusal(
-    `${origin} answered ${status}: --from must be the dashboard's address, not the webhook port's.`,
-  );
+/** Posts the message until the app takes it, or it is skipped. A post that is under way outlasts a request to stop. */
+async function deliver(app: LocalApp, message: Message, { skipFailed }: ListenOptions, stop: AbortSignal) {
+  const skip = new AbortController();
+  let stopWatching: (() => void) | undefined;
+  let lastProblem: string | undefined;
+  try {
+    for (let failures = 0; ; failures++) {
+      stop.throwIfAborted();
+      const answer = await app.send(message, skip.signal);
+      if (!answer.error) return console.log(resultLine(message, answer));
+      if (answer.error !== lastProblem && !skip.signal.aborted) tell(failureReport(message, answer));
+      lastProblem = answer.error;
+      // An app that is only restarting would otherwise lose the whole backlog.
+      if (skipFailed && answer.connected) skip.abort();
+      else if (failures === 0) {
+        stopWatching = watchSkipKey(() => skip.abort());
+        const way = stopWatching
+          ? " Press S to skip it."
+          : answer.connected
+            ? " --skip-failed would skip it."
+            : "";
+        tell(`Trying again until it works.${way}`);
+      }
+      await pause(retryMs(failures), AbortSignal.any([stop, skip.signal]));
+      if (skip.signal.aborted) return console.log(`${resultLine(message, answer)} skipped`);
+    }
+  } finally {
+    stopWatching?.();
+  }
 }
 
-async function forward(url: string, { webhookId, body: text }: Feed["data"][number], secret: string) {
-  const body = Buffer.from(text);
-  const response = await postJson(url, signedHeaders({ webhookId, body, secrets: [secret] }), body);
-  if (!response.ok) throw new Error(`it answered ${response.status}`);
-  const { type, data } = JSON.parse(text);
-  console.log(`${response.status} ${type} ${data.source}/${data.jobId} ${webhookId}`);
+/** What this run's options do to the saved place, where that may leave events out or repeat them. */
+function changeOfPlace(saved: ListenState, filters: string, since?: Date): string | undefined {
+  if (!saved.cursor && !saved.readUntil) return undefined;
+  if (!since) {
+    if (saved.filters === filters) return undefined;
+    return `The last run had ${saved.filters || "no filter"}. This one goes on from where that stopped, so it does not bring what that left out. To go back, add --since.`;
+  }
+  if (saved.readUntil && new Date(saved.readUntil) >= since)
+    return "--since replaces the saved place. Your app may get events again, under the same webhook-id.";
+  const gap = saved.readUntil ? `between ${saved.readUntil} and then` : "before then and was still waiting";
+  return `--since replaces the saved place. Whatever came ${gap} is skipped.`;
 }
 
 export async function listen(options: ListenOptions): Promise<void> {
-  // A bad value must stop the command, and not be tried for ever.
-  proxySettings();
-  const { origin } = new URL(options.from ?? dashboardLink(""));
-  const token = options.token?.trim() || settings().apiToken;
-  if (!token) throw new Error("Give --token, or set LANDFALL_API_TOKEN.");
-  const issue = keyText.safeParse(token).error?.issues[0];
-  if (issue) throw new Error(`--token ${issue.message}.`);
-  const { events } = options;
+  const remote = remoteOf(options);
+  const { events, since } = options;
   const badEvents = feedEvents.optional().safeParse(events).error?.issues[0];
   if (badEvents) throw new Error(`--events ${badEvents.message}.`);
-  const pair = createHash("sha256").update(`${origin} ${options.forwardTo}`).digest("hex").slice(0, 16);
-  const file = options.cursorFile ?? join(settings().dataDir, "listen", `${pair}.json`);
+  if (since && since > new Date())
+    throw new Error(`--since ${since.toISOString()} is in the future. A time with no offset is read as UTC.`);
+  const file = stateFileOf(remote.origin, options);
   let state = loadState(file);
-  const secret = options.secret?.trim() ?? state.secret;
-  const problem = standardWebhooks.checkSecret(secret);
-  if (problem) throw new Error(`--secret: ${problem}`);
+  const app = localApp(options, () => state.secret);
+  const filters = filtersOf(options);
 
-  const signal = stopRequest();
-  const advance = (change: Partial<typeof state>) => {
+  const stop = stopRequest();
+  const advance = (change: Partial<ListenState>) => {
     state = { ...state, ...change };
     saveState(file, state);
   };
-  const nextPage = () =>
-    persist(`Cannot read ${origin}`, signal, () =>
-      readFeed(origin, token, { cursor: state.cursor, events }, signal),
-    );
+  const read = async (...place: Query) => {
+    const askedAt = new Date().toISOString();
+    const query: Query = [["events", events?.join(",")], ...filterQuery(options), ...place];
+    const page = await readFeed(remote, query, stop);
+    if ((filters || since) && page.caughtUp === undefined)
+      throw new Error(`The Landfall at ${remote.origin} is too old for filters and --since: upgrade it.`);
+    return { ...page, askedAt, caughtUp: page.caughtUp ?? page.data.length === 0 };
+  };
+  const nextPage = () => read(state.cursor ? ["cursor", state.cursor] : ["since", state.readUntil]);
 
   try {
+    // A page from now holds no backlog, so a server that would ignore the filters is found out before it sends one.
+    if (filters || since) await read(["limit", "1"]);
+    const change = changeOfPlace(state, filters, since);
+    // The file keeps the old place until the new one has been read.
+    if (since) state = { ...state, cursor: null, taken: [], readUntil: since.toISOString() };
     let page = await nextPage();
-    if (state.cursor === null && page.data.length === 0) advance({ cursor: page.nextCursor });
-    if (!options.secret) tell(`Your app verifies with: ${secret}`);
-    tell(`Forwarding from ${origin} to ${options.forwardTo}, keeping the place in ${file}`);
+    const isEmptyStart = state.cursor === null && page.data.length === 0;
+    advance({ filters, ...(isEmptyStart && { cursor: page.nextCursor }) });
+
+    app.tellSecret();
+    tell(`Forwarding from ${remote.origin} to ${options.forwardTo}, keeping the place in ${file}`);
+    if (filters) tell(printable(`Filters: ${filters}`));
+    if (since) tell(`Starting at ${since.toISOString()}.`);
+    if (change) tell(printable(change));
+
     for (; ; page = await nextPage()) {
-      for (const entry of page.data.filter(({ webhookId }) => !state.taken.includes(webhookId))) {
-        await persist("Your app has not taken an event", signal, () =>
-          forward(options.forwardTo, entry, secret),
-        );
-        advance({ taken: [...state.taken, entry.webhookId] });
+      for (const message of page.data.filter(({ webhookId }) => !state.taken.includes(webhookId))) {
+        await deliver(app, message, options, stop);
+        advance({ taken: [...state.taken, message.webhookId] });
       }
-      if (page.nextCursor !== state.cursor) advance({ cursor: page.nextCursor, taken: [] });
-      if (page.data.length === 0) await pause(IDLE_POLL_MS, signal);
+      if (page.nextCursor !== state.cursor)
+        advance({ cursor: page.nextCursor, taken: [], ...(page.caughtUp && { readUntil: page.askedAt }) });
+      if (page.caughtUp && page.data.length === 0) await pause(IDLE_POLL_MS, stop);
     }
   } catch (error) {
-    if (!signal.aborted) throw error;
+    if (!stop.aborted) throw error;
   }
 }

@@ -1,31 +1,31 @@
 #!/usr/bin/env node
 import { inspect } from "node:util";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { errorMessage } from "@/lib/common/errors";
 import { tell } from "@/lib/runtime/progress";
 import packageJson from "@/package.json";
+import {
+  httpUrl,
+  keyAndValue,
+  limit,
+  metadataFilter,
+  moment,
+  slug,
+  slugs,
+  text,
+  texts,
+  wordList,
+} from "./arguments";
 import { loadEnvFile } from "./env-file";
 import { refuseMisspelledSettings } from "./setting-names";
-
-function httpUrl(text: string): string {
-  const url = text.trim();
-  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
-  throw new InvalidArgumentError("It must be a URL that starts with http:// or https://.");
-}
-
-/** Collects a repeated `KEY=VALUE`. */
-function keyAndValue(text: string, earlier: [string, string][] = []): [string, string][] {
-  const [, key, value] = /^\s*([^=]*[^=\s])\s*=\s*(.*\S)\s*$/s.exec(text) ?? [];
-  if (!key || !value) throw new InvalidArgumentError("It must be a key and a value, such as customer=acme.");
-  return [...earlier, [key, value]];
-}
+import { printable } from "./terminal-text";
 
 const program = new Command("landfall")
   .description(packageJson.description)
   .version(packageJson.version)
   .hook("preAction", (_program, command) => {
-    // These two are often run in an app's folder, where .env is the app's and names its own database.
-    const isAppsFile = ["send", "listen"].includes(command.name());
+    // These are often run in an app's folder, where .env is the app's and names its own database.
+    const isAppsFile = ["send", "listen", "replay", "jobs"].includes(command.name());
     loadEnvFile({ isAppsFile });
     if (isAppsFile) delete process.env.DATABASE_URL;
     else refuseMisspelledSettings(process.env);
@@ -62,23 +62,57 @@ program
   .option("--metadata <key=value>", "add this to the URL's query; may be repeated", keyAndValue)
   .action(async (url, options) => (await import("./send")).send(url, options));
 
-program
-  .command("listen")
+const remoteCommand = (name: string) =>
+  program
+    .command(name)
+    .option(
+      "--from <url>",
+      "the remote dashboard's address (default: LANDFALL_DASHBOARD_URL, else this machine)",
+      httpUrl,
+    )
+    .option("--token <token>", "an API token that may read (default: LANDFALL_API_TOKEN)");
+
+const forwardingCommand = (name: string) =>
+  remoteCommand(name)
+    .requiredOption("--forward-to <url>", "your app's handler", httpUrl)
+    .option("--secret <whsec>", "sign with this (default: one that is made once, and printed)")
+    .option("--cursor-file <file>", "where listen keeps its place and secret (default: in the data folder)");
+
+const withJobFilters = (command: Command) =>
+  command
+    .option("--source <slug>", "only this source's jobs; may be repeated", slugs)
+    .option("--metadata <key=value>", "only jobs with this metadata; may be repeated", metadataFilter);
+
+withJobFilters(forwardingCommand("listen"))
   .description("bring finished jobs from a remote Landfall to an app on this machine, signed")
-  .requiredOption("--forward-to <url>", "your app's handler", httpUrl)
-  .option(
-    "--from <url>",
-    "the remote dashboard's address (default: LANDFALL_DASHBOARD_URL, else this machine)",
-    httpUrl,
-  )
-  .option("--token <token>", "an API token that may read (default: LANDFALL_API_TOKEN)")
-  .option("--secret <whsec>", "sign with this (default: one that is made once, and printed)")
   .option(
     "--events <types>",
     "the types to bring, with commas between (default: job.completed,job.failed,job.canceled)",
+    wordList,
   )
-  .option("--cursor-file <file>", "where to keep its place (default: in the data folder)")
+  .option("--since <time>", "start here, whatever place is saved: an ISO time, or a span such as 2h", moment)
+  .option("--skip-failed", "go on to the next event when your app fails one")
   .action(async (options) => (await import("./listen")).listen(options));
+
+forwardingCommand("replay")
+  .description("send one past job's forward to an app on this machine, signed")
+  .argument("<source>", "the source's slug", slug)
+  .argument("<job-id>", "the job's id; put -- before one that starts with a dash")
+  .action(async (source, jobId, options) => (await import("./replay")).replay(source, jobId, options));
+
+withJobFilters(remoteCommand("jobs"))
+  .description("list and search a Landfall's jobs, newest first")
+  .argument("[search...]", "part of an id, model, prompt, error or metadata value")
+  .option("--outcome <outcome>", "completed, failed, canceled or pending; may be repeated", wordList)
+  .option("--model <model>", "only this model's jobs; may be repeated", texts)
+  .option("--error-category <category>", "such as content_policy or timeout", text)
+  .option("--forwarding <state>", "dead, retrying, pending, delivered or none", text)
+  .option("--since <time>", "first heard of at or after this: an ISO time, or a span such as 2h", moment)
+  .option("--until <time>", "first heard of before this", moment)
+  .option("--filter <name=value>", "any other filter of GET /jobs, such as watch=overdue", keyAndValue)
+  .option("--limit <count>", 'how many to list, or "all"', limit, 50)
+  .option("--json", "print JSON Lines, with every field")
+  .action(async (search, options) => (await import("./jobs")).jobs(search, options));
 
 program
   .command("backup")
@@ -110,7 +144,11 @@ program
 try {
   await program.parseAsync();
 } catch (error) {
-  tell(process.env.LANDFALL_LOG_LEVEL === "debug" ? inspect(error) : `landfall: ${errorMessage(error)}`);
+  tell(
+    process.env.LANDFALL_LOG_LEVEL === "debug"
+      ? inspect(error)
+      : `landfall: ${printable(errorMessage(error))}`,
+  );
   process.exitCode = 1;
 }
 // Libraries leave timers and idle sockets behind.

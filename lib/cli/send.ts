@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { sourceEnvironment, webhookUrl } from "@/lib/common/settings";
 import { newTestJobId } from "@/lib/ingest/test-events";
 import { BUILT_IN_SOURCES, PROVIDER_NAMES, type ProviderName, providers } from "@/lib/providers/registry";
@@ -6,6 +5,7 @@ import type { Provider, SampleOptions } from "@/lib/providers/types";
 import { tell } from "@/lib/runtime/progress";
 import { problemWithSecret } from "@/lib/sources/secrets";
 import { postJson } from "./post";
+import { printableLines } from "./terminal-text";
 
 const LONGEST_SHOWN_REPLY = 2000;
 
@@ -56,7 +56,7 @@ export async function send(givenUrl: string | undefined, options: SendOptions): 
   const response = await postJson(url, headers, body).catch((error) => {
     throw new Error(`No answer from ${url}: ${error.message}`);
   });
-  const reply = stripVTControlCharacters(response.text.slice(0, LONGEST_SHOWN_REPLY));
+  const reply = printableLines(response.text.slice(0, LONGEST_SHOWN_REPLY)).join("\n");
   console.log(`${response.status} ${reply}`);
   if (!response.ok) process.exitCode = 1;
 }

@@ -1,3 +1,4 @@
+import { metadataSpellings } from "@/lib/common/metadata-spellings";
 import { OUTCOMES, type Outcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import { hasFile } from "@/lib/files/job-list";
@@ -113,11 +114,8 @@ export function laneConditions(filter: JobFilter, wanted = anyOf): Prisma.Sql[] 
   return given(RULES.map(({ lane }) => lane?.(filter, wanted)));
 }
 
-/** Someone who types 42 means the number as much as the text. */
 export function hasMetadata(key: string, value: string): Prisma.Sql {
-  const isLiteral = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value);
-  const spellings = [JSON.stringify(value), ...(isLiteral ? [value] : [])];
-  const matches = spellings.map((json) => sql`job.metadata @> ${`{${JSON.stringify(key)}:${json}}`}::jsonb`);
+  const matches = metadataSpellings(key, value).map((json) => sql`job.metadata @> ${json}::jsonb`);
   return sql`(${join(matches, " OR ")})`;
 }
 

@@ -24,6 +24,10 @@ const isInOrder = ({ from, to }: { from?: unknown; to?: unknown }) =>
   !(from instanceof Date && to instanceof Date) || from <= to;
 const ORDER_RULE = "from must not be later than to.";
 
+export const hasWholePairs = (filter: { metadataKey?: string[]; metadataValue?: string[] }) =>
+  filter.metadataKey?.length === filter.metadataValue?.length;
+export const PAIRS_RULE = "Give metadataKey and metadataValue together, one value for each key.";
+
 export const timeRangeSchema = z.strictObject(timeRangeFields).refine(isInOrder, ORDER_RULE);
 
 /** Strict, since a misspelt filter would otherwise match every job. Its values are a query string's. */
@@ -59,10 +63,7 @@ export const jobFilterSchema = z
     withoutMetadata: texts("A top-level key under which the job has no text, number or boolean."),
     ...forwardingFilterFields,
   } satisfies Record<FilterName, z.ZodType>)
-  .refine(
-    ({ metadataKey, metadataValue }) => metadataKey?.length === metadataValue?.length,
-    "Give metadataKey and metadataValue together, one value for each key.",
-  )
+  .refine(hasWholePairs, PAIRS_RULE)
   .refine(isInOrder, ORDER_RULE);
 
 export type JobFilter = z.output<typeof jobFilterSchema>;

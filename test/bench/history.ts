@@ -2,6 +2,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import type { Landfall } from "../support/landfall";
 import { query } from "../support/postgres";
 import { latencyFigure } from "./app";
+import { commandFigures } from "./commands";
 import { type Figure, milliseconds, rateFigure } from "./figure";
 import { historyRequests } from "./history-requests";
 import { launchInUse, portTarget } from "./ingest";
@@ -96,6 +97,7 @@ export async function benchHistory(): Promise<Figure[]> {
   await query(large.databaseUrl, "CHECKPOINT");
 
   const atRest = figuresOf("a million jobs", await timeHistory(small), await timeHistory(large));
+  const commands = await commandFigures(small, large);
   const busy = figuresOf(
     `a million jobs, beside ingest at ${BESIDE_PER_SECOND}/s`,
     await timeBesideIngest(small, sume),
@@ -107,6 +109,7 @@ export async function benchHistory(): Promise<Figure[]> {
   return [
     rateFigure("Ingest on a million jobs, against a new database", rates.large, rates.empty, 0.7),
     ...atRest,
+    ...commands,
     ...busy,
     latency,
   ];

@@ -38,7 +38,13 @@ beforeAll(async () => {
   await sendWebhook(landfall.url, "job_large", 2 ** 20);
   await fetch(`${landfall.url}/api/webhooks/sume`, { method: "POST", body: EVERY_BYTE });
   const events = ["job.updated", "job.given_up"];
-  await landfall.api("POST", "/destinations", { name: "App", url: landfall.url, paused: true, events });
+  await landfall.api("POST", "/destinations", {
+    name: "App",
+    url: landfall.url,
+    paused: true,
+    events,
+    headers: "X-Key: kept",
+  });
   await landfall.api("POST", "/jobs", [
     { source: "sume", jobId: "job_small", metadata: { order: 1 } },
     { source: "sume", jobId: "job_silent" },

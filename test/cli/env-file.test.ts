@@ -56,6 +56,8 @@ test("other programs' lines are left alone", () => {
   const theirs = 'PEM="-----BEGIN\nabc\n-----END"\nCOLOUR=a#b\nCOLOUR=c\nPORT=1\nPORT=1\n';
   expect(read(theirs)).toEqual({ PEM: "-----BEGIN\nabc\n-----END", COLOUR: "c", PORT: "1" });
   expect(read("source other.env\nPORT=1", { isAppsFile: true })).toEqual({ PORT: "1" });
+  const apps = "DATABASE_URL=postgres://me:a#b@db\nPORT=1\nPORT=2\nOPENROUTER_API_KEY=a#b";
+  expect(read(apps, { isAppsFile: true })).toMatchObject({ PORT: "2" });
 });
 
 test.each([

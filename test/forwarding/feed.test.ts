@@ -1,13 +1,20 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { db, type Queryable } from "@/lib/db/client";
+import { recoverDelivery } from "@/lib/deliveries/recovery/recover-one";
 import { readFeed } from "@/lib/forwarding/feed";
+import { STRETCH } from "@/lib/forwarding/feed-entries";
 import { REBASE_OUTCOME_FEED } from "@/lib/forwarding/feed-restore";
 import { storeArrivals } from "@/lib/ingest/store";
+import { expectJobs } from "@/lib/polling/expect";
 import { readBody } from "@/lib/providers/read-body";
 import { requireSource } from "@/lib/sources/cache";
-import { deliver, sumeJob } from "../ingest/support";
+import { addSecret } from "@/lib/sources/update";
+import { completed, hoursAgo, send, sumeSource } from "../deliveries/support";
+import { deliver, sumeJob, video } from "../ingest/support";
 import { query } from "../support/postgres";
 import { until } from "../support/waiting";
+import { feedCursor } from "./notice-support";
 import { useForwarding } from "./support";
 
 const { addApp } = useForwarding();
@@ -52,7 +59,7 @@ test("the feed starts from now, and gives each forward's exact text and id, olde
   expect(jobIds).toEqual(["a", "b", "c"]);
   await until(() => app.accepted.length === 3);
   expect(data).toEqual(expect.arrayContaining(app.accepted.map(({ id, body }) => ({ webhookId: id, body }))));
-  expect(await readFeed(cursor, 50)).toEqual({ data: [], nextCursor: cursor });
+  expect(await readFeed(cursor, 50)).toEqual({ data: [], nextCursor: cursor, caughtUp: true });
   await expect(readFeed("nonsense", 50)).rejects.toThrow("cursor");
 });
 
@@ -82,4 +89,86 @@ test("a cursor keeps its place across a restore, and one that is older starts ov
 
   await query(process.env.DATABASE_URL!, REBASE_OUTCOME_FEED);
   expect((await readFeed(nextCursor, 200)).data).toHaveLength(await db().outcomeChange.count());
+});
+
+/** The jobs on each page, until the reader has caught up. */
+async function pagesFrom(start: string | undefined, options: Parameters<typeof readFeed>[3], types?: any) {
+  await feedCursor();
+  const pages: string[][] = [];
+  for (let cursor = start; ; ) {
+    const page = await readFeed(cursor, 200, types, options);
+    pages.push(jobIdsOf(page.data));
+    if (page.caughtUp) return pages;
+    cursor = page.nextCursor;
+  }
+}
+
+test("filters leave out other sources' jobs, and those that lack any of the metadata", async () => {
+  const start = await feedCursor();
+  await deliver("sume", sumeJob("test-7"), { query: "customer=test&order=7" });
+  await deliver("sume", sumeJob("real"), { query: "customer=acme&order=7" });
+  await deliver("sume", sumeJob("unlabelled"));
+  await deliver("openrouter", video("clip", "failed"), { query: "customer=test" });
+  await expectJobs([{ source: await requireSource("sume"), jobId: "number", metadata: { order: 7 } }]);
+  await deliver("sume", sumeJob("number"));
+
+  const customer = { key: "customer", value: "test" };
+  const order = { key: "order", value: "7" };
+  expect(await pagesFrom(start, { sources: ["openrouter"] })).toEqual([["clip"]]);
+  expect(await pagesFrom(start, { metadata: [customer] })).toEqual([["test-7", "clip"]]);
+  expect(await pagesFrom(start, { metadata: [order] })).toEqual([["test-7", "real", "number"]]);
+  expect(await pagesFrom(start, { metadata: [customer, order] })).toEqual([["test-7"]]);
+  expect(await pagesFrom(start, { metadata: [customer] }, ["job.failed"])).toEqual([["clip"]]);
+  expect(await pagesFrom(start, { metadata: [{ key: '"', value: "\\" }] })).toEqual([[]]);
+  await expect(pagesFrom(start, { sources: ["sume", "smue"] })).rejects.toThrow('no source named "smue"');
+});
+
+test("a filtered page ends after a stretch, but with no filter only the last page can be empty", async () => {
+  const start = await feedCursor();
+  await db().$executeRaw`
+    INSERT INTO outcome_changes (xid, source_id, job_id, event_key)
+    SELECT pg_current_xact_id()::text::bigint, 0, 'gone', 'gone' FROM generate_series(1, ${STRETCH}::int)`;
+  await deliver("sume", sumeJob("far"));
+  expect(await pagesFrom(start, { sources: ["sume"] })).toEqual([[], ["far"]]);
+  expect(await pagesFrom(start, {})).toEqual([["far"]]);
+});
+
+test("since goes by when Landfall learned of an outcome, through recoveries, imports and restores", async () => {
+  await db().$executeRaw`TRUNCATE outcome_changes, feed_notices`;
+  const since = async (time: Date, types?: any) =>
+    (await pagesFrom(undefined, { since: time }, types)).flat();
+  expect(await since(new Date(0))).toEqual([]);
+
+  const [slug, locked] = [await sumeSource("right"), await sumeSource()];
+  const history = Array.from({ length: 70 }, (_, index) => ({
+    id: `past-${index}`,
+    at: hoursAgo(70 - index),
+  }));
+  for (const { id, at } of history) await send(slug, "right", completed(id), { receivedAt: at });
+  // More of them than the search looks back over, so that their old times would mislead it.
+  const recovered = Array.from({ length: 60 }, (_, index) => `recovered-${index}`);
+  const rejected = await Promise.all(
+    recovered.map((id) => send(locked, "right", completed(id), { receivedAt: hoursAgo(100) })),
+  );
+  await addSecret(locked, "right");
+  for (const { deliveryId } of rejected) await recoverDelivery(deliveryId);
+  await query(process.env.DATABASE_URL!, REBASE_OUTCOME_FEED);
+  await storeIn(db(), "imported");
+  await db().$executeRaw`UPDATE events SET occurred_at = ${hoursAgo(200)} WHERE job_id = 'imported'`;
+
+  const aroundAJob = fc.tuple(fc.constantFrom(...history), fc.constantFrom(-1, 0, 1));
+  await fc.assert(
+    fc.asyncProperty(aroundAJob, async ([job, offset]) => {
+      const time = new Date(job.at.getTime() + offset);
+      const past = history.filter(({ at }) => at >= time).map(({ id }) => id);
+      expect(await since(time)).toEqual([...past, ...recovered, "imported"]);
+    }),
+    { seed: 1, numRuns: 12 },
+  );
+  expect(await since(new Date(0))).toHaveLength(131);
+  expect(await since(hoursAgo(-1))).toEqual([]);
+
+  await db().$executeRaw`UPDATE jobs SET cost_usd = 1 WHERE job_id = 'past-0'`;
+  await db().$executeRaw`UPDATE feed_notices SET due_at = now(), noticed_at = ${hoursAgo(-2)}`;
+  expect(await since(hoursAgo(-1), ["job.completed", "job.updated"])).toEqual(["past-0"]);
 });
