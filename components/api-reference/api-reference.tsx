@@ -10,11 +10,13 @@ import { Loaded, NoMatches } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
 import type { ApiDocument } from "@/lib/api/openapi/types";
 import { OperationView, type Route } from "./operation-view";
+import { resolveReferences } from "./resolve-references";
 
 /** What an app's author needs comes first; the rest follow in the document's order. */
 const FIRST_TAGS = ["jobs", "to your app", "webhooks", "deliveries", "sources", "destinations"];
 
-function groupsOf({ paths, webhooks }: ApiDocument, search: string): [string, Route[]][] {
+function groupsOf(document: ApiDocument, search: string): [string, Route[]][] {
+  const { paths, webhooks } = resolveReferences(document);
   const groups = new Map<string, Route[]>(FIRST_TAGS.map((tag) => [tag, []]));
   for (const [path, methods] of Object.entries({ ...paths, ...webhooks })) {
     for (const [method, operation] of Object.entries(methods)) {

@@ -33,13 +33,15 @@ function ContentView({ content = {} }: { content?: Content }) {
 }
 
 function Details({ method, path, operation }: Route) {
-  const { description, parameters, requestBody, responses, security } = operation;
+  const { description, parameters, requestBody, responses } = operation;
   const [success, ...others] = Object.entries(responses).sort(([a], [b]) => a.localeCompare(b));
   return (
     <div className="grid items-start gap-x-8 gap-y-4 border-t p-4 lg:grid-cols-2">
       <div className="flex min-w-0 flex-col gap-4">
         {description && <p>{description}</p>}
-        {security.length > 0 && <CodeBlock code={curlExample(location.origin, method, path, operation)} />}
+        {path.startsWith("/api/v1/") && (
+          <CodeBlock code={curlExample(location.origin, method, path, operation)} />
+        )}
         {Object.entries(PLACES).map(([place, title]) => {
           const fields = parameters.filter((parameter) => parameter.in === place);
           return (

@@ -9,21 +9,32 @@ interface NamedSchema {
 
 const alternatives = (schema: JsonSchema) => schema.anyOf ?? schema.oneOf;
 
+const choicesOf = (schema: JsonSchema): JsonSchema[] => alternatives(schema)?.flatMap(choicesOf) ?? [schema];
+
 function typeText(schema: JsonSchema): string {
-  const options = alternatives(schema);
-  if (options) return [...new Set(options.map(typeText))].join(" | ");
-  if (schema.$ref) return "error";
+  if (alternatives(schema)) return [...new Set(choicesOf(schema).map(typeText))].join(" | ");
   const values = "const" in schema ? [schema.const] : schema.enum;
   if (values) return values.map((value) => JSON.stringify(value)).join(" | ");
+  if (schema.title) return schema.title;
   if (schema.items) return `list of ${typeText(schema.items as JsonSchema)}`;
   return schema.format ?? [schema.type ?? "any"].flat().join(" | ");
+}
+
+/** The first alternative's fields. Where all have the same ones, each shows the types that it has in any. */
+function mergeFields([first = [], ...others]: NamedSchema[][]): NamedSchema[] {
+  const namesOf = (fields: NamedSchema[]) => fields.map(({ name }) => name).join();
+  if (others.length === 0 || others.some((fields) => namesOf(fields) !== namesOf(first))) return first;
+  return first.map((field, index) => ({
+    ...field,
+    schema: { anyOf: [field.schema, ...others.flatMap((fields) => fields[index]?.schema ?? [])] },
+  }));
 }
 
 /** The fields of an object, also where it is an item of a list or one of several alternatives. */
 export function fieldsOf(schema: JsonSchema): NamedSchema[] {
   if (schema.items) return fieldsOf(schema.items as JsonSchema);
   const options = alternatives(schema);
-  if (options) return options.map(fieldsOf).find((fields) => fields.length > 0) ?? [];
+  if (options) return mergeFields(options.map(fieldsOf).filter((fields) => fields.length > 0));
   return Object.entries((schema.properties ?? {}) as Record<string, JsonSchema>).map(([name, field]) => ({
     name,
     required: schema.required?.includes(name) ?? false,

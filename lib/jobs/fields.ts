@@ -67,13 +67,13 @@ export const JOB_FIELDS = {
   },
   via: { schema: viaSchema.nullable(), sql: sql`job.via`, filters: [], alsoIn: ["csv", "forward"] },
   degraded: {
-    schema: z.boolean(),
+    schema: z.boolean().describe("Completed, but the provider says that part of it is missing."),
     sql: sql`job.degraded`,
     filters: ["degraded"],
     alsoIn: ["csv", "forward"],
   },
   overflow: {
-    schema: z.boolean(),
+    schema: z.boolean().describe("The provider left the result out, and it has not been fetched."),
     sql: sql`job.overflow`,
     filters: ["overflow"],
     alsoIn: ["csv", "forward"],
@@ -138,7 +138,10 @@ export const JOB_FIELDS = {
     alsoIn: [],
   },
   metadata: {
-    schema: z.record(z.string(), z.unknown()).nullable(),
+    schema: z
+      .record(z.string(), z.unknown())
+      .nullable()
+      .describe("From the webhook URL's query, and what your app gave when it expected the job."),
     sql: sql`job.metadata::text`,
     filters: ["metadataKey", "metadataValue", "withoutMetadata", "q"],
     alsoIn: ["csv", "forward"],
@@ -185,7 +188,9 @@ export const JOB_FIELDS = {
   startedAt: { schema: isoTime.nullable(), sql: isoText("job.started_at"), filters: [], alsoIn: [] },
   endedAt: { schema: isoTime.nullable(), sql: isoText("job.ended_at"), filters: [], alsoIn: [] },
   revision: {
-    schema: z.int().describe("Counts the job's changes."),
+    schema: z
+      .int()
+      .describe("Counts the job's changes. Of two forwards with one rank, the higher revision holds."),
     sql: Prisma.raw(JOB_REVISION),
     filters: [],
     alsoIn: ["forward"],

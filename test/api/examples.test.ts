@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { curlExample } from "@/components/api-reference/curl-example";
-import type { ApiDocument } from "@/lib/api/openapi/types";
+import { resolveReferences } from "@/components/api-reference/resolve-references";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
 import { type Landfall, launchLandfall } from "../support/landfall";
@@ -100,19 +100,18 @@ test("every example on the API reference works once its capitals are filled in, 
     "DELETE /jobs/{source}/{jobId}/poll": { JOBID: "job_pending" },
   };
 
-  const { paths }: ApiDocument = await read("/openapi.json");
+  const { paths } = resolveReferences(await read("/openapi.json"));
   // What destroys something comes last, and a part goes before its whole.
   const turnOf = (name: string) => (/^DELETE|^POST.*erase/.test(name) ? 1_000 - name.length : 0);
   const examples = Object.entries(paths)
+    .filter(([path]) => path.startsWith("/api/v1/"))
     .flatMap(([path, methods]) =>
-      Object.entries(methods)
-        .filter(([, { security }]) => security.length > 0)
-        .map(([method, operation]) => ({
-          name: `${method.toUpperCase()} ${path.replace("/api/v1", "")}`,
-          isForOperators: ["read", "operate"].includes(String(operation.security[0]?.token)),
-          id: ids[operation.tags[0]!],
-          command: curlExample(landfall.url, method.toUpperCase(), path, operation),
-        })),
+      Object.entries(methods).map(([method, operation]) => ({
+        name: `${method.toUpperCase()} ${path.replace("/api/v1", "")}`,
+        isForOperators: ["read", "operate"].includes(String(operation.security[0]?.token)),
+        id: ids[operation.tags[0]!],
+        command: curlExample(landfall.url, method.toUpperCase(), path, operation),
+      })),
     )
     .sort((one, other) => turnOf(one.name) - turnOf(other.name));
   expect(examples.length).toBeGreaterThan(70);

@@ -189,7 +189,7 @@ test("a wrong method, an unknown route and a broken path each get the error shap
 
 describe("the OpenAPI document", () => {
   test("has every route, with its path parameters and an id of its own", () => {
-    expect(Object.keys(api.document.paths).sort()).toEqual([...apiRoutes, ...OPEN_ROUTES].sort());
+    expect(Object.keys(api.document.paths).sort()).toEqual([...apiRoutes, ...OPEN_ROUTES, "/api/mcp"].sort());
     for (const { path, parameters, responses } of operations()) {
       const inPath = parameters
         .filter((parameter: any) => parameter.in === "path")

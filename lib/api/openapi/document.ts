@@ -1,8 +1,9 @@
 import type { OperationSpec } from "../operation";
 import { describeOperation } from "./describe-operation";
-import { errorSchema, toJsonSchema } from "./json-schema";
+import { FORWARD_WEBHOOKS } from "./forwards";
+import { OTHER_PATHS } from "./other-paths";
+import { withReferences } from "./references";
 import type { ApiDocument, Paths } from "./types";
-import { FORWARD, OPEN_PATHS } from "./webhook-paths";
 
 /** Loaders of the route modules, by file: `/app/api/v1/jobs/[source]/route.ts`. */
 export type RouteModules = Record<string, () => Promise<Record<string, { spec?: OperationSpec }>>>;
@@ -19,6 +20,10 @@ export async function apiDocument(routes: RouteModules): Promise<ApiDocument> {
     });
     paths[path] = Object.fromEntries(operations);
   }
+  const { described, schemas } = withReferences({
+    paths: { ...paths, ...OTHER_PATHS },
+    webhooks: FORWARD_WEBHOOKS,
+  });
   return {
     openapi: "3.1.0",
     info: {
@@ -27,11 +32,10 @@ export async function apiDocument(routes: RouteModules): Promise<ApiDocument> {
       description: "Everything that the dashboard does. A token needs the scope that each operation names.",
     },
     servers: [{ url: "/" }],
-    paths: { ...paths, ...OPEN_PATHS },
-    webhooks: FORWARD,
+    ...described,
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      schemas: { Error: toJsonSchema(errorSchema, "output") },
+      schemas,
     },
   };
 }
