@@ -43,7 +43,7 @@ export async function sendTo(
   { endpoint, secrets }: Target,
   { webhookId, text, resend }: { webhookId: string; text: string; resend: boolean },
   signal?: AbortSignal,
-): Promise<Posted & Signed> {
+): Promise<Posted & Partial<Signed>> {
   const body = Buffer.from(text);
   const headers = signedHeaders({ webhookId, body, secrets });
   if (resend) Object.assign(headers, RESEND_HEADER);
