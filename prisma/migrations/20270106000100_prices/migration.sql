@@ -36,4 +36,7 @@ CREATE INDEX "jobs_usage_overflow_idx" ON "jobs"("created_at") WHERE job_label_b
 -- Tells the planner how the jobs divide between those two.
 CREATE STATISTICS "jobs_label_bytes" ON (job_label_bytes("model", "metadata")) FROM "jobs";
 
-ANALYZE "jobs";
+-- Statistics of a nearly empty table lead to cached plans that scan all of it as it grows.
+DO $$ BEGIN
+  IF EXISTS (SELECT FROM jobs OFFSET 1000) THEN ANALYZE jobs; END IF;
+END $$;
