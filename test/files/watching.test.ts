@@ -16,6 +16,9 @@ import { createDatabase, useDatabase } from "../support/database";
 import { doDue } from "../support/work";
 import { bytesAt, COPYING, fileOf, forgetFiles, restartWith, toldBy, useFolders, useLinks } from "./support";
 
+// Its late write would connect to the database that is being restored, which then counts as in use.
+vi.mock("@/lib/sources/secret-matches");
+
 useDatabase(COPYING);
 const newFolder = useFolders();
 const { keep } = useLinks();
