@@ -7,14 +7,19 @@ import { signedInMember } from "./session";
 
 const SAFE_METHODS = ["GET", "HEAD"];
 
-async function identify({ headers, method }: Request): Promise<Actor> {
+/** Null if the request has no token. One that is not valid is refused. */
+export async function bearerActor(headers: Headers): Promise<Actor | null> {
   // Any other scheme is left alone: a proxy in front may ask for Basic credentials of its own.
   const token = /^bearer\s+(.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
-  if (token !== undefined) {
-    const actor = await tokenActor(token);
-    if (!actor) throw new AppError("unauthorized", "This API token is unknown or has been revoked.");
-    return actor;
-  }
+  if (token === undefined) return null;
+  const actor = await tokenActor(token);
+  if (!actor) throw new AppError("unauthorized", "This API token is unknown or has been revoked.");
+  return actor;
+}
+
+async function identify({ headers, method }: Request): Promise<Actor> {
+  const bearer = await bearerActor(headers);
+  if (bearer) return bearer;
   const member = await signedInMember(headers);
   if (!member)
     throw new AppError("unauthorized", "Sign in, or send an API token as Authorization: Bearer <token>.");

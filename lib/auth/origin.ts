@@ -10,14 +10,17 @@ function knownOrigins(): URL[] {
 /** The server removes forwarded headers unless a proxy is trusted. */
 const requestedHosts = (headers: Headers) => [headers.get("host"), headers.get("x-forwarded-host")];
 
+export function isFromOurPage(headers: Headers): boolean {
+  const origin = URL.parse(headers.get("origin") ?? "");
+  return origin
+    ? requestedHosts(headers).includes(origin.host) ||
+        knownOrigins().some((url) => url.origin === origin.origin)
+    : headers.get("sec-fetch-site") === "same-origin";
+}
+
 /** Refuses a request that a page of another site may have made the browser send. */
 export function checkOrigin(headers: Headers): void {
-  const origin = URL.parse(headers.get("origin") ?? "");
-  const isOurs = origin
-    ? requestedHosts(headers).includes(origin.host) ||
-      knownOrigins().some((url) => url.origin === origin.origin)
-    : headers.get("sec-fetch-site") === "same-origin";
-  if (isOurs) return;
+  if (isFromOurPage(headers)) return;
   throw new AppError(
     "forbidden",
     "The request's Origin header does not name this Landfall. Behind a proxy, set LANDFALL_DASHBOARD_URL to the address in the browser. From a script, use an API token.",
