@@ -70,6 +70,7 @@ export const REPLY_NAMES: Record<string, z.ZodType> = {
   ForwardState: z.enum(FORWARD_STATES),
   ForwardRecord: forwarding.forwardSchema,
   ForwardAttempt: forwarding.attemptListSchema.shape.data.element,
+  SentRequest: forwarding.sentRequestSchema,
   Destination: forwarding.destinationSchema,
   DestinationWithSecret: forwarding.destinationWithSecretSchema,
   TestAnswer: forwarding.answerSchema,
