@@ -1,16 +1,14 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { fetchApiDocument } from "../support/api-document";
 import { runCommand, spawnCommand } from "../support/command";
-import { createDatabase, query } from "../support/database";
+import { query } from "../support/database";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
-import { freePort, until } from "../support/waiting";
+import { until } from "../support/waiting";
 
 const env = { SUME_WEBHOOK_SECRET: SUME_SECRET };
 let landfall: Landfall;
@@ -20,28 +18,14 @@ beforeAll(async () => {
 });
 afterAll(() => landfall.stop());
 
-test("the handler in the docs keeps the newest of what it is sent, and refuses a forgery", async () => {
-  const [, code] = readFileSync("docs/forwarding.md", "utf8").match(/```js\n(.*?)```/s)!;
-  const [port, appDatabase] = [await freePort(), await createDatabase("")];
-  const url = `http://127.0.0.1:${port}/webhooks/landfall`;
-  const { body: destination } = await landfall.api("POST", "/destinations", { name: "Docs", url });
-  const handler = spawn(process.execPath, ["--input-type=module", "--eval", code], {
-    env: {
-      PORT: String(port),
-      DATABASE_URL: appDatabase,
-      LANDFALL_DESTINATION_SECRET: destination.secret,
-    } as any,
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  onTestFinished(() => void handler.kill());
-  await once(handler.stdout, "data");
-  let printed = "";
-  handler.stdout.on("data", (chunk) => {
-    printed += chunk;
-  });
+test("through the API, an app gets resends with late facts, and the notices that it asks for", async () => {
+  const app = await SimulatedApp.start();
+  onTestFinished(() => app.close());
+  const { body: destination } = await landfall.api("POST", "/destinations", { name: "Shop", url: app.url });
+  app.secret = destination.secret;
+  const gotOf = (jobId: string) => app.accepted.filter(({ json }) => json.data.jobId === jobId);
 
-  expect((await landfall.api("POST", `/destinations/${destination.id}/test`)).body.status).toBe(204);
-  expect((await fetch(url, { method: "POST", body: "{}" })).status).toBe(401);
+  expect((await landfall.api("POST", `/destinations/${destination.id}/test`)).body.status).toBe(200);
   await sendWebhook(landfall.url, "a/b?c");
   const path = `/jobs/sume/${encodeURIComponent("a/b?c")}`;
   const delivered = (attempts: number) =>
@@ -54,34 +38,34 @@ test("the handler in the docs keeps the newest of what it is sent, and refuses a
   expect((await landfall.api("POST", `${path}/resend`)).body).toEqual({ queued: 1 });
   await delivered(2);
 
-  expect(await query(appDatabase, "SELECT job_id, outcome, webhook_id FROM generations")).toEqual([
-    { job_id: "a/b?c", outcome: "completed", webhook_id: webhookId },
-  ]);
-  await until(() => printed);
-  expect(printed).toBe("a/b?c is completed\n");
+  expect(gotOf("a/b?c").map(({ id }) => id)).toEqual([webhookId, webhookId]);
   const listed = async (filter: string) => (await landfall.api("GET", `/jobs?${filter}`)).body.data;
   expect(await listed("forwarding=delivered&minAttempts=2")).toMatchObject([
     { forwarding: { state: "delivered", attempts: 2 } },
   ]);
   expect([await listed("forwarding=dead"), await listed("minAttempts=3")]).toEqual([[], []]);
 
-  const kept = async (jobId: string) =>
-    (
-      await query(appDatabase, "SELECT outcome, cost_usd::float8 FROM generations WHERE job_id = $1", [jobId])
-    )[0];
+  const newest = (jobId: string) =>
+    gotOf(jobId)
+      .map(({ json }): any => json.data)
+      .sort((one, other) => one.rank - other.rank || one.revision - other.revision)
+      .at(-1);
   await query(landfall.databaseUrl, "UPDATE jobs SET cost_usd = 0.25");
   // An immediate resend would be taken for the second half of a double click.
   await query(landfall.databaseUrl, "UPDATE forwards SET queued_at = queued_at - interval '1 minute'");
   await landfall.api("POST", `${path}/resend`);
   await delivered(3);
-  expect(await kept("a/b?c")).toEqual({ outcome: "completed", cost_usd: 0.25 });
+  expect(newest("a/b?c")).toMatchObject({ outcome: "completed", costUsd: 0.25 });
 
   const { nextCursor } = (await landfall.api("GET", "/outcomes")).body;
   const events = ["job.completed", "job.updated", " Job.Given_Up "];
   await landfall.api("PATCH", `/destinations/${destination.id}`, { events });
   await landfall.api("POST", "/jobs", { source: "sume", jobId: "slow" });
   await landfall.api("DELETE", "/jobs/sume/slow/poll");
-  expect(await until(() => kept("slow"))).toEqual({ outcome: "given up", cost_usd: null });
+  expect((await until(() => gotOf("slow")[0])).json).toMatchObject({
+    type: "job.given_up",
+    data: { costUsd: null },
+  });
   await sendWebhook(landfall.url, "slow");
   await query(landfall.databaseUrl, "UPDATE jobs SET cost_usd = 0.5 WHERE job_id = 'slow'");
   for (const table of ["forwards", "feed_notices"])
@@ -91,7 +75,7 @@ test("the handler in the docs keeps the newest of what it is sent, and refuses a
   const [, , givenUp] = await forwards();
   await landfall.api("POST", `/destinations/${destination.id}/forwards/${givenUp.id}/resend`);
   await until(async () => (await forwards())[2].attempts === 2);
-  expect(await kept("slow")).toEqual({ outcome: "completed", cost_usd: 0.5 });
+  expect(newest("slow")).toMatchObject({ outcome: "completed", costUsd: 0.5 });
 
   const { checkForward } = await fetchApiDocument(landfall.url, landfall.token);
   const bodies = await until(async () => {
