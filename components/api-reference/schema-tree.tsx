@@ -26,7 +26,7 @@ function mergeFields([first = [], ...others]: NamedSchema[][]): NamedSchema[] {
   if (others.length === 0 || others.some((fields) => namesOf(fields) !== namesOf(first))) return first;
   return first.map((field, index) => ({
     ...field,
-    schema: { anyOf: [field.schema, ...others.flatMap((fields) => fields[index]?.schema ?? [])] },
+    schema: { anyOf: [field.schema, ...others.map((fields) => (fields[index] ?? field).schema)] },
   }));
 }
 

@@ -93,7 +93,10 @@ describe("a stranger, even on loopback", () => {
 
   test("gets neither a session nor any data from the other routes", async () => {
     const others = routes.filter((route) => !apiRoutes.includes(route) && !OPEN_ROUTES.includes(route));
-    expect(others.filter((route) => !route.startsWith("/api/auth/"))).toEqual(["/api/[...unknown]"]);
+    expect(others.filter((route) => !route.startsWith("/api/auth/"))).toEqual([
+      "/api/[...unknown]",
+      "/api/mcp",
+    ]);
     for (const route of others) {
       for (const method of METHODS) {
         const { status, cookie } = await call(urlOf(route), method);

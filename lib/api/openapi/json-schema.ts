@@ -47,7 +47,7 @@ export function toJsonSchema(schema: z.core.$ZodType, io: "input" | "output"): J
 
 /** The fields of a route's `params`, `query` or `body`, or of several of them, as one self-contained object. */
 export function inputSchema(...parts: (z.ZodType | undefined)[]) {
-  const objects = parts.flatMap((part) => (part ? toJsonSchema(part, "input") : []));
+  const objects = parts.filter((part) => part !== undefined).map((part) => toJsonSchema(part, "input"));
   return {
     type: "object" as const,
     properties: Object.assign({}, ...objects.map(({ properties }) => properties)) as Record<
