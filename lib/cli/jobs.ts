@@ -47,6 +47,14 @@ function queryOf(search: string[], options: JobsOptions): Query {
   ];
 }
 
+/** The API names a value that it refuses by its parameter, such as `outcome.0`. */
+function nameOptions(error: Error): never {
+  const parameter = /(?<=^|; )(outcome|model|errorCategory|forwarding)(?:\.\d+)?:/g;
+  throw new Error(
+    error.message.replace(parameter, (_, name) => `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`),
+  );
+}
+
 /** A page can be short or empty before the end. */
 async function* readPages(remote: Remote, query: Query, limit: number) {
   let cursor: string | undefined;
@@ -56,7 +64,7 @@ async function* readPages(remote: Remote, query: Query, limit: number) {
       ["limit", String(Math.min(left, LARGEST_PAGE))],
       ["cursor", cursor],
     ];
-    const { data, nextCursor } = await remote.get("/jobs", jobPage, [...query, ...place]);
+    const { data, nextCursor } = await remote.get("/jobs", jobPage, [...query, ...place]).catch(nameOptions);
     cursor = nextCursor ?? undefined;
     left -= data.length;
     yield { data, isEnd: !cursor, isLast: !cursor || left <= 0 };

@@ -239,6 +239,8 @@ test("jobs searches and filters, as a table or as JSON Lines", async () => {
     stderr: expect.stringContaining("raise --limit"),
   });
   expect(await develop("jobs", ["--source", "smue"]).ended).toMatchObject({ code: 1, stdout: "" });
+  const { stderr } = await develop("jobs", ["--error-category", "nsfw"]).ended;
+  expect(stderr).toMatch(/^landfall: --error-category must be one of: content_policy/);
 });
 
 test("jobs reads on past empty pages, and ends quietly when its reader does", async () => {
