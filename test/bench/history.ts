@@ -7,6 +7,7 @@ import { type Figure, milliseconds, rateFigure } from "./figure";
 import { historyRequests } from "./history-requests";
 import { launchInUse, portTarget } from "./ingest";
 import { median } from "./load";
+import { mcpFigures } from "./mcp";
 import { seedJobs } from "./seed";
 import { compare, loadRound } from "./target";
 
@@ -105,11 +106,13 @@ export async function benchHistory(): Promise<Figure[]> {
   );
   const rates = await compare({ empty: portTarget(empty, sume), large: portTarget(large, sume) });
   const latency = await latencyBesideTabs(large, sume);
+  const mcp = await mcpFigures(small, large);
   await Promise.all([empty.stop(), small.stop(), large.stop(), sume.close()]);
   return [
     rateFigure("Ingest on a million jobs, against a new database", rates.large, rates.empty, 0.7),
     ...atRest,
     ...commands,
+    ...mcp,
     ...busy,
     latency,
   ];
