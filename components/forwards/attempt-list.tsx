@@ -29,11 +29,18 @@ function AttemptItem({ forwardPath, erased, attempt }: Props & { attempt: Attemp
         <span className="ml-auto text-muted text-xs">
           {attempt.durationMs} ms · <RelativeTime time={attempt.at} />
         </span>
-        <Button size="sm" variant="ghost" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-          {isOpen ? <ChevronDown /> : <ChevronRight />} What was sent
-        </Button>
       </div>
       <Reply text={attempt.reply} />
+      {/* Below the reply, which would otherwise read as what was sent. */}
+      <Button
+        size="sm"
+        variant="ghost"
+        className="mt-1 -ml-2"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
+        {isOpen ? <ChevronDown /> : <ChevronRight />} What was sent
+      </Button>
       {/* The key has it read again when someone else erases the job. */}
       {isOpen && <SentRequestView key={String(erased)} forwardPath={forwardPath} attempt={attempt.number} />}
     </li>

@@ -1,7 +1,7 @@
 import { cleanText } from "@/lib/common/text";
 import type { Fields } from "./call-route";
 
-export interface Limits {
+interface Limits {
   text: number;
   items: number;
   leavesOut?: RegExp;

@@ -183,6 +183,34 @@ describe("the guide's app", () => {
     expect(await call("GET", `/jobs/sume/${id}`)).toMatchObject({ outcome: "pending", metadata });
   });
 
+  test("keeps an order with its first job when the provider runs a second", async () => {
+    const order = await newOrder();
+    const webhookUrl = `${process.env.WEBHOOK_URL}?order=${order}`;
+    const first = sume.createJob({ webhookUrl, costFinal: false });
+    await sume.finish(first);
+    await orderWhen(first, (found) => found?.status === "completed");
+
+    await shop.submit(order, "Ann & Co", "A lighthouse");
+    const second = newestJob();
+    await sume.finish(Object.assign(second, { costFinal: true }), "failed");
+    const path = `/jobs/sume/${second.id}`;
+    await soon(second, async () => (await call("GET", path)).forwarding?.state === "delivered");
+    expect(await orderOf(second.id)).toBeUndefined();
+    expect(await orderOf(first.id)).toMatchObject({ status: "completed", charged: 0.25, ledger: [] });
+  });
+
+  test("bills a late cost whose revision a restore has taken back", async () => {
+    const job = await submitted();
+    await sume.finish(job);
+    await orderWhen(job, ({ status }) => status === "completed");
+    // As after a restore, the app has seen revisions that Landfall has not.
+    await shop.db.query("UPDATE orders SET revision = revision + 100 WHERE job_id = $1", [job.id]);
+    await shop.db.query(blockOf("restored.sql"));
+    job.costFinal = true;
+    const billed = await orderWhen(job, ({ ledger }) => ledger.length > 0);
+    expect(billed).toMatchObject({ charged: 0.06, ledger: [-0.19] });
+  });
+
   test("takes a test forward, and refuses one that is not signed", async () => {
     expect((await call("POST", `/destinations/${destination.id}/test`)).status).toBe(204);
     expect((await fetch(destination.url, { method: "POST", body: "{}" })).status).toBe(401);
