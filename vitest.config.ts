@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { SHORT_LIVED } from "./test/support/short-lived";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
@@ -8,6 +9,7 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.ts",
     // The default keeps one core free, but many tests wait for a time limit or a takeover.
     maxWorkers: availableParallelism() + 2,
+    execArgv: SHORT_LIVED,
     testTimeout: 60_000,
     // A hook that launches Landfall may first have to build it.
     hookTimeout: 300_000,

@@ -2,14 +2,16 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
+import { SHORT_LIVED } from "./short-lived";
 
+const NODE_FLAGS = process.env.VITEST ? SHORT_LIVED : [];
 const COMMAND = join(PACKAGE_ROOT, "dist/cli/main.js");
 
 export type CommandOptions = { env?: Record<string, string | undefined>; cwd?: string; input?: string };
 
 /** The built command as a child process, which sees none of the developer's own settings or `.env`. */
 export function spawnCommand(args: string[], { env, cwd = import.meta.dirname, input }: CommandOptions = {}) {
-  const child = spawn(process.execPath, [COMMAND, ...args], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, COMMAND, ...args], {
     cwd,
     env: { PATH: process.env.PATH, HOME: process.env.HOME, LANDFALL_FILES: "off", ...env } as any,
   });
