@@ -26,7 +26,14 @@ interface BulkButtonProps extends Partial<BulkTargets> {
   form: ComponentType<BulkTargets & { onClose: () => void }>;
 }
 
-function BulkButton({ selection = [], filter = {}, label, title, needs = "operate", form: Form }: BulkButtonProps) {
+function BulkButton({
+  selection = [],
+  filter = {},
+  label,
+  title,
+  needs = "operate",
+  form: Form,
+}: BulkButtonProps) {
   // Fixed when the dialog opens, since the list behind it keeps changing.
   const [targets, setTargets] = useState<BulkTargets | null>(null);
   const close = () => setTargets(null);
@@ -55,5 +62,7 @@ export function BulkCopy({ label = "Copy files…", ...targets }: Partial<BulkTa
 }
 
 export function BulkErase(targets: Partial<BulkTargets>) {
-  return <BulkButton {...targets} label="Erase…" title="Erase jobs' content" needs="admin" form={BulkEraseForm} />;
+  return (
+    <BulkButton {...targets} label="Erase…" title="Erase jobs' content" needs="admin" form={BulkEraseForm} />
+  );
 }

@@ -35,8 +35,9 @@ export function EraseButton({ source, jobId }: JobProps) {
         error={erase.error}
       >
         <p>
-          Its prompt, bodies, headers, outputs, files, error and metadata go for good, with your app's replies and its
-          rejected deliveries. So does whatever arrives for it later. Its id, outcome, model and cost stay.
+          Its prompt, bodies, headers, outputs, files, error and metadata go for good, with your app's replies
+          and its rejected deliveries. So does whatever arrives for it later. Its id, outcome, model and cost
+          stay.
         </p>
         <p className="text-muted">
           What an undelivered forward needs is kept until that is delivered. The provider's own files are not

@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import { validate as isUuid, v7 } from "uuid";
 import { z } from "zod";
 import type { Actor } from "@/lib/auth/actor";
-import { requireScope } from "@/lib/auth/authorize";
 import { noteChange, noteNoChange, noteTargetName } from "@/lib/auth/audit-notes";
+import { requireScope } from "@/lib/auth/authorize";
 import { AppError } from "@/lib/common/errors";
 import type { Page } from "@/lib/common/schemas";
 import { db, type Prisma } from "@/lib/db/client";
@@ -12,8 +12,8 @@ import { decodeCursor, toPage } from "@/lib/db/paging";
 import { endRun, RUNS, type RunKind } from "@/lib/work/runs";
 import { wake } from "@/lib/work/wake";
 import type { Work } from "@/lib/work/work";
-import { scopeToCancel } from "./scope";
 import type { BulkRunView, bulkQuery } from "./schemas";
+import { scopeToCancel } from "./scope";
 
 const KEEP_ENDED_MS = 30 * 24 * 3_600_000;
 

@@ -51,7 +51,9 @@ export const eraseTargetsSchema = z
       .optional(),
     filter: filterText
       .optional()
-      .describe("The query parameters of GET /jobs. An empty one matches every job, and is refused for erase."),
+      .describe(
+        "The query parameters of GET /jobs. An empty one matches every job, and is refused for erase.",
+      ),
   })
   .refine(({ jobs, filter }) => Boolean(jobs) !== Boolean(filter), "Give either jobs or filter.");
 

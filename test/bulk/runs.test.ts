@@ -57,7 +57,8 @@ test("asking for the same work joins its run, until that has ended", async () =>
 
 test("cancel stops it after the step under way, which is counted", async () => {
   const { taken, advance } = await fiveSteps(
-    async (step, id) => void (step === 2 && (await cancelBulkRun(id, { name: "", memberId: null, scopes: ["operate"] }))),
+    async (step, id) =>
+      void (step === 2 && (await cancelBulkRun(id, { name: "", memberId: null, scopes: ["operate"] }))),
   );
   await advance();
   expect(await advance()).toMatchObject({ state: "canceled", done: 2 });

@@ -6,7 +6,8 @@ import { jobsBulkSchema } from "@/lib/redelivery/schemas";
 
 export const POST = operation(
   {
-    summary: "Redeliver, poll, resend, erase or copy the files of a selection of jobs, or all that match a filter",
+    summary:
+      "Redeliver, poll, resend, erase or copy the files of a selection of jobs, or all that match a filter",
     scope: "operate",
     body: jobsBulkSchema,
     example: { action: "poll", jobs: [{ source: "SOURCE", jobId: "JOBID" }] },
