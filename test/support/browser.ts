@@ -69,6 +69,8 @@ export function useBrowser() {
 
 /** Fails on any serious or critical violation that axe finds on the page as it stands. */
 export async function expectAccessible(page: Page) {
+  // After a navigation, Next sends the title later than the content.
+  await expect.poll(() => page.title(), { timeout: 20_000 }).not.toBe("");
   await page.evaluate(axe.source);
   const { violations }: axe.AxeResults = await page.evaluate(
     "axe.run({ resultTypes: ['violations'], preload: false })",
