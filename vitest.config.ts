@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
-import { SHORT_LIVED } from "./test/support/short-lived";
+import { SHORT_LIVED } from "./test/support/short-lived.ts";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
