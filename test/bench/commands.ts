@@ -4,18 +4,12 @@ import { join } from "node:path";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { spawnCommand } from "../support/command";
 import type { Landfall } from "../support/landfall";
-import { query } from "../support/postgres";
 import { type Figure, milliseconds } from "./figure";
 import { median } from "./load";
 import { SEEDED } from "./seed";
 
 const SAMPLES = 5;
 const SLOWEST_PAGE_MS = 200;
-
-/** Seeded jobs enter the feed below zero, as restored ones do, so that they come before whatever arrives later. */
-const SEED_FEED = `
-  INSERT INTO outcome_changes (xid, source_id, job_id, event_key)
-  SELECT seq - (SELECT max(seq) + 1 FROM jobs), source_id, job_id, outcome_key FROM jobs ORDER BY seq`;
 
 /** From starting the process to its end, or for `listen` to the first event that the app has taken. */
 async function timeCommand(landfall: Landfall, [name, ...args]: string[]): Promise<number> {
@@ -47,16 +41,12 @@ async function timeFruitlessPages(landfall: Landfall): Promise<number[]> {
   }
 }
 
-/** Both must have been filled by `seedJobs`, with 10,000 jobs and with `size`, and have received nothing since. */
+/** Both must have been filled by `seedHistory`, with 10,000 jobs and with `size`, and have received nothing since. */
 export async function commandFigures(
   small: Landfall,
   large: Landfall,
   size = "a million",
 ): Promise<Figure[]> {
-  for (const { databaseUrl } of [small, large]) {
-    await query(databaseUrl, SEED_FEED);
-    await query(databaseUrl, "VACUUM ANALYZE outcome_changes");
-  }
   // Ids come from a job's number, so the longer history has this one too.
   const [{ jobId }] = (await small.api("GET", "/jobs?source=sume&limit=1")).body.data;
   const app = await SimulatedApp.start();

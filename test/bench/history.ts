@@ -8,7 +8,7 @@ import { historyRequests } from "./history-requests";
 import { launchInUse, portTarget } from "./ingest";
 import { median } from "./load";
 import { mcpFigures } from "./mcp";
-import { seedJobs } from "./seed";
+import { seedHistory } from "./seed";
 import { compare, loadRound } from "./target";
 
 const SAMPLES = 7;
@@ -93,8 +93,8 @@ export function figuresOf(size: string, small: Timings, large: Timings): Figure[
 export async function benchHistory(): Promise<Figure[]> {
   const sume = await Simulator.start("sume");
   const [empty, small, large] = [await launchInUse(sume), await launchInUse(sume), await launchInUse(sume)];
-  await seedJobs(small.databaseUrl, 10_000);
-  await seedJobs(large.databaseUrl, 1_000_000);
+  await seedHistory(small, 10_000);
+  await seedHistory(large, 1_000_000);
   await query(large.databaseUrl, "CHECKPOINT");
 
   const atRest = figuresOf("a million jobs", await timeHistory(small), await timeHistory(large));

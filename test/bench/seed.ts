@@ -1,5 +1,7 @@
 import pg from "pg";
 import { FOLD_CHANGES } from "@/lib/jobs/summaries/fold";
+import type { Landfall } from "../support/landfall";
+import { seedTraffic, uuidAt } from "./seed-traffic";
 
 /** Values that a seeded history has, for requests that look for the common, the rare and the absent. */
 export const SEEDED = {
@@ -85,7 +87,7 @@ const PLAN = (count: number) => `
 const KEY = "job_id || CASE WHEN is_sume THEN '' ELSE '-' || split_part(raw_event, '.', 3) END";
 
 const deliveryId = (copy: string) =>
-  `(lpad(to_hex((extract(epoch FROM created_at) * 1000)::bigint + ${copy}), 12, '0') || '7000' || '8' || right(hash, 15))::uuid`;
+  uuidAt(`created_at + ${copy} * interval '1 millisecond'`, "right(hash, 15)");
 
 const INSERTS = `
   INSERT INTO jobs (source_id, job_id, created_at, updated_at, kind, outcome, raw_event, via, occurred_at, event_key,
@@ -114,31 +116,20 @@ const INSERTS = `
   FROM plan, generate_series(0, duplicates) AS copy,
     convert_to(format('{"event":"%s","job_id":"%s"}', raw_event, job_id), 'UTF8') AS body`;
 
-const FORWARDS = `
-  INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq, state, queued_at, due_at, attempts)
-  SELECT $1::int, source_id, job_id, outcome_key, created_at, seq, 'delivered', created_at, created_at, 1 + (seq % 200 = 0)::int
-  FROM jobs WHERE seq % 1000 <> 7 ORDER BY seq`;
-
-/**
- * Fills a started Landfall's database with 90 days of finished jobs from the two built-in sources, with their
- * events, deliveries and summaries, and their delivered forwards if a destination is given.
- * Bodies are short stand-ins. Call it once for a database.
- */
-export async function seedJobs(databaseUrl: string, count: number, destinationId?: number): Promise<void> {
+async function seed(databaseUrl: string, count: number, more?: string): Promise<void> {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   try {
-    await client.query(
-      "BEGIN; SET LOCAL work_mem = '128MB'; SELECT pg_advisory_xact_lock(hashtext('job_summaries'))",
-    );
+    await client.query(`BEGIN; SET LOCAL work_mem = '256MB'; SET LOCAL maintenance_work_mem = '512MB';
+      SELECT pg_advisory_xact_lock(hashtext('job_summaries'))`);
     // Building an index at the end is several times quicker than growing it row by row.
     const { rows: indexes } = await client.query(`
       SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = current_schema()
-      AND tablename IN ('jobs', 'events', 'deliveries', 'forwards') AND indexname NOT LIKE '%pkey'`);
+      AND tablename IN ('jobs', 'events', 'deliveries', 'forwards', 'files') AND indexname NOT LIKE '%pkey'`);
     await client.query(`DROP INDEX ${indexes.map((index) => `"${index.indexname}"`)}`);
     await client.query(PLAN(count));
     await client.query(INSERTS);
-    if (destinationId) await client.query(FORWARDS, [destinationId]);
+    if (more) await client.query(more);
     for (const { indexdef } of indexes) await client.query(indexdef);
     while ((await client.query(FOLD_CHANGES)).rows[0].taken > 0);
     await client.query("COMMIT");
@@ -146,4 +137,22 @@ export async function seedJobs(databaseUrl: string, count: number, destinationId
   } finally {
     await client.end();
   }
+}
+
+/**
+ * Fills a started Landfall's database with 90 days of finished jobs from the two built-in sources, with their
+ * metadata, events, deliveries and summaries. Bodies are short stand-ins. Call it once for a database.
+ */
+export const seedJobs = (databaseUrl: string, count: number) => seed(databaseUrl, count);
+
+/** The same jobs, with a destination, forwards, file rows, rejections and the feed, as an install in use has them. */
+export async function seedHistory(
+  { api, url, databaseUrl }: Pick<Landfall, "api" | "url" | "databaseUrl">,
+  count: number,
+): Promise<void> {
+  // It asks for none of the benchmarks' own webhooks, so they cost what they do on a new database.
+  const destination = { name: "Shop", url: `${url}/unused`, events: ["job.given_up"] };
+  const { status, body } = await api("POST", "/destinations", destination);
+  if (status >= 300) throw new Error(`The destination was refused: ${JSON.stringify(body)}`);
+  await seed(databaseUrl, count, seedTraffic(body.id, count));
 }
