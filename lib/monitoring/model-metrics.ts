@@ -46,8 +46,9 @@ export async function readLastDay() {
     from: subHours(new Date(), 24),
     by: ["source" as const, "model" as const],
     timeZone: "UTC",
+    percentiles: false,
   };
-  return (await readUsage(query, { percentiles: false })).data;
+  return (await readUsage(query)).data;
 }
 
 /** Gauges, since an estimate falls when its job's cost arrives, and changes with the price list. */

@@ -10,13 +10,23 @@ const tallySchema = outcomeCountsSchema.extend({
     .describe("Completed, as a share of completed and failed; null with neither."),
   spendUsd: z.number().nullable().describe("Over the jobs whose cost is known; null if none is."),
   unknownCost: z.number().describe("How many jobs have no known cost."),
+  costEstimated: z.number().describe("Of unknownCost, the jobs that have an estimate."),
+  estimatedUsd: z.number().nullable().describe("The sum of those estimates; null if there is none."),
+  unpriced: z.number().describe("Of unknownCost, the completed jobs whose model has no price for them."),
 });
 export type Tally = z.infer<typeof tallySchema>;
 
 export const overviewSchema = z.object({
   total: tallySchema,
   sources: z.array(tallySchema.extend({ source: z.string() })),
-  models: z.array(tallySchema.extend({ model: z.string().nullable() })).describe("The most used first."),
+  models: z
+    .array(
+      tallySchema.extend({
+        model: z.string().nullable(),
+        unpricedSources: z.array(z.string()).describe("The sources of its unpriced jobs."),
+      }),
+    )
+    .describe("The most used first."),
   errors: z
     .array(z.object({ error: z.string(), jobs: z.number() }))
     .describe("The ten commonest among failed jobs, with * in place of ids."),

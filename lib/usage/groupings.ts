@@ -13,6 +13,10 @@ export interface Grouping {
   refine?: (key: Prisma.Sql) => Prisma.Sql;
   /** The key as the reply shows it, where that differs. */
   text?: (key: Prisma.Sql) => Prisma.Sql;
+  /** The summaries do not hold what the key is worked out from. */
+  readsJobs?: boolean;
+  /** The times at which a key that goes by time changes. */
+  starts?: Date[];
 }
 
 async function byCalendar(unit: CalendarUnit, { from, to }: JobFilter, timeZone: string): Promise<Grouping> {
@@ -22,15 +26,17 @@ async function byCalendar(unit: CalendarUnit, { from, to }: JobFilter, timeZone:
   const periodOf = (time: Date | null) => periodAt(unit, Number(time), timeZone);
   // One more at each end, for a job that is stored before the report is read.
   const names = periodsBetween(shiftPeriod(periodOf(oldest), -1), shiftPeriod(periodOf(newest), 1));
-  const starts = names.slice(1).map((name) => periodStart(name, timeZone).toISOString());
+  const starts = names.slice(1).map((name) => periodStart(name, timeZone));
   return {
-    key: sql`width_bucket(job.created_at, ${starts}::timestamptz[])`,
+    starts,
+    key: sql`width_bucket(job.created_at, ${starts.map((start) => start.toISOString())}::timestamptz[])`,
     text: (key) => sql`(${JSON.stringify(names)}::jsonb ->> ${key})`,
   };
 }
 
 /** An object or a list is no value. Only a text that starts like one needs its type looked up. */
 const byMetadata = (name: string): Grouping => ({
+  readsJobs: true,
   key: sql`(job.metadata ->> ${name}::text) COLLATE "C"`,
   refine: (key) =>
     sql`CASE WHEN ascii(${key}) IN (ascii('{'), ascii('[')) THEN ${metadataText(name)} ELSE ${key} END`,
@@ -45,7 +51,7 @@ export async function groupingOf(name: GroupName, filter: JobFilter, timeZone: s
     case "outcome":
       return { key: sql`job.outcome` };
     case "errorCategory":
-      return { key: sql`CASE WHEN job.error IS NOT NULL THEN ${ERROR_CATEGORY} END` };
+      return { key: sql`CASE WHEN job.error IS NOT NULL THEN ${ERROR_CATEGORY} END`, readsJobs: true };
     case "day":
     case "month":
       return byCalendar(name, filter, timeZone);

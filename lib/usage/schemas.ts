@@ -25,6 +25,9 @@ export const usageQuery = jobFilterSchema.safeExtend({
     .optional()
     .describe(`Up to three, with commas between: ${NAMES}. With none, the one row is the total.`),
   timeZone: timeZoneInput.default("UTC").describe("Whose midnight starts a day or a month."),
+  percentiles: flag
+    .default(true)
+    .describe("False leaves p50Seconds and p95Seconds null, which makes most reports much quicker."),
   format: word(["json", "csv"]).default("json"),
   bom: flag.default(false).describe("Starts a CSV with a byte order mark, by which spreadsheets know UTF-8."),
   limit: z.coerce
@@ -53,7 +56,10 @@ export const usageFigures = z.object({
   unmeasured: z
     .int()
     .describe("Of costUnknown, the jobs priced per output or second that state no such count."),
-  p50Seconds: z.number().nullable().describe("Over durationSeconds. Null if no job has one."),
+  p50Seconds: z
+    .number()
+    .nullable()
+    .describe("Over durationSeconds. Null if no job has one, and under percentiles=false."),
   p95Seconds: z.number().nullable(),
 });
 export type UsageFigures = z.infer<typeof usageFigures>;

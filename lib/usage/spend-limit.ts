@@ -16,7 +16,7 @@ const shown = ({ dailyUsd, timeZone }: Saved) => ({ dailyUsd: dailyUsd?.toNumber
 export async function spendAgainst(limit: Saved, now = Date.now()): Promise<SpendLimit> {
   const { dailyUsd, timeZone } = limit;
   const day = periodAt("day", now, timeZone);
-  const { data } = await readUsage({ ...periodRange(day, timeZone), timeZone }, { percentiles: false });
+  const { data } = await readUsage({ ...periodRange(day, timeZone), timeZone, percentiles: false });
   const [{ costUsd = "0", estimatedUsd = "0", costUnknown = 0 } = {}] = data;
   const isOver = dailyUsd?.minus(costUsd).lessThan(estimatedUsd) ?? false;
   return {

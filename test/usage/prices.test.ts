@@ -12,7 +12,7 @@ import { listUsage } from "@/lib/usage/replies";
 import { spendLimitChange } from "@/lib/usage/schemas";
 import { setSpendLimit } from "@/lib/usage/spend-limit";
 import { useDatabase } from "../support/database";
-import { decimalOf } from "./recomputation";
+import { amountOf } from "./recomputation";
 import { parseUsage, storeJobs } from "./support";
 
 const database = useDatabase();
@@ -53,7 +53,7 @@ describe("an amount", () => {
   ])("%j is refused", (typed, message) => expect(usdInput.safeParse(typed).error?.message).toMatch(message));
 
   test("keeps every digit", () => {
-    const property = fc.property(fc.bigInt(0n, 10n ** 19n - 1n).map(decimalOf), (text) => {
+    const property = fc.property(fc.bigInt(0n, 10n ** 19n - 1n).map(amountOf), (text) => {
       expect(usdInput.parse(`$${text}`)).toBe(text);
     });
     fc.assert(property, { seed: 1 });

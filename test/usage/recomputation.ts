@@ -12,13 +12,20 @@ export interface ListedPrice {
 
 type Job = Required<StoredJob> & { at: number };
 
-function scaled(decimal: string, places: number): bigint {
+/** A price has ten decimal places, and a compute time has six. */
+const PLACES = 16;
+const ONE = 10n ** BigInt(PLACES);
+
+function scaled(decimal: string): bigint {
   const [whole, fraction = ""] = decimal.split(".");
-  return BigInt(whole + fraction.padEnd(places, "0"));
+  return BigInt(whole + fraction.padEnd(PLACES, "0"));
 }
 
 export const decimalOf = (units: bigint) =>
-  `${units / 10n ** 10n}.${String(units % 10n ** 10n).padStart(10, "0")}`.replace(/\.?0*$/, "");
+  `${units / ONE}.${String(units % ONE).padStart(PLACES, "0")}`.replace(/\.?0*$/, "");
+
+/** An amount as it can be stored, from units of its tenth decimal place. */
+export const amountOf = (units: bigint) => decimalOf(units * 10n ** 6n);
 
 /** `prices` are in the order in which they were added. */
 function priceOf(job: Job, prices: ListedPrice[]): ListedPrice | undefined {
@@ -28,16 +35,16 @@ function priceOf(job: Job, prices: ListedPrice[]): ListedPrice | undefined {
   return started.findLast(({ source }) => source === job.source) ?? started.findLast(({ source }) => !source);
 }
 
-/** In units of the tenth decimal place. */
+/** In units of the last decimal place. */
 export function estimateOf(job: Job, prices: ListedPrice[]): bigint | null {
   if (job.cost !== null || ["failed", "canceled"].includes(job.outcome)) return null;
-  if (job.estimate !== null) return scaled(job.estimate, 10);
+  if (job.estimate !== null) return scaled(job.estimate);
   const price = priceOf(job, prices);
   if (!price || job.outcome !== "completed") return null;
-  const usd = scaled(price.usd, 10);
+  const usd = scaled(price.usd);
   if (price.per === "job") return usd;
   if (price.per === "output") return job.outputs === null ? null : usd * BigInt(job.outputs);
-  return job.compute === null ? null : (usd * scaled(job.compute, 6) + 500_000n) / 1_000_000n;
+  return job.compute === null ? null : (usd * scaled(job.compute)) / ONE;
 }
 
 export function groupOf(job: Job, by: string[], calendar: Intl.DateTimeFormat) {
@@ -65,7 +72,7 @@ function percentile(sortedMs: number[], hundredths: number): number | null {
 export function figuresOf(jobs: Job[], prices: ListedPrice[]) {
   const count = (outcome: string) => jobs.filter((job) => job.outcome === outcome).length;
   const sum = (amounts: bigint[]) => decimalOf(amounts.reduce((total, amount) => total + amount, 0n));
-  const costs = jobs.flatMap(({ cost }) => (cost === null ? [] : scaled(cost, 10)));
+  const costs = jobs.flatMap(({ cost }) => (cost === null ? [] : scaled(cost)));
   const estimates = jobs.flatMap((job) => estimateOf(job, prices) ?? []);
   const unknown = jobs.filter((job) => job.cost === null && estimateOf(job, prices) === null);
   const priceable = unknown.filter(({ outcome, model }) => outcome === "completed" && model);

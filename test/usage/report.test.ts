@@ -2,20 +2,18 @@ import { randomBytes, randomInt } from "node:crypto";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
-import { OUTCOMES } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { listJobs } from "@/lib/jobs/list";
 import { matchingJobKeys } from "@/lib/jobs/matching";
-import { PRICE_UNITS } from "@/lib/prices/terms";
-import { requireSource } from "@/lib/sources/cache";
 import { BUILT_IN_GROUPS, type FilterQuery, filterOfGroup } from "@/lib/usage/groups";
 import { listUsage, usageCsv } from "@/lib/usage/replies";
 import { readUsage } from "@/lib/usage/report";
 import { MAX_GROUPS, usageQuery } from "@/lib/usage/schemas";
 import { useDatabase } from "../support/database";
+import { around, MOMENTS, maybe, QUARTER_MS } from "./arbitraries";
 import { decimalOf, estimateOf, figuresOf, groupOf } from "./recomputation";
-import { parseUsage, storeJobs } from "./support";
+import { parseUsage, storeJobs, storePrices } from "./support";
 
 const database = useDatabase();
 
@@ -24,63 +22,8 @@ beforeEach(async () => void (await clear()));
 
 const usage = async (input: object) => (await listUsage(parseUsage(input))).data;
 
-/** Each zone with a moment near a change of its clocks or the end of a month. */
-const MOMENTS = [
-  ["UTC", "2026-01-01T00:00Z"],
-  ["Europe/Paris", "2026-03-29T01:00Z"],
-  ["America/New_York", "2026-11-01T06:00Z"],
-  // Midnight is skipped, repeated, and stepped back from.
-  ["America/Santiago", "2026-09-06T04:00Z"],
-  ["America/Havana", "2026-11-01T05:00Z"],
-  ["America/Santiago", "2026-04-05T03:00Z"],
-  ["Australia/Lord_Howe", "2026-10-03T15:30Z"],
-  ["Asia/Kathmandu", "2026-02-28T18:15Z"],
-  // A whole day is skipped.
-  ["Pacific/Apia", "2011-12-30T10:00Z"],
-  // Postgres reads these as other zones, or without their summer time.
-  ["CET", "2026-06-30T22:00Z"],
-  ["ist", "2026-06-30T18:30Z"],
-  ["PST", "2026-07-01T07:00Z"],
-] as const;
-
-const QUARTER_MS = 900_000;
-const maybe = <Value>(value: fc.Arbitrary<Value>, freq = 3) => fc.option(value, { freq });
-const amount = fc.oneof(
-  fc.constantFrom("0", "0.1", "0.2", "0.0000000001", "999999.9999999999"),
-  fc.bigInt(0n, 10n ** 11n).map(decimalOf),
-);
-const source = fc.constantFrom("sume", "openrouter");
-const model = fc.constantFrom("acme/clip", "Zoë, 2");
-const customer = fc.constantFrom<unknown>("acme", "Acme", "[x]", "{}", "7", 7, 1.5, true, null, {}, ["acme"]);
-
 function histories(moment: string) {
-  const time = fc
-    .tuple(
-      fc.oneof(fc.integer({ min: -8, max: 8 }), fc.integer({ min: -200, max: 200 })),
-      fc.constantFrom(0, -1),
-    )
-    .map(([quarters, ms]) => Date.parse(moment) + quarters * QUARTER_MS + ms);
-  const job = fc.record({
-    at: time,
-    source,
-    outcome: fc.oneof(fc.constant("completed"), fc.constantFrom(...OUTCOMES)),
-    model: maybe(model, 6),
-    cost: maybe(amount, 2),
-    estimate: fc.oneof(fc.constant(null), maybe(amount, 2)),
-    outputs: maybe(fc.integer({ min: 1, max: 4 })),
-    compute: maybe(fc.constantFrom("0.000001", "0.5", "12.345678")),
-    durationMs: maybe(fc.integer({ min: 0, max: 900_000 }), 6),
-    metadata: maybe(fc.record({ customer, note: fc.constantFrom("short", "long".repeat(200)) }), 6),
-    error: maybe(fc.constantFrom({ message: "No" }, { message: "Slow", category: "timeout" }), 2),
-    test: fc.constantFrom(false, false, false, false, true),
-  });
-  const price = fc.record({
-    model,
-    source: maybe(source, 2),
-    usd: amount.filter((usd) => Number(usd) < 1000),
-    per: fc.constantFrom(...PRICE_UNITS),
-    from: maybe(time),
-  });
+  const { time, job, price } = around(moment);
   const report = fc.record({
     by: fc.shuffledSubarray([...BUILT_IN_GROUPS, "metadata.customer"], { maxLength: 3 }),
     range: maybe(fc.tuple(time, time), 2),
@@ -104,10 +47,7 @@ test.each(MOMENTS)("in %s around %s, usage equals a plain recomputation", async 
   const property = fc.asyncProperty(histories(moment), async ({ jobs: made, prices, report }) => {
     await clear();
     await storeJobs(database.url, made);
-    for (const { source, from, ...price } of prices) {
-      const sourceId = source ? (await requireSource(source)).id : null;
-      await db().price.create({ data: { ...price, sourceId, startsAt: from ? new Date(from) : null } });
-    }
+    await storePrices(prices);
     const all = made.map((job, place) => ({ ...job, id: `job_${place}` }));
 
     const listed = (await listJobs({}, { limit: 100 })).data;
@@ -142,6 +82,8 @@ test.each(MOMENTS)("in %s around %s, usage equals a plain recomputation", async 
       }
       const { data } = await readUsage(parseUsage({ ...asSent(filter), by, timeZone }));
       expect(data.map(({ group }) => JSON.stringify(group)).sort()).toEqual([...groups.keys()].sort());
+      const quick = await readUsage(parseUsage({ ...asSent(filter), by, timeZone, percentiles: "false" }));
+      expect(quick.data).toEqual(data.map((row) => ({ ...row, p50Seconds: null, p95Seconds: null })));
       for (const [place, { group, ...figures }] of data.entries()) {
         const members = groups.get(JSON.stringify(group))!;
         expect(figures).toEqual(figuresOf(members, prices));

@@ -1,5 +1,8 @@
+import { db } from "@/lib/db/client";
+import { requireSource } from "@/lib/sources/cache";
 import { usageQuery } from "@/lib/usage/schemas";
 import { query } from "../support/postgres";
+import type { ListedPrice } from "./recomputation";
 
 export interface StoredJob {
   at: string | number;
@@ -39,7 +42,27 @@ export async function storeJobs(databaseUrl: string, jobs: StoredJob[], prefix =
   );
 }
 
+export async function storePrices(prices: ListedPrice[]): Promise<void> {
+  for (const { source, from, ...price } of prices) {
+    const sourceId = source ? (await requireSource(source)).id : null;
+    await db().price.create({ data: { ...price, sourceId, startsAt: from ? new Date(from) : null } });
+  }
+}
+
 export function parseUsage(input: object) {
   const { format, bom, ...parsed } = usageQuery.parse(input);
   return parsed;
 }
+
+/** Folds the models and errors of a database that has the first release's schema. */
+export const foldAsReleased = (databaseUrl: string) =>
+  query(
+    databaseUrl,
+    `WITH taken AS (DELETE FROM job_changes RETURNING *)
+     INSERT INTO job_summaries
+     SELECT facet, minutes, date_bin(make_interval(mins => minutes), start, 'epoch'), value, source_id, outcome,
+       sum(jobs), sum(costed), sum(cost_usd)
+     FROM taken, unnest(ARRAY[1440, 240, 60, 15]) AS minutes,
+       LATERAL (VALUES ('model', coalesce(model, '')), ('error', error_group)) AS facets (facet, value)
+     WHERE value IS NOT NULL GROUP BY 1, 2, 3, 4, 5, 6`,
+  );
