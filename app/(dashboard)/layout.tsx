@@ -1,17 +1,18 @@
-import { headers } from "next/headers";
+import { cookies, headers } from "next/headers";
 import type { ReactNode } from "react";
-import { AccountMenu } from "@/components/access/account-menu";
-import { BulkBar } from "@/components/bulk/bulk-bar";
 import { Shell } from "@/components/shell/shell";
+import { FirstViewProvider } from "@/components/ui/first-view";
 import { MeProvider } from "@/components/ui/me";
+import { prepareFirstView } from "@/lib/api/first-view";
 import { admittedActor } from "@/lib/auth/actor";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }) {
+  const [sent, jar] = await Promise.all([headers(), cookies()]);
   return (
-    <MeProvider atLoad={admittedActor(await headers())}>
-      <Shell banner={<BulkBar />} account={<AccountMenu />}>
-        {children}
-      </Shell>
-    </MeProvider>
+    <FirstViewProvider view={prepareFirstView(sent.get("cookie") ?? "", (name) => jar.get(name)?.value)}>
+      <MeProvider atLoad={admittedActor(sent)}>
+        <Shell>{children}</Shell>
+      </MeProvider>
+    </FirstViewProvider>
   );
 }

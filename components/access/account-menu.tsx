@@ -1,24 +1,21 @@
 "use client";
 
 import { BookOpen, CircleUser, KeyRound, LogOut } from "lucide-react";
-import { useId, useRef, useState } from "react";
+import { useState } from "react";
 import { api, leaveForSignIn } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { useMe } from "@/components/ui/me";
+import { MENU_ITEM, Menu } from "@/components/ui/menu";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
 import { roleWith } from "@/lib/auth/roles";
 import { ChangePassword } from "./change-password";
 
-const ITEM = { variant: "ghost", className: "w-full justify-start! font-normal" } as const;
-
 export function AccountMenu() {
   const { name = "", scopes = [] } = useMe() ?? {};
   const role = roleWith(scopes);
-  const id = useId();
-  const menu = useRef<HTMLDivElement>(null);
   const [isChanging, setChanging] = useState(false);
   const signOut = useAction({
     mutationFn: () => api("POST", "/api/auth/sign-out"),
@@ -26,37 +23,32 @@ export function AccountMenu() {
   });
   return (
     <>
-      <Button
+      <Menu
         variant="ghost"
-        popoverTarget={id}
         aria-label={`Account: ${role === "admin" ? "" : `${role} `}${name}`}
-        className="-mr-3"
+        className="-mr-2.5"
+        trigger={
+          <>
+            {role !== "admin" && <Badge>{role}</Badge>} <CircleUser className="size-5" />
+          </>
+        }
       >
-        {role !== "admin" && <Badge>{role}</Badge>}{" "}
-        <span className="max-w-48 truncate font-normal max-lg:hidden">{name}</span>
-        <CircleUser />
-      </Button>
-      <div
-        ref={menu}
-        id={id}
-        popover="auto"
-        className="absolute inset-auto top-11 right-[max(1rem,50%-43.5rem)] w-60 rounded-lg border bg-surface p-1 text-ink shadow-lg"
-      >
-        <p className="wrap-anywhere mb-1 border-b px-3 py-2">
+        <p className="wrap-anywhere px-2.5 py-1.5 text-dense">
           {name}
           <span className="block text-muted text-xs capitalize">{role}</span>
         </p>
-        <ButtonLink {...ITEM} href="/api-reference" onClick={() => menu.current?.hidePopover()}>
+        <hr />
+        <ButtonLink {...MENU_ITEM} href="/api-reference">
           <BookOpen /> API reference
         </ButtonLink>
-        <Button {...ITEM} onClick={() => setChanging(true)}>
+        <Button {...MENU_ITEM} onClick={() => setChanging(true)}>
           <KeyRound /> Change password
         </Button>
-        <Button {...ITEM} busy={signOut.isPending} onClick={() => signOut.mutate()}>
+        <Button {...MENU_ITEM} data-keeps-menu busy={signOut.isPending} onClick={() => signOut.mutate()}>
           <LogOut /> Sign out
         </Button>
         <ErrorNotice error={signOut.error} />
-      </div>
+      </Menu>
       <Dialog open={isChanging} onClose={() => setChanging(false)} title="Change your password">
         <ChangePassword email={name} onClose={() => setChanging(false)} />
       </Dialog>

@@ -29,7 +29,7 @@ function groupsOf(document: ApiDocument, search: string): [string, Route[]][] {
 }
 
 export function ApiReference() {
-  const query = useApi("/openapi.json");
+  const query = useApi("/openapi.json", { later: true });
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   return (
     <>

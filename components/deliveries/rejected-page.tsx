@@ -7,6 +7,7 @@ import { Checkbox } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/layout";
 import { ListView } from "@/components/ui/list-view";
+import { useTimeZone } from "@/components/ui/preferences";
 import { SidePanel } from "@/components/ui/side-panel";
 import { EmptyState, NoMatches } from "@/components/ui/states";
 import { pinRange } from "@/components/ui/time-range";
@@ -46,6 +47,7 @@ const rowPath = ({ receivedAt: from }: DeliveryRow) =>
   apiPath("/deliveries", { from, to: new Date(Date.parse(from) + 1).toISOString(), limit: 200 });
 
 export function RejectedPage() {
+  const timeZone = useTimeZone();
   const [{ view, selected: _, ...chosen }, set] = useRejectedState();
   const [needsAttention, setNeedsAttention] = useQueryState("needsAttention", UNSETTLED);
   // An id copied from a body or a log line often brings its quotes and comma along.
@@ -125,7 +127,7 @@ export function RejectedPage() {
             </Button>
           )}
           <div className="ml-auto">
-            <RecoverAll filter={pinRange(filter)} label={words.action} />
+            <RecoverAll filter={pinRange(filter, Date.now(), timeZone)} label={words.action} />
           </div>
         </div>
       )}

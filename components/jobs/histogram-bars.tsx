@@ -3,9 +3,11 @@
 import clsx from "clsx";
 import { type PointerEvent, useState } from "react";
 import { formatCount, plural } from "@/components/ui/format";
+import { useTimeZone } from "@/components/ui/preferences";
+import { formatTime } from "@/components/ui/time-format";
 import { OUTCOMES, type Outcome } from "@/lib/common/words";
 import type { Histogram } from "@/lib/jobs/schemas";
-import { axisTicks, CLOCK, DAY, isMidnight } from "./histogram-axis";
+import { axisTicks, isMidnight } from "./histogram-axis";
 
 type Bucket = Histogram["buckets"][number];
 
@@ -21,16 +23,19 @@ const STACK: Outcome[] = ["failed", "canceled", "completed", "pending"];
 
 const totalOf = (bucket: Bucket) => OUTCOMES.reduce((sum, outcome) => sum + bucket[outcome], 0);
 
-function describe(from: string, to: string): string {
-  const isWholeDays = isMidnight(new Date(from)) && isMidnight(new Date(to));
-  const format = new Intl.DateTimeFormat(undefined, isWholeDays ? DAY : { ...DAY, ...CLOCK });
-  return format.formatRange(new Date(from), new Date(Date.parse(to) - (isWholeDays ? 1 : 0)));
+function describe(from: string, to: string, timeZone: string): string {
+  const isWholeDays = isMidnight(from, timeZone) && isMidnight(to, timeZone);
+  const ends = [from, Date.parse(to) - (isWholeDays ? 1 : 0)];
+  return [...new Set(ends.map((end) => formatTime(end, isWholeDays ? "day" : "dayMinute", timeZone)))].join(
+    " – ",
+  );
 }
 
 function Axis({ buckets }: { buckets: Bucket[] }) {
+  const timeZone = useTimeZone();
   return (
     <div className="relative h-5 overflow-hidden border-t text-muted text-xs">
-      {axisTicks(buckets).map(({ place, label }) => (
+      {axisTicks(buckets, timeZone).map(({ place, label }) => (
         <span
           key={place}
           style={{ left: `${place * 100}%` }}
@@ -56,6 +61,7 @@ interface BarsProps {
 export function HistogramBars({ buckets, outcomes, className, onPick }: BarsProps) {
   const [pointed, setPointed] = useState<number | null>(null);
   const [anchor, setAnchor] = useState<number | null>(null);
+  const timeZone = useTimeZone();
   const highest = Math.max(1, ...buckets.map(totalOf));
 
   function indexAt({ clientX, currentTarget }: PointerEvent) {
@@ -121,7 +127,7 @@ export function HistogramBars({ buckets, outcomes, className, onPick }: BarsProp
           }
           className="pointer-events-none absolute top-0 z-10 rounded-md border bg-surface px-2.5 py-1.5 text-xs shadow-md"
         >
-          <p className="mb-1 whitespace-nowrap font-medium">{describe(from, to)}</p>
+          <p className="mb-1 whitespace-nowrap font-medium">{describe(from, to, timeZone)}</p>
           {outcomes.map((outcome) => (
             <p key={outcome} className="flex items-center gap-1.5">
               <span className={clsx("size-2 rounded-xs", OUTCOME_COLOURS[outcome])} /> {outcome}

@@ -5,7 +5,7 @@ import Link from "next/link";
 import { apiPath, withQuery } from "@/components/ui/api";
 import type { QueryOf } from "@/components/ui/api-types";
 import { formatCount } from "@/components/ui/format";
-import { viewerTimeZone } from "@/components/ui/time-range";
+import { useTimeZone } from "@/components/ui/preferences";
 import { useView } from "@/components/ui/use-view";
 import { OUTCOMES } from "@/lib/common/words";
 import { HistogramBars, OUTCOME_COLOURS } from "./histogram-bars";
@@ -17,7 +17,7 @@ interface JobHistogramProps {
 }
 
 export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
-  const path = apiPath("/jobs/histogram", { ...query, timeZone: viewerTimeZone() });
+  const path = apiPath("/jobs/histogram", { ...query, timeZone: useTimeZone() });
   const { data, error } = useView(path, 3_000);
   const buckets = data?.buckets ?? [];
   // The others were not counted, so a zero beside them would be false.

@@ -89,11 +89,11 @@ function JobFacts({ job }: { job: JobDetail }) {
       {job.computeSeconds !== null && <Fact name="Compute time">{formatSeconds(job.computeSeconds)}</Fact>}
       {job.occurredAt && (
         <Fact name="Provider's time">
-          <RelativeTime dated time={job.occurredAt} />
+          <RelativeTime time={job.occurredAt} />
         </Fact>
       )}
       <Fact name="First seen">
-        <RelativeTime dated time={job.createdAt} />
+        <RelativeTime time={job.createdAt} />
       </Fact>
       <Fact name="Duplicates">
         {formatCount(job.duplicates)}

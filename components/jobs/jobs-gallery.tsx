@@ -52,7 +52,7 @@ function Tile({ job, className, ...props }: { job: Job } & ComponentProps<"li">)
         </p>
         <p className="flex justify-between gap-2 text-muted">
           <span className="truncate font-mono">{job.jobId}</span>
-          <RelativeTime dated time={job.createdAt} />
+          <RelativeTime time={job.createdAt} />
         </p>
       </div>
     </li>

@@ -20,6 +20,7 @@ import { ColumnPicker } from "./column-picker";
 import { FilterBar } from "./filter-bar";
 import { JobHistogram } from "./job-histogram";
 import { isJobKey, jobOfKey, keyOfJob } from "./job-key";
+import { JobsGallery } from "./jobs-gallery";
 import { JobsTable } from "./jobs-table";
 import { RejectedInstead } from "./rejected-instead";
 import { type JobFilterState, useJobFilter } from "./use-job-filter";
@@ -29,10 +30,6 @@ import { ViewSwitch } from "./view-switch";
 const JobView = dynamic(() => import("./job-view").then((module) => module.JobView), {
   loading: Loading,
   ssr: false,
-});
-
-const JobsGallery = dynamic(() => import("./jobs-gallery").then((module) => module.JobsGallery), {
-  loading: Loading,
 });
 
 const FORMATS = [

@@ -215,7 +215,7 @@ export function JobsTable({ list, ticked, onTick, columns, onFilter }: JobsTable
             )}
             <Td className="min-w-18 py-0! text-right text-muted">
               <Stacked note={<Duration job={job} />}>
-                <RelativeTime dated time={job.createdAt} />
+                <RelativeTime time={job.createdAt} />
               </Stacked>
             </Td>
             <Td className="text-right max-sm:hidden">

@@ -4,7 +4,8 @@ import { type ChangeEvent, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Select } from "@/components/ui/form";
-import { formatTimeInput } from "@/components/ui/format";
+import { formatTime } from "@/components/ui/time-format";
+import { browserTimeZone } from "@/components/ui/time-range";
 import { fullIsoTime } from "@/lib/common/time-text";
 import { ERROR_CATEGORIES } from "@/lib/common/words";
 import { FORWARD_STATES } from "@/lib/forwarding/words";
@@ -17,10 +18,7 @@ import { given, type JobFilterState } from "./use-job-filter";
 const FLAGS = ["degraded", "hasDuplicates", "hasRetries", "conflicting", "overflow", "test"] as const;
 
 /** An ISO time as a `datetime-local` input holds it. */
-function toLocal(time = ""): string {
-  const date = new Date(time && fullIsoTime(time));
-  return Number.isNaN(date.getTime()) ? "" : formatTimeInput(date);
-}
+const toLocal = (time = "") => formatTime(time && fullIsoTime(time), "input", browserTimeZone());
 
 export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClose: () => void }) {
   const [draft, setDraft] = useState(filter.values);
@@ -66,9 +64,9 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
             <Input
               type="date"
               max="9999-12-30"
-              defaultValue={dayOf(filter.values)}
+              defaultValue={dayOf(filter.values, browserTimeZone())}
               onChange={({ target }) => {
-                setDraft({ ...draft, ...rangeOfDay(target.value) });
+                setDraft({ ...draft, ...rangeOfDay(target.value, browserTimeZone()) });
                 setPickedDay(target.value);
               }}
             />

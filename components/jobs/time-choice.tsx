@@ -1,33 +1,31 @@
 "use client";
 
 import { Select } from "@/components/ui/form";
-import { formatTimeInput } from "@/components/ui/format";
-import { useClock, useIsBrowser } from "@/components/ui/relative-time";
-import { localMidnight, RANGE_NAMES, RANGES } from "@/components/ui/time-range";
+import { useTimeZone } from "@/components/ui/preferences";
+import { useClock } from "@/components/ui/relative-time";
+import { formatTime } from "@/components/ui/time-format";
+import { midnightOf, RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { fullIsoTime } from "@/lib/common/time-text";
+import { periodAt, shiftPeriod } from "@/lib/usage/calendar";
 import { given, type JobFilterState } from "./use-job-filter";
 
 const DAYS_OFFERED = 8;
-const WEEKDAY = new Intl.DateTimeFormat("en-US", { weekday: "long", month: "short", day: "numeric" });
-
-/** As a `date` input holds it. */
-const dayAt = (time: Date) => formatTimeInput(time).slice(0, 10);
 
 /** The filter for one day on the viewer's clock. A blank day is any time. */
-export const rangeOfDay = (day: string) => ({
+export const rangeOfDay = (day: string, timeZone: string) => ({
   range: null,
-  from: given(localMidnight(day)?.toJSON() ?? ""),
-  to: given(localMidnight(day, 1)?.toJSON() ?? ""),
+  from: given(midnightOf(day, timeZone)?.toJSON() ?? ""),
+  to: given(midnightOf(day, timeZone, 1)?.toJSON() ?? ""),
 });
 
 /** The day that a filter covers, if it covers exactly one. */
-export function dayOf({ range, from, to }: JobFilterState["values"]): string | undefined {
+export function dayOf({ range, from, to }: JobFilterState["values"], timeZone: string): string | undefined {
   const [start, end] = [from, to].map(([time = ""]) => Date.parse(fullIsoTime(time)));
   if (range || !start) return undefined;
-  const day = dayAt(new Date(start));
-  return localMidnight(day)?.getTime() === start && localMidnight(day, 1)?.getTime() === end
-    ? day
-    : undefined;
+  const day = periodAt("day", start, timeZone);
+  const isWhole =
+    midnightOf(day, timeZone)?.getTime() === start && midnightOf(day, timeZone, 1)?.getTime() === end;
+  return isWhole ? day : undefined;
 }
 
 interface TimeChoiceProps {
@@ -37,17 +35,17 @@ interface TimeChoiceProps {
 }
 
 export function TimeChoice({ filter: { values, set }, onCustom, className }: TimeChoiceProps) {
-  const isBrowser = useIsBrowser();
-  const today = useClock((now) => (isBrowser ? dayAt(new Date(now)) : ""));
-  const days = Array.from({ length: DAYS_OFFERED }, (_, back) => localMidnight(today, -back) ?? []).flat();
+  const timeZone = useTimeZone();
+  const today = useClock((now) => periodAt("day", now, timeZone));
+  const days = Array.from({ length: DAYS_OFFERED }, (_, back) => shiftPeriod(today, -back));
   const isCustom = values.from.length + values.to.length > 0;
   const chosen =
-    values.range ?? days.map(dayAt).find((day) => day === dayOf(values)) ?? (isCustom ? "custom" : "");
+    values.range ?? days.find((day) => day === dayOf(values, timeZone)) ?? (isCustom ? "custom" : "");
 
   function choose(value: string) {
     const range = RANGE_NAMES.find((name) => name === value);
     if (value === "custom") onCustom();
-    else set(range ? { range, from: null, to: null } : rangeOfDay(value));
+    else set(range ? { range, from: null, to: null } : rangeOfDay(value, timeZone));
   }
 
   return (
@@ -66,8 +64,8 @@ export function TimeChoice({ filter: { values, set }, onCustom, className }: Tim
       <option value="custom">Custom range</option>
       <optgroup label="One day">
         {days.map((day, back) => (
-          <option key={dayAt(day)} value={dayAt(day)}>
-            {WEEKDAY.format(day)}
+          <option key={day} value={day}>
+            {formatTime(day, "weekday", "UTC")}
             {[" (today)", " (yesterday)"][back]}
           </option>
         ))}

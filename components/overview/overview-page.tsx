@@ -9,6 +9,7 @@ import { Statistics } from "./statistics";
 
 const FirstRun = dynamic(() => import("@/components/first-run/first-run").then((module) => module.FirstRun), {
   loading: Loading,
+  ssr: false,
 });
 
 /** The first-run guide until there is a real job. */

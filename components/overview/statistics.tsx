@@ -5,9 +5,9 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { JobHistogram } from "@/components/jobs/job-histogram";
 import { apiPath, withQuery } from "@/components/ui/api";
 import { Select } from "@/components/ui/form";
-import { formatLocalTime } from "@/components/ui/format";
 import { PageHeader, Section } from "@/components/ui/layout";
 import { useRangeStart } from "@/components/ui/range-start";
+import { useFormatTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { useView } from "@/components/ui/use-view";
@@ -23,6 +23,7 @@ export function Statistics() {
   const router = useRouter();
   const [range, setRange] = useQueryState("range", RANGE);
   const from = useRangeStart(range);
+  const formatTime = useFormatTime();
   const overview = useView(apiPath("/overview", { range }), 3_000);
   const uncosted = useUncosted(range);
   const query = { from, test: false };
@@ -50,7 +51,7 @@ export function Statistics() {
       <Loaded query={overview}>
         {({ total, sources, models, errors }) => (
           <>
-            <p className="-mb-2 text-muted text-xs">Jobs since {formatLocalTime(from)}</p>
+            <p className="-mb-2 text-muted text-xs">Jobs since {formatTime(from)}</p>
             <Totals
               tally={total}
               uncosted={uncosted.of({})}

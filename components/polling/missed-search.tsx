@@ -2,9 +2,11 @@ import { type FormEvent, useState } from "react";
 import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
-import { formatCount, formatTimeInput, plural } from "@/components/ui/format";
+import { formatCount, plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
+import { formatTime } from "@/components/ui/time-format";
+import { browserTimeZone } from "@/components/ui/time-range";
 import type { Search } from "@/lib/polling/schemas";
 
 const DAY_MS = 86_400_000;
@@ -43,7 +45,7 @@ function SearchProgress({ search, path }: { search: Search; path: `/sources/${st
 
 export function MissedSearch({ source, disabled }: { source: string; disabled: boolean }) {
   const path = `/sources/${source}/missed-searches` as const;
-  const [from, setFrom] = useState(() => formatTimeInput(new Date(Date.now() - DAY_MS)));
+  const [from, setFrom] = useState(() => formatTime(Date.now() - DAY_MS, "input", browserTimeZone()));
   const [to, setTo] = useState("");
   const searches = useApi(path, { live: true }).data?.data ?? [];
   const shown = searches.filter(({ state }, index) => index === 0 || state === "running");

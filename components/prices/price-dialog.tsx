@@ -8,7 +8,7 @@ import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/form";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
-import { localMidnight } from "@/components/ui/time-range";
+import { browserTimeZone, midnightOf } from "@/components/ui/time-range";
 import type { Price } from "@/lib/prices/schemas";
 import { isFirstPrice, PRICE_UNITS, type PriceUnit } from "@/lib/prices/terms";
 import { rateText, spanText, UNIT_NAMES } from "./price-text";
@@ -59,7 +59,7 @@ function ExistingPrices({ prices }: { prices: Price[] }) {
         {prices.slice(0, SHOWN_PRICES).map((price) => (
           <li key={price.id}>
             {rateText(price)}
-            {price.source && ` at ${price.source}`}. {spanText(price)}.
+            {price.source && ` at ${price.source}`}. {spanText(price, browserTimeZone())}.
           </li>
         ))}
       </ul>
@@ -93,7 +93,7 @@ export function PriceDialog({ model: givenModel, source: givenSource, onClose }:
       <FieldsForm
         names={["usd"]}
         onSubmit={({ usd }) =>
-          create.mutate({ model, usd, per, source, from: localMidnight(day)?.toISOString() })
+          create.mutate({ model, usd, per, source, from: midnightOf(day, browserTimeZone())?.toISOString() })
         }
       >
         {!givenModel && <ModelField value={model} onChange={setModel} />}

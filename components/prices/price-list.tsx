@@ -6,6 +6,7 @@ import { DeleteButton } from "@/components/access/delete-button";
 import { PagedTable } from "@/components/access/paged-table";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/layout";
+import { useTimeZone } from "@/components/ui/preferences";
 import { EmptyState } from "@/components/ui/states";
 import { Td } from "@/components/ui/table";
 import { TextLink } from "@/components/ui/text-link";
@@ -14,6 +15,7 @@ import { rateText, spanText } from "./price-text";
 
 export function PriceList() {
   const [isAdding, setAdding] = useState(false);
+  const timeZone = useTimeZone();
   return (
     <Section
       title="Prices"
@@ -44,7 +46,7 @@ export function PriceList() {
             </Td>
             <Td className="whitespace-normal">
               <p className="tabular-nums">{rateText(price)}</p>
-              <p className="text-muted text-xs">{spanText(price)}</p>
+              <p className="text-muted text-xs">{spanText(price, timeZone)}</p>
             </Td>
             <Td className="text-right">
               <DeleteButton path={`/prices/${price.id}`} verb="Delete" what={`this price of ${price.model}`}>

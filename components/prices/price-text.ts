@@ -1,4 +1,5 @@
-import { formatExactUsd, formatLocalTime } from "@/components/ui/format";
+import { formatExactUsd } from "@/components/ui/format";
+import { formatTime } from "@/components/ui/time-format";
 import type { Price } from "@/lib/prices/schemas";
 import type { PriceUnit } from "@/lib/prices/terms";
 
@@ -11,9 +12,10 @@ export const UNIT_NAMES: Record<PriceUnit, string> = {
 export const rateText = ({ usd, per }: Price) => `${formatExactUsd(usd)} per ${UNIT_NAMES[per]}`;
 
 /** Which jobs it covers, by their time. */
-export function spanText({ from, until, replaced }: Price): string {
+export function spanText({ from, until, replaced }: Price, timeZone: string): string {
+  const at = (time: string) => formatTime(time, "dateMinute", timeZone);
   if (replaced) return "Never: a newer price has the same start";
-  if (from && until) return `${formatLocalTime(from)} to ${formatLocalTime(until)}`;
-  if (from) return `From ${formatLocalTime(from)}`;
-  return until ? `Before ${formatLocalTime(until)}` : "Past and future jobs";
+  if (from && until) return `${at(from)} to ${at(until)}`;
+  if (from) return `From ${at(from)}`;
+  return until ? `Before ${at(until)}` : "Past and future jobs";
 }

@@ -2,8 +2,10 @@
 
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { ApiError } from "@/components/ui/api";
+import { remember } from "@/components/ui/preferences";
+import { browserTimeZone } from "@/components/ui/time-range";
 
 function createClient() {
   const isWorthRetrying = (error: Error) => !(error instanceof ApiError) || error.status >= 500;
@@ -18,6 +20,7 @@ function createClient() {
 
 export function Providers({ children }: { children: ReactNode }) {
   const [client] = useState(createClient);
+  useEffect(() => remember("timeZone", browserTimeZone()), []);
   return (
     <QueryClientProvider client={client}>
       <NuqsAdapter>{children}</NuqsAdapter>

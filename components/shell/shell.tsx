@@ -1,47 +1,36 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { AccountMenu } from "@/components/access/account-menu";
+import { BulkBar } from "@/components/bulk/bulk-bar";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { Logo } from "./logo";
+import { PageMenu } from "./page-menu";
+import { MAIN_PAGES } from "./pages";
 
-const PAGES = [
-  { label: "Overview", href: "/" },
-  { label: "Jobs", href: "/jobs" },
-  { label: "Usage", href: "/usage" },
-  { label: "Rejected", href: "/rejected" },
-  { label: "Sources", href: "/sources" },
-  { label: "Destinations", href: "/destinations" },
-  { label: "Settings", href: "/settings" },
-];
-
-interface ShellProps {
-  /** At the end of the top bar. */
-  account?: ReactNode;
-  /** Under the top bar, on every page. */
-  banner?: ReactNode;
-  children: ReactNode;
-}
-
-export function Shell({ account, banner, children }: ShellProps) {
+export function Shell({ children }: { children: ReactNode }) {
   return (
     <>
       <header className="border-b bg-surface">
         <a href="#content" className="link sr-only focus:not-sr-only">
           Skip to the content
         </a>
-        <div className="mx-auto flex max-w-360 flex-wrap items-center gap-x-6 px-4 sm:px-6">
-          <Link href="/" prefetch={false} className="py-3">
+        <div className="mx-auto flex h-12 max-w-360 items-center gap-x-3 px-4 sm:px-6 md:gap-x-7">
+          <Link href="/" prefetch={false}>
             <Logo />
           </Link>
           <NavTabs
             label="Main"
-            tabs={PAGES}
-            className="-mb-px max-md:order-last max-md:w-full max-md:flex-wrap"
+            tabs={MAIN_PAGES}
+            className="-mb-px flex-nowrap! self-stretch max-md:hidden"
           />
-          <div className="ml-auto">{account}</div>
+          <PageMenu />
+          <div className="ml-auto flex items-center gap-1">
+            <AccountMenu />
+          </div>
         </div>
-        {banner}
+        <BulkBar />
       </header>
-      <main id="content" className="mx-auto flex max-w-360 flex-col gap-4 px-4 py-5 sm:px-6">
+      <main id="content" className="mx-auto flex max-w-360 flex-col gap-4 px-4 pt-6 pb-12 sm:px-6">
         {children}
       </main>
     </>

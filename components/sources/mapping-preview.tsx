@@ -10,7 +10,9 @@ import { formatUsd } from "@/components/ui/format";
 import { JsonView } from "@/components/ui/json-view";
 import { Fact, Facts } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
+import { useTimeZone } from "@/components/ui/preferences";
 import { Loaded } from "@/components/ui/states";
+import { formatTime } from "@/components/ui/time-format";
 import type { DeliveryRow, ReadingView } from "@/lib/deliveries/schemas";
 
 const TYPING_PAUSE_MS = 300;
@@ -79,6 +81,7 @@ function PreviewedBody({ id }: { id: string }) {
 }
 
 export function MappingPreview({ deliveries, id, choose, reading }: ReturnType<typeof useMappingPreview>) {
+  const timeZone = useTimeZone();
   return (
     <section aria-label="Preview" className="flex min-w-0 flex-col gap-3">
       {id ? (
@@ -87,7 +90,7 @@ export function MappingPreview({ deliveries, id, choose, reading }: ReturnType<t
             <Select value={id} onChange={(event) => choose(event.target.value)}>
               {deliveries.map((row) => (
                 <option key={row.id} value={row.id}>
-                  {new Date(row.receivedAt).toLocaleString()} · {row.rawEvent ?? row.verdict}
+                  {formatTime(row.receivedAt, "dateSecond", timeZone)} · {row.rawEvent ?? row.verdict}
                 </option>
               ))}
             </Select>

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
 import type { ApiPath, BodyOf, Method, QueryOf, ReplyOf } from "./api-types";
+import { useFirstReply } from "./first-view";
 import { useAction } from "./use-action";
 
 const LIVE_INTERVAL_MS = 2_000;
@@ -35,7 +36,7 @@ export function apiPath<Path extends string, const Given extends QueryOf<Path>>(
 }
 
 /** `path` is under /api/v1, unless it starts with /api/. */
-const urlOf = (path: string) => (path.startsWith("/api/") ? path : `/api/v1${path}`);
+export const urlOf = (path: string) => (path.startsWith("/api/") ? path : `/api/v1${path}`);
 
 /** For a link or a media element. */
 export const apiUrl = <Path extends string>(path: ApiPath<"GET", Path>) => urlOf(path);
@@ -89,14 +90,17 @@ interface ReadOptions {
   live?: boolean | number;
   /** Shows the last path's reply until this one's arrives. */
   keepPrevious?: boolean;
+  /** The server does not wait for it before it sends the page. Every read of one path must agree on this. */
+  later?: boolean;
 }
 
 /** A null path reads nothing. */
 export function useApi<Path extends string>(
   path: ApiPath<"GET", Path> | null,
-  { live = false, keepPrevious }: ReadOptions = {},
+  { live = false, keepPrevious, later }: ReadOptions = {},
 ) {
   return useQuery<ReplyOf<"GET", Path>, ApiError>({
+    ...useFirstReply<ReplyOf<"GET", Path>>(later ? null : path, urlOf),
     queryKey: ["api", path],
     queryFn: async ({ signal }) => (await apiFetch(path ?? "", { signal })).json(),
     enabled: path !== null,

@@ -7,13 +7,13 @@ import type { ComponentProps, MouseEvent } from "react";
 import { useMay } from "./me";
 
 const VARIANTS = {
-  primary: "border-ink bg-ink text-surface hover:opacity-85",
-  secondary: "border-line-strong bg-surface hover:bg-subtle",
+  primary: "border-ink bg-ink text-surface shadow-xs hover:opacity-85",
+  secondary: "border-line-strong bg-surface shadow-xs hover:bg-subtle",
   danger: "border-bad/40 bg-surface text-bad hover:bg-bad-soft",
   ghost: "border-transparent text-muted hover:bg-subtle hover:text-ink",
 };
 
-interface Look {
+export interface Look {
   variant?: keyof typeof VARIANTS;
   size?: "sm" | "md";
   className?: string;
@@ -23,7 +23,7 @@ export function buttonClass({ variant = "secondary", size = "md", className }: L
   return clsx(
     "inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border font-medium",
     "disabled:cursor-not-allowed disabled:opacity-50 aria-busy:cursor-progress",
-    size === "sm" ? "h-6.5 px-2 text-xs [&_.lucide]:size-3.5" : "h-8 px-3",
+    size === "sm" ? "h-6.5 px-2 text-xs [&_.lucide]:size-3.5" : "h-8 px-2.5 text-dense",
     VARIANTS[variant],
     className,
   );

@@ -101,14 +101,16 @@ export function Confirm({
 interface SubmitOrCancelProps {
   request: { error: Error | null; isPending: boolean };
   onCancel: () => void;
+  /** As for `ErrorNotice`. */
+  fields?: Record<string, string>;
   children: ReactNode;
 }
 
 /** The end of a form in a dialog: why its request failed, if it did, and the two buttons. */
-export function SubmitOrCancel({ request, onCancel, children }: SubmitOrCancelProps) {
+export function SubmitOrCancel({ request, onCancel, fields, children }: SubmitOrCancelProps) {
   return (
     <>
-      <ErrorNotice error={request.error} />
+      <ErrorNotice error={request.error} fields={fields} />
       <DialogActions>
         <Button onClick={onCancel}>Cancel</Button>
         <Button type="submit" variant="primary" busy={request.isPending}>

@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
 
 const CONTROL =
-  "min-w-0 max-w-full rounded-md border border-line-strong bg-surface px-2.5 placeholder:text-muted disabled:bg-subtle disabled:text-muted aria-invalid:border-bad";
+  "min-w-0 max-w-full rounded-md border border-line-strong bg-surface px-2.5 text-dense shadow-xs placeholder:text-muted disabled:bg-subtle disabled:text-muted aria-invalid:border-bad";
 
 /** Ties the control inside a field to that field's label, hint and error. */
 const FieldControl = createContext<{ id?: string; "aria-describedby"?: string; "aria-invalid"?: boolean }>(

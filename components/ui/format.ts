@@ -1,6 +1,12 @@
 const LOCALE = "en-US";
 
-export const formatCount = (count: number) => count.toLocaleString(LOCALE);
+/** Made once, since a page spells hundreds of numbers. */
+const COUNT = new Intl.NumberFormat(LOCALE);
+const dollars = (maximumFractionDigits: number) =>
+  new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD", maximumFractionDigits });
+const USD = { cents: dollars(2), small: dollars(4), tiny: dollars(8), exact: dollars(10) };
+
+export const formatCount = (count: number) => COUNT.format(count);
 
 /** "1 job", "1,200 jobs". */
 export const plural = (count: number, one: string, many = `${one}s`) =>
@@ -8,17 +14,11 @@ export const plural = (count: number, one: string, many = `${one}s`) =>
 
 /** Keeps the digits of amounts under a dollar, since many jobs cost a fraction of a cent. */
 export function formatUsd(amount: number): string {
-  const maximumFractionDigits = amount >= 1 ? 2 : amount >= 0.001 ? 4 : 8;
-  return amount.toLocaleString(LOCALE, { style: "currency", currency: "USD", maximumFractionDigits });
+  return USD[amount >= 1 ? "cents" : amount >= 0.001 ? "small" : "tiny"].format(amount);
 }
 
 /** With every digit, as a price was entered. */
-export const formatExactUsd = (amount: number) =>
-  amount.toLocaleString(LOCALE, { style: "currency", currency: "USD", maximumFractionDigits: 10 });
-
-/** To the minute, on the viewer's own clock. */
-export const formatLocalTime = (time: string) =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const formatExactUsd = (amount: number) => USD.exact.format(amount);
 
 /** In its largest whole unit: "45s", "3m", "2h", "9d". */
 export function formatDuration(milliseconds: number): string {
@@ -35,9 +35,4 @@ export function formatSeconds(seconds: number): string {
   if (whole < 60) return `${whole}s`;
   const [count, large, small] = whole < 3600 ? [whole, "m", "s"] : [Math.round(seconds / 60), "h", "m"];
   return `${Math.floor(count / 60)}${large} ${String(count % 60).padStart(2, "0")}${small}`;
-}
-
-/** As a `datetime-local` input holds it. */
-export function formatTimeInput(date: Date): string {
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }

@@ -1,4 +1,6 @@
 import clsx from "clsx";
+import { ChevronLeft } from "lucide-react";
+import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 
 interface Heading {
@@ -12,18 +14,30 @@ function HeadingRow({ description, actions, children }: Omit<Heading, "title"> &
     <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
       <div className="wrap-anywhere min-w-0">
         {children}
-        {description && <div className="mt-0.5 max-w-3xl text-muted">{description}</div>}
+        {description && <div className="mt-0.5 max-w-3xl text-dense text-muted">{description}</div>}
       </div>
       {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
     </div>
   );
 }
 
-export function PageHeader({ title, ...rest }: Heading) {
+/** `back` is the list that this page's subject belongs to. */
+export function PageHeader({ title, back, ...rest }: Heading & { back?: { label: string; href: string } }) {
   return (
-    <HeadingRow {...rest}>
-      <h1 className="font-semibold text-lg tracking-tight">{title}</h1>
-    </HeadingRow>
+    <div className="flex flex-col gap-1">
+      {back && (
+        <Link
+          prefetch={false}
+          href={back.href}
+          className="-ml-1 flex min-h-6 w-fit items-center text-dense text-muted hover:text-ink"
+        >
+          <ChevronLeft /> {back.label}
+        </Link>
+      )}
+      <HeadingRow {...rest}>
+        <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
+      </HeadingRow>
+    </div>
   );
 }
 
@@ -32,7 +46,11 @@ export function Card({ flush, className, ...props }: ComponentProps<"div"> & { f
   return (
     <div
       {...props}
-      className={clsx("min-w-0 rounded-lg border bg-surface", flush ? "overflow-hidden" : "p-4", className)}
+      className={clsx(
+        "min-w-0 rounded-lg border bg-surface shadow-xs",
+        flush ? "overflow-hidden" : "p-4",
+        className,
+      )}
     />
   );
 }
@@ -44,9 +62,9 @@ export function Section({
   ...rest
 }: Heading & { className?: string; children: ReactNode }) {
   return (
-    <section className={clsx("flex min-w-0 flex-col gap-2", className)}>
+    <section className={clsx("flex min-w-0 flex-col gap-2.5", className)}>
       <HeadingRow {...rest}>
-        <h2 className="font-semibold">{title}</h2>
+        <h2 className="font-semibold tracking-tight">{title}</h2>
       </HeadingRow>
       {children}
     </section>

@@ -11,7 +11,7 @@ const Me = createContext<Actor | null>(null);
 
 /** Keeps asking who is signed in, so that an open tab follows a change of role, and leaves on a removal. */
 export function MeProvider({ atLoad, children }: { atLoad: Actor; children: ReactNode }) {
-  return <Me value={useApi("/me", { live: ROLE_CHECK_MS }).data ?? atLoad}>{children}</Me>;
+  return <Me value={useApi("/me", { live: ROLE_CHECK_MS, later: true }).data ?? atLoad}>{children}</Me>;
 }
 
 /** Null on the pages for signing in. */

@@ -5,31 +5,33 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useMay } from "./me";
 
-interface Tab {
+export interface Tab {
   label: string;
   href: string;
-  /** The path under which this tab is current, where that is not `href`. */
-  section?: string;
   /** It is left out for other members. */
   adminsOnly?: boolean;
 }
 
-export function NavTabs({ label, tabs, className }: { label: string; tabs: Tab[]; className?: string }) {
+/** The tabs that this member may see, and of those the one nearest to the present page. */
+export function useTabs(tabs: Tab[]) {
   const pathname = usePathname();
   const isAdmin = useMay("admin");
   const shown = tabs.filter(({ adminsOnly }) => isAdmin || !adminsOnly);
+  const current = shown.findLast(({ href }) => pathname === href || pathname.startsWith(`${href}/`));
+  return { shown, current };
+}
+
+export function NavTabs({ label, tabs, className }: { label: string; tabs: Tab[]; className?: string }) {
+  const { shown, current } = useTabs(tabs);
   return (
-    <nav
-      aria-label={label}
-      className={clsx("flex gap-x-3 overflow-x-auto max-sm:text-xs sm:gap-x-5", className)}
-    >
-      {shown.map(({ label, href, section = href }) => (
+    <nav aria-label={label} className={clsx("flex flex-wrap gap-x-4 text-dense sm:gap-x-5", className)}>
+      {shown.map(({ label, href }) => (
         <Link
           key={href}
           href={href}
           prefetch={false}
-          aria-current={pathname === section || pathname.startsWith(`${section}/`) ? "page" : undefined}
-          className="whitespace-nowrap border-transparent border-b-2 py-2.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink md:py-3.5"
+          aria-current={href === current?.href ? "page" : undefined}
+          className="flex items-center whitespace-nowrap border-transparent border-b-2 py-2.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
         >
           {label}
         </Link>

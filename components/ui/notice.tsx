@@ -36,7 +36,17 @@ export function Notice({ tone = "info", title, action, className, children }: No
   );
 }
 
+interface ErrorNoticeProps {
+  error: Error | null | undefined;
+  /** The form's own words for the API's field names, with which a message may begin. */
+  fields?: Record<string, string>;
+}
+
 /** A failed action's message; nothing while there is no error. */
-export function ErrorNotice({ error }: { error: Error | null | undefined }) {
-  return error ? <Notice tone="bad">{error.message}</Notice> : null;
+export function ErrorNotice({ error, fields = {} }: ErrorNoticeProps) {
+  if (!error) return null;
+  const message = error.message.replace(/(?<=^|; )(\w+): /g, (prefix, name) =>
+    Object.hasOwn(fields, name) ? `${fields[name]} ` : prefix,
+  );
+  return <Notice tone="bad">{message}</Notice>;
 }

@@ -1,12 +1,13 @@
 import { Pin } from "lucide-react";
 import { Button } from "./button";
-import { useClock, useFilterTime, useIsBrowser } from "./relative-time";
+import { useTimeZone } from "./preferences";
+import { useClock, useFilterTime } from "./relative-time";
 import { type RANGES, rangeStart } from "./time-range";
 
-/** Where a range begins at this moment; blank with no range, and on the server. */
+/** Where a range begins at this moment; blank with no range. */
 export function useRangeStart(range: keyof typeof RANGES | null): string {
-  const isBrowser = useIsBrowser();
-  return useClock((now) => (range && isBrowser ? rangeStart(range, now) : ""));
+  const timeZone = useTimeZone();
+  return useClock((now) => (range ? rangeStart(range, now, timeZone) : ""));
 }
 
 /** Says where a sliding range starts, and offers to stop it. */

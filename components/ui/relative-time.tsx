@@ -2,7 +2,10 @@
 
 import { useSyncExternalStore } from "react";
 import { fullIsoTime } from "@/lib/common/time-text";
-import { formatDuration, formatLocalTime } from "./format";
+import { useFirstView } from "./first-view";
+import { formatDuration } from "./format";
+import { useTimeZone } from "./preferences";
+import { formatTime, type TimeStyle } from "./time-format";
 
 const listeners = new Set<() => void>();
 let timer: ReturnType<typeof setInterval> | undefined;
@@ -22,61 +25,48 @@ function subscribe(listener: () => void) {
 
 /** Follows the clock, and renders again only when what `read` returns has changed. */
 export function useClock<Value extends string | number | boolean>(read: (now: number) => Value): Value {
-  const snapshot = () => read(Math.floor(Date.now() / 1000) * 1000);
-  return useSyncExternalStore(subscribe, snapshot, snapshot);
+  const drawnAt = useFirstView().now;
+  const at = (now: number) => read(Math.floor(now / 1000) * 1000);
+  return useSyncExternalStore(
+    subscribe,
+    () => at(Date.now()),
+    () => at(drawnAt),
+  );
 }
 
-/** False on the server and while its HTML is taken over, since its clock and zone are not the viewer's. */
-export const useIsBrowser = () =>
-  useSyncExternalStore(
-    subscribe,
-    () => true,
-    () => false,
-  );
+/** Gives a function that spells a time on the viewer's clock. */
+export function useFormatTime() {
+  const timeZone = useTimeZone();
+  return (time: string | number | Date, style: TimeStyle = "dateMinute") => formatTime(time, style, timeZone);
+}
 
 /** Gives words for a time in the page's URL: read as the API reads it, and shown on the viewer's clock. */
 export function useFilterTime() {
-  const isBrowser = useIsBrowser();
+  const format = useFormatTime();
   return (text: string) => {
     const time = fullIsoTime(text);
-    return isBrowser && /^\d{4}-/.test(time) && Date.parse(time) >= 0 ? formatLocalTime(time) : text;
+    return /^\d{4}-/.test(time) && Date.parse(time) >= 0 ? format(time) : text;
   };
 }
 
-function relative(elapsed: number): string {
-  if (Math.abs(elapsed) < 2_000) return "just now";
-  return elapsed > 0 ? `${formatDuration(elapsed)} ago` : `in ${formatDuration(-elapsed)}`;
-}
-
-const LOCAL = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
-
 const DAY_MS = 86_400_000;
-const DAY = { month: "short", day: "numeric" } as const;
-const DAY_AND_HOUR = new Intl.DateTimeFormat("en-US", {
-  ...DAY,
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-});
-const DAY_AND_YEAR = new Intl.DateTimeFormat("en-US", { ...DAY, year: "numeric" });
 
-/** `time` is an ISO time, past or future. With `dated`, one that is over a day old shows its date. */
-export function RelativeTime({ time, dated }: { time: string; dated?: boolean }) {
-  const date = new Date(time);
+/** `time` is an ISO time, past or future. One that is over a day old shows its date. */
+export function RelativeTime({ time }: { time: string }) {
+  const timeZone = useTimeZone();
   const text = useClock((now) => {
-    const elapsed = now - date.getTime();
-    if (!dated || elapsed < DAY_MS) return relative(elapsed);
-    return (elapsed < 300 * DAY_MS ? DAY_AND_HOUR : DAY_AND_YEAR).format(date);
+    const elapsed = now - Date.parse(time);
+    if (elapsed >= DAY_MS) return formatTime(time, elapsed < 300 * DAY_MS ? "dayMinute" : "date", timeZone);
+    if (Math.abs(elapsed) < 2_000) return "just now";
+    return elapsed > 0 ? `${formatDuration(elapsed)} ago` : `in ${formatDuration(-elapsed)}`;
   });
-  const utc = date.toISOString().replace("T", " ").replace("Z", " UTC");
   return (
-    <time
-      dateTime={time}
-      title={`${LOCAL.format(date)}\n${utc}`}
-      className="whitespace-nowrap tabular-nums"
-      suppressHydrationWarning
-    >
+    <time dateTime={time} title={exactTime(time, timeZone)} className="whitespace-nowrap tabular-nums">
       {text}
     </time>
   );
 }
+
+/** For a tooltip: on the viewer's clock, and in UTC as logs have it. */
+export const exactTime = (time: string, timeZone: string) =>
+  `${formatTime(time, "dateSecond", timeZone)}\n${new Date(time).toISOString().replace("T", " ").replace("Z", " UTC")}`;

@@ -6,7 +6,7 @@ export function Table({ label, className, ...props }: ComponentProps<"table"> & 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div tabIndex={0} className="relative overflow-x-auto -outline-offset-2">
-      <table aria-label={label} {...props} className={clsx("w-full text-left", className)} />
+      <table aria-label={label} {...props} className={clsx("w-full text-left text-dense", className)} />
     </div>
   );
 }
@@ -16,7 +16,7 @@ export function Th({ className, ...props }: ComponentProps<"th">) {
     <th
       scope="col"
       {...props}
-      className={clsx("h-8 whitespace-nowrap px-3 font-medium text-muted text-xs", className)}
+      className={clsx("h-9 whitespace-nowrap px-3 font-medium text-muted text-xs", className)}
     />
   );
 }
@@ -27,7 +27,7 @@ export function Tr({ className, ...props }: ComponentProps<"tr">) {
       {...props}
       className={clsx(
         "border-t -outline-offset-2 aria-[current=true]:bg-accent-soft",
-        props.onClick && "cursor-pointer hover:bg-subtle",
+        props.onClick && "cursor-pointer hover:bg-subtle/60",
         className,
       )}
     />
@@ -35,7 +35,7 @@ export function Tr({ className, ...props }: ComponentProps<"tr">) {
 }
 
 export function Td({ className, ...props }: ComponentProps<"td">) {
-  return <td {...props} className={clsx("h-9 px-3 py-1", className)} />;
+  return <td {...props} className={clsx("h-10 px-3 py-1", className)} />;
 }
 
 /** On a phone a table scrolls sideways, and its buttons would be out of sight. */

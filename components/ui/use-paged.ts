@@ -5,7 +5,7 @@ import type { Page } from "@/lib/common/schemas";
 import { withQuery } from "./api";
 import type { ApiPath, RowOf } from "./api-types";
 import { findNewerPage } from "./newer-page";
-import { readView, viewOptions } from "./use-view";
+import { readView, useViewOptions } from "./use-view";
 
 const USUAL_SIZE = 50;
 
@@ -63,7 +63,7 @@ function usePages<Row>(path: string, { live = true, keyOf = idOrContent }: Paged
   }
 
   const query = useQuery({
-    ...viewOptions<Page<Row>>(pagePath, live === true ? 2_000 : live),
+    ...useViewOptions<Page<Row>>(pagePath, live === true ? 2_000 : live),
     select: cutShort,
   });
   const next = query.data?.nextCursor;

@@ -96,7 +96,7 @@ export function sortFrom(text: string | null, by: string[]): Sort {
   return { name: time ?? "spend", descending: !time };
 }
 
-const alphabet = new Intl.Collator(undefined, { numeric: true });
+const alphabet = new Intl.Collator("en-US", { numeric: true });
 
 /** What is unknown comes last either way. Among equals, the row with more jobs comes first. */
 export function sortRows(rows: UsageRow[], { name, descending }: Sort): UsageRow[] {

@@ -3,9 +3,9 @@
 import { useState } from "react";
 import { FieldsForm } from "@/components/access/fields-form";
 import { Button } from "@/components/ui/button";
+import { Choice, Choices } from "@/components/ui/choices";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/form";
-import { Choice, Choices } from "./choices";
 import { PERIOD_NAMES, PERIODS } from "./periods";
 import type { UsageView } from "./use-usage-view";
 

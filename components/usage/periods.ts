@@ -1,3 +1,4 @@
+import { formatTime } from "@/components/ui/time-format";
 import { periodAt, periodRange, shiftPeriod } from "@/lib/usage/calendar";
 
 const month = (back: number) => (today: string) => {
@@ -23,13 +24,8 @@ export const rangeBetween = (first: string, last: string, timeZone: string) => (
   to: [periodRange(last, timeZone).to.toISOString()],
 });
 
-const FORMATS = {
-  day: new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" }),
-  month: new Intl.DateTimeFormat(undefined, { month: "long", year: "numeric", timeZone: "UTC" }),
-};
-
 /** "Jan 31, 2027" or "January 2027". */
-export const periodText = (name: string) => FORMATS[name.length > 7 ? "day" : "month"].format(new Date(name));
+export const periodText = (name: string) => formatTime(name, name.length > 7 ? "date" : "month", "UTC");
 
 /** The first and last day that a range touches. An end that is open, or is no time, has none. */
 export function daysOf({ from, to }: { from: number; to: number }, timeZone: string) {

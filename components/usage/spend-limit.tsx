@@ -9,7 +9,7 @@ import { Card, Section } from "@/components/ui/layout";
 import { useMay } from "@/components/ui/me";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
-import { viewerTimeZone } from "@/components/ui/time-range";
+import { browserTimeZone } from "@/components/ui/time-range";
 import { useDraft } from "@/components/ui/use-draft";
 import type { SpendLimit } from "@/lib/usage/schemas";
 
@@ -20,7 +20,7 @@ function LimitForm({ saved: { dailyUsd, timeZone, today } }: { saved: SpendLimit
   const isSet = dailyUsd !== null;
   const { values, changes, isChanged, set, clear } = useDraft({
     dailyUsd: isSet ? PLAIN.format(dailyUsd) : "",
-    timeZone: isSet || timeZone !== "UTC" ? timeZone : viewerTimeZone(),
+    timeZone: isSet || timeZone !== "UTC" ? timeZone : browserTimeZone(),
   });
   const save = useApiMutation("PATCH", "/spend-limit");
   const zones = new Set(["UTC", values.timeZone, ...Intl.supportedValuesOf("timeZone")]);

@@ -3,12 +3,13 @@
 import clsx from "clsx";
 import { type PointerEvent, useState } from "react";
 import { OUTCOME_COLOURS } from "@/components/jobs/histogram-bars";
+import { Choice, Choices } from "@/components/ui/choices";
 import { formatCount, formatExactUsd, formatUsd } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
+import { formatTime } from "@/components/ui/time-format";
 import { type CalendarUnit, periodsBetween, shiftPeriod } from "@/lib/usage/calendar";
 import type { UsageFigures, UsageRow } from "@/lib/usage/schemas";
-import { Choice, Choices } from "./choices";
 import { totalOf } from "./figures";
 import { periodText } from "./periods";
 import { useUsage } from "./use-usage";
@@ -54,11 +55,6 @@ const MEASURES = {
     finestStep: 1,
   },
 } satisfies Record<string, Measure>;
-
-const TICK_FORMATS = {
-  day: new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" }),
-  month: new Intl.DateTimeFormat(undefined, { month: "short", year: "numeric", timeZone: "UTC" }),
-};
 
 const Swatch = ({ look }: { look: string }) => (
   <span className={clsx("size-2.5 shrink-0 rounded-xs", look)} />
@@ -146,7 +142,7 @@ function Bars({
             <span key={name} className="flex min-w-0 flex-1 justify-center whitespace-nowrap">
               {index % labelEvery === 0 && (
                 <span className={clsx(bars.length > 3 && (index / labelEvery) % 2 === 1 && "max-md:hidden")}>
-                  {TICK_FORMATS[unit].format(new Date(name))}
+                  {formatTime(name, unit === "day" ? "day" : "shortMonth", "UTC")}
                 </span>
               )}
             </span>

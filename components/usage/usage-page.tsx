@@ -5,8 +5,7 @@ import { FilterBar } from "@/components/jobs/filter-bar";
 import { apiPath, apiUrl, useApi } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { Card, PageHeader } from "@/components/ui/layout";
-import { useIsBrowser } from "@/components/ui/relative-time";
-import { EmptyState, Loaded, Loading, NoMatches, StateMessage } from "@/components/ui/states";
+import { EmptyState, Loaded, NoMatches, StateMessage } from "@/components/ui/states";
 import { totalOf } from "./figures";
 import { GroupPicker } from "./group-picker";
 import { PeriodPicker } from "./period-picker";
@@ -106,7 +105,7 @@ function Report({ view }: { view: UsageView }) {
   );
 }
 
-function UsageInBrowser() {
+export function UsagePage() {
   const view = useUsageView();
   return (
     <>
@@ -129,9 +128,4 @@ function UsageInBrowser() {
       <Report view={view} />
     </>
   );
-}
-
-/** The period depends on the viewer's clock and zone, which the server does not have. */
-export function UsagePage() {
-  return useIsBrowser() ? <UsageInBrowser /> : <Loading />;
 }

@@ -1,7 +1,7 @@
 import { parseAsArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useJobFilter } from "@/components/jobs/use-job-filter";
+import { useTimeZone } from "@/components/ui/preferences";
 import { useClock } from "@/components/ui/relative-time";
-import { viewerTimeZone } from "@/components/ui/time-range";
 import { fullIsoTime } from "@/lib/common/time-text";
 import { periodAt } from "@/lib/usage/calendar";
 import { type FilterQuery, groupNamed, MAX_GROUP_NAMES } from "@/lib/usage/groups";
@@ -23,7 +23,7 @@ export type UsageView = ReturnType<typeof useUsageView>;
 export function useUsageView() {
   const jobFilter = useJobFilter();
   const [{ period, by, sort, chart }, set] = useQueryStates(PARSERS, { history: "push" });
-  const timeZone = viewerTimeZone();
+  const timeZone = useTimeZone();
   const today = useClock((now) => periodAt("day", now, timeZone));
 
   const { from, ...others } = jobFilter.pinned;

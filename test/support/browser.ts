@@ -8,6 +8,7 @@ import {
   type Page,
 } from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
+import { PREFERENCE_COOKIES } from "@/lib/common/first-view";
 import type { Landfall } from "./landfall";
 import { pathOf } from "./programs";
 
@@ -21,6 +22,19 @@ async function signInAsAdmin(context: BrowserContext, landfall: Landfall) {
   if ((await context.request.get("/api/v1/me")).ok()) return;
   await context.request.post("/api/auth/sign-in/email", { data: landfall.admin, failOnStatusCode: true });
   sessions.set(landfall, await context.cookies());
+}
+
+/** Rows are drawn before the scripts have run, and a test would press them sooner than a person can. */
+function waitingForScripts(page: Page): Page {
+  for (const name of ["goto", "reload", "goBack"] as const) {
+    const navigate = page[name].bind(page);
+    page[name] = async (...args) => {
+      const response = await navigate(...args);
+      await page.waitForFunction(() => !document.querySelector("[data-starting]"));
+      return response;
+    };
+  }
+  return page;
 }
 
 interface PageOptions extends BrowserContextOptions {
@@ -63,7 +77,11 @@ export function useBrowser() {
       (message) => message.type() === "error" && report(`${message.text()} (${message.location().url})`),
     );
     context.on("weberror", (error) => report(String(error.error())));
-    return context.newPage();
+    const page = await context.newPage();
+    // A browser names its zone on the sign-in page. With it, the server draws each page with its data.
+    const value = contextOptions.timezoneId ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+    if (signedIn) await context.addCookies([{ name: PREFERENCE_COOKIES.timeZone, value, url: landfall.url }]);
+    return waitingForScripts(page);
   };
 }
 
