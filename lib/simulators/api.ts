@@ -66,8 +66,9 @@ export class SimulatedApi {
   private route({ method, url: path = "/", headers }: IncomingMessage): Reply {
     const call = { world: this.world, url: new URL(path, this.world.url), headers };
     const { pathname } = call.url;
-    const [, media, id = ""] = /^\/media\/(image|video|audio)\/([^/]+)$/.exec(pathname) ?? [];
-    if (media) return mediaReply({ id, media: media as MediaKind }, headers.range);
+    const [, media, picture, id = ""] =
+      /^\/media\/(image|video|audio)\/(?:([^/]+)\/)?([^/]+)$/.exec(pathname) ?? [];
+    if (media) return mediaReply({ id, media: media as MediaKind, picture }, headers.range);
 
     for (const route of this.dialect.routes) {
       const match = ("path" in route ? route.path : route.jobPath).exec(pathname);

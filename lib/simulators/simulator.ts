@@ -171,9 +171,9 @@ export class Simulator implements World {
     if (!this.dropsRedeliveries) setImmediate(() => this.deliver(job).catch(() => {}));
   }
 
-  mediaUrl({ id, media }: SimulatedJob): string {
+  mediaUrl({ id, media, picture }: SimulatedJob): string {
     const name = createHash("sha256").update(id).digest("hex").slice(0, 16);
-    return `${this.url}/media/${media}/${name}.${MEDIA_TYPES[media].extension}`;
+    return `${this.url}/media/${media}/${picture ? `${picture}/` : ""}${name}.${MEDIA_TYPES[media].extension}`;
   }
 
   /** Spoils calls to the API until `times` runs out or `mend` is called. */

@@ -11,6 +11,8 @@ export interface SimulatedJob {
   model: string;
   prompt: string;
   media: MediaKind;
+  /** What its image or poster shows, as `drawPicture` names it. Unless given, it has a picture of its own. */
+  picture?: string;
   /** Null for a job that was submitted without one. */
   webhookUrl: string | null;
   /** Added to the webhook URL, as by an app that labels its jobs. */

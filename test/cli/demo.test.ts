@@ -16,6 +16,7 @@ const scratch = mkdtempSync(join(tmpdir(), "landfall-test-"));
 let demo: ReturnType<typeof spawnCommand>;
 let origin: string;
 let cookie: string;
+let startedAt: Date;
 
 async function api(path: string, body?: unknown, method = body ? "POST" : "GET") {
   const headers = { cookie, origin, "content-type": "application/json" };
@@ -32,6 +33,7 @@ beforeAll(async () => {
     DATABASE_URL: "postgresql://nobody@/none?host=/nonexistent",
     SUME_WEBHOOK_SECRET: "a-real-secret",
   };
+  startedAt = new Date();
   demo = spawnCommand(["demo"], { env: { TMPDIR: scratch, ...usersOwn } });
   const [link] = await demo.printed(/http:\S+token=\S+(?=\n)/);
   origin = new URL(link).origin;
@@ -48,22 +50,28 @@ afterAll(async () => {
   rmSync(scratch, { recursive: true, force: true });
 });
 
-test("it opens with a lost file and a waiting one, each with its reason", async () => {
-  const errors = async (state: string) =>
-    (await api(`/jobs?files=${state}&limit=200`)).data.flatMap(({ outputs }) => outputs[0].file.error ?? []);
-  expect(await errors("lost")).toEqual([expect.stringContaining("answered 404")]);
-  expect(await until(async () => (await errors("waiting"))[0])).toContain("answered 503");
+async function expectTwoConcerns() {
+  const { data: concerns } = await api("/overview/attention");
+  expect(concerns.map(({ title }) => title).sort()).toEqual([
+    expect.stringContaining("minimax/video-01"),
+    expect.stringContaining("sume-staging"),
+  ]);
+}
+
+test("it opens on a healthy business, with two things to look into", async () => {
+  await expectTwoConcerns();
+  const { total } = await api("/overview");
+  expect(total.successRate).toBeGreaterThan(0.95);
 });
 
-test("its newest jobs' files are kept, with thumbnails, and older ones are left to copy", async () => {
-  await until(async () => (await api("/jobs?files=waiting")).data.length === 1);
-  const { data: jobs } = await api("/jobs?outcome=completed&limit=200");
+test("its newest jobs' files are kept, with thumbnails", async () => {
+  const { data: jobs } = await api(`/jobs?outcome=completed&limit=80&to=${startedAt.toISOString()}`);
   const outputs = jobs.flatMap((job) => job.outputs);
-  const kept = outputs.filter(({ file }) => file?.state === "kept");
-  expect(kept.length).toBeGreaterThan(80);
-  expect(kept.some(({ kind }) => kind === "video") && kept.some(({ role }) => role === "side")).toBe(true);
-  expect(outputs.some(({ file }) => file === null)).toBe(true);
-  const { file } = kept.find(({ kind }) => kind === "image");
+  expect(new Set(outputs.map(({ file }) => file?.state))).toEqual(new Set(["kept"]));
+  expect(outputs.some(({ kind }) => kind === "video") && outputs.some(({ role }) => role === "side")).toBe(
+    true,
+  );
+  const { file } = outputs.find(({ kind }) => kind === "image");
   expect((await fetch(`${file.url}?thumbnail`)).headers.get("content-type")).toBe("image/webp");
 });
 
@@ -72,10 +80,9 @@ test("the link signs in to a history from every provider, whose previews load", 
   const connected = sources.filter((source) => source.connected).map((source) => source.provider);
   expect(connected.sort()).toEqual([...PROVIDER_NAMES].sort());
 
-  const { data: jobs } = await api("/jobs?source=replicate&outcome=completed&limit=2");
-  const { jobId } = jobs.find((job) => !job.outputs[0].file?.error);
-  const { outputs } = await api(`/jobs/replicate/${jobId}`);
-  expect((await fetch(outputs[0].url)).headers.get("content-type")).toMatch(/^(image|audio)\//);
+  const { data: jobs } = await api("/jobs?source=replicate&outcome=completed&limit=1");
+  const { outputs } = await api(`/jobs/replicate/${jobs[0].jobId}`);
+  expect((await fetch(outputs[0].url)).headers.get("content-type")).toMatch(/^(image|audio|video)\//);
 });
 
 test("a customer's videos of the past week can be found and played", async () => {
@@ -115,19 +122,29 @@ test("one model is failing now, and another is slow", async () => {
     (await api("/overview/health")).models.flatMap(({ model, status }) =>
       /failing|slow/.test(status) ? `${model} ${status}` : [],
     );
-  await expect
-    .poll(troubled, { timeout: 30_000 })
-    .toEqual(expect.arrayContaining(["alibaba/wan-2.6 failing", "black-forest-labs/flux-schnell slow"]));
+  expect(await troubled()).toEqual(
+    expect.arrayContaining(["minimax/video-01 failing", "black-forest-labs/flux-schnell slow"]),
+  );
 });
 
 test.each(["degraded", "conflicting", "overflow"])("a recent job is marked %s", async (mark) => {
   expect((await api("/jobs?limit=200")).data.some((job) => job[mark])).toBe(true);
 });
 
+test("an earlier alert has cleared, and its rejections have been recovered", async () => {
+  const { data: alerts } = await api("/alerts");
+  expect(alerts.filter(({ title }) => title.includes("replicate")).some(({ clearedAt }) => clearedAt)).toBe(
+    true,
+  );
+  const { data: jobs } = await api("/jobs?source=replicate&outcome=completed&limit=200");
+  expect(jobs.filter(({ retries }) => retries > 0)).toHaveLength(5);
+});
+
 test("it holds every kind of rejection, and the printed secret recovers one", async () => {
   const { data: rejected } = await api("/deliveries?verdict=rejected&limit=200");
   expect(new Set(rejected.map(({ reason }) => reason))).toEqual(new Set(REJECTION_REASONS));
 
+  await expectTwoConcerns();
   await api("/sources/sume-staging", { secrets: demo.text.stdout.match(/whsec_\w+/) }, "PATCH");
   const { id } = rejected.find(({ reason }) => reason === "no_secret");
   expect((await api(`/deliveries/${id}/recover`, {})).verdict).toBe("accepted");

@@ -13,28 +13,40 @@ import { newPriceSchema } from "@/lib/prices/schemas";
 import { startOf } from "@/lib/simulators/dialects/shared";
 import type { SimulatedJob } from "@/lib/simulators/types";
 import { requireSource } from "@/lib/sources/cache";
-import { arrive, createJob, queryOf, SLUGS, type Slug, type Stage } from "./stage";
+import { arrive, createJob, queryOf, reportsStart, SLUGS, type Slug, type Stage } from "./stage";
 import {
   between,
   chance,
   completedAt,
+  FAILING_MODEL,
   inOutage,
+  type Model,
   nextOrder,
   type Order,
-  PRESENT_MIX,
   PRICES,
   presentOrder,
+  SLOW_MODEL,
   submittedFor,
 } from "./workload";
 
-const GROWTH_HOURS = 28 * 24;
-const BUSIEST_JOBS_PER_HOUR = 7;
+/** The studio has grown quickly over about this many hours. */
+const GROWTH_HOURS = 10 * 24;
+const BUSIEST_JOBS_PER_HOUR = 14;
 const JOBS_AT_ONCE = 50;
 const JOBS_PER_CALL = 500;
-/** For two hours this many hours ago, most jobs failed. */
-const OUTAGE_HOURS_AGO = 53;
-/** The live traffic seems to have begun this long ago, so that the models' health can be judged at once. */
-const PRESENT_SECONDS = 480;
+/** One model was down for an hour, this many hours ago. */
+const OUTAGE = { model: "seedance-2", hoursAgo: 53, jobs: 7 } as const;
+const PRESENT_SECONDS = 720;
+/** The jobs of the last minutes: just enough for the models' health to be judged at once. */
+const PRESENT: { model?: Model; jobs: number; newestSecondsAgo: number }[] = [
+  { model: FAILING_MODEL, jobs: 10, newestSecondsAgo: 200 },
+  { model: SLOW_MODEL, jobs: 5, newestSecondsAgo: 40 },
+  { model: "gpt-image-2", jobs: 9, newestSecondsAgo: 35 },
+  { model: "seedance-2", jobs: 2, newestSecondsAgo: 50 },
+  { jobs: 4, newestSecondsAgo: 60 },
+];
+/** These hours are made quieter, or the present would tower over them in a chart. */
+const LULL_HOURS = 2;
 
 /** Stores what a poll at that time would have. */
 async function pollAt(stage: Stage, slug: Slug, { id, kind, model }: SimulatedJob, at: Date): Promise<void> {
@@ -58,9 +70,9 @@ export function deliverAt(stage: Stage, slug: Slug, job: SimulatedJob, at: Date)
 
 async function pastJob(stage: Stage, order: Order, at: Date, lostShare = 0): Promise<void> {
   const { slug, fields, ending } = order;
-  const { api, events } = (await requireSource(slug)).provider;
+  const { api } = (await requireSource(slug)).provider;
   const job = createJob(stage, slug, { ...fields, createdAt: submittedFor(order, at) });
-  if ([...events.values()].includes("pending")) await deliverAt(stage, slug, job, startOf(job));
+  if (reportsStart(slug)) await deliverAt(stage, slug, job, startOf(job));
   stage.simulators[slug].end(job, ending, at);
 
   if (api && chance(lostShare)) return pollAt(stage, slug, job, addSeconds(at, 60));
@@ -73,8 +85,9 @@ async function pastJob(stage: Stage, order: Order, at: Date, lostShare = 0): Pro
 function jobsInHour(start: Date, hoursAgo: number): number {
   const daylight = 0.6 - 0.4 * Math.cos(((start.getHours() - 3) / 24) * 2 * Math.PI);
   const weekday = start.getDay() % 6 === 0 ? 0.6 : 1;
-  const growth = Math.max(0.15, 1 - 0.85 * Math.sqrt(hoursAgo / GROWTH_HOURS));
-  return Math.floor(BUSIEST_JOBS_PER_HOUR * daylight * weekday * growth * between(0.4, 1.6) + Math.random());
+  const growth = 0.15 + 0.85 * Math.exp(-((hoursAgo / GROWTH_HOURS) ** 2));
+  const luck = hoursAgo <= LULL_HOURS ? 0.3 : between(0.7, 1.3);
+  return Math.floor(BUSIEST_JOBS_PER_HOUR * daylight * weekday * growth * luck + Math.random());
 }
 
 /** From the start of last month until now. */
@@ -85,16 +98,22 @@ export async function writeHistory(stage: Stage): Promise<void> {
   const end = subSeconds(now, PRESENT_SECONDS);
   for (let hoursAgo = differenceInHours(end, startOfMonth(subMonths(now, 1))); hoursAgo > 0; hoursAgo--) {
     const start = subHours(end, hoursAgo);
-    const isOutage = hoursAgo === OUTAGE_HOURS_AGO || hoursAgo === OUTAGE_HOURS_AGO - 1;
-    const count = jobsInHour(start, hoursAgo) + (isOutage ? 6 : 0);
+    const failures = hoursAgo === OUTAGE.hoursAgo ? OUTAGE.jobs : 0;
+    const count = jobsInHour(start, hoursAgo) + failures;
     for (let index = 0; index < count; index++) {
-      const order = isOutage && chance(0.7) ? inOutage(nextOrder()) : nextOrder();
+      const order = index < failures ? inOutage(nextOrder(OUTAGE.model)) : nextOrder();
       const at = addSeconds(start, (3600 * (index + Math.random())) / count);
       jobs.push(limit(() => pastJob(stage, order, at, 0.015)));
     }
   }
   // Ends early enough that a job's repeats and polls are also in the past.
-  const present = PRESENT_MIX.map((model) => ({ model, secondsAgo: between(30, PRESENT_SECONDS) }));
+  const present = PRESENT.flatMap(({ model, jobs, newestSecondsAgo }) =>
+    Array.from({ length: jobs }, (_, index) => ({
+      model,
+      secondsAgo:
+        newestSecondsAgo + ((PRESENT_SECONDS - newestSecondsAgo) * (index + between(0, 0.5))) / jobs,
+    })),
+  );
   for (const { model, secondsAgo } of present.sort((a, b) => b.secondsAgo - a.secondsAgo)) {
     jobs.push(limit(() => pastJob(stage, presentOrder(model), subSeconds(now, secondsAgo))));
   }
@@ -133,20 +152,20 @@ export async function writeOddJobs(stage: Stage): Promise<void> {
   const teaser = (minutes: number) => completedAt("product-teaser", ago(minutes));
   const image = (minutes: number) => completedAt("gpt-image-2", ago(minutes));
 
-  await deliverAt(stage, "sume", sume.createJob({ ...teaser(6), ending: "degraded" }), ago(6));
-  const overflowed = sume.createJob({ ...teaser(14), overflow: true });
-  await deliverAt(stage, "sume", overflowed, ago(14));
+  await deliverAt(stage, "sume", sume.createJob({ ...teaser(38), ending: "degraded" }), ago(38));
+  const overflowed = sume.createJob({ ...teaser(190), overflow: true });
+  await deliverAt(stage, "sume", overflowed, ago(190));
   // Or Landfall would fetch its result, and clear the mark, within seconds of getting the key.
   sume.jobs.delete(overflowed.id);
 
-  const conflicting = openrouter.createJob({ ...completedAt("google/veo-3.1", ago(25)), ending: "expired" });
-  await deliverAt(stage, "openrouter", conflicting, ago(25));
-  await deliverAt(stage, "openrouter", openrouter.end(conflicting, "completed", ago(21)), ago(21));
+  const conflicting = openrouter.createJob({ ...completedAt("google/veo-3.1", ago(85)), ending: "expired" });
+  await deliverAt(stage, "openrouter", conflicting, ago(85));
+  await deliverAt(stage, "openrouter", openrouter.end(conflicting, "completed", ago(81)), ago(81));
 
-  const revised = sume.createJob({ ...teaser(11), costFinal: false });
-  await deliverAt(stage, "sume", revised, ago(11));
+  const revised = sume.createJob({ ...teaser(21), costFinal: false });
+  await deliverAt(stage, "sume", revised, ago(21));
   revised.costFinal = true;
-  await deliverAt(stage, "sume", revised, ago(9));
+  await deliverAt(stage, "sume", revised, ago(19));
 
   const retried = sume.createJob(image(8));
   for (const at of [ago(8), ago(7.5), ago(6.5)]) {

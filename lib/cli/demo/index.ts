@@ -5,26 +5,28 @@ import { createSignInLink } from "@/lib/auth/links";
 import { tell, withProgress } from "@/lib/runtime/progress";
 import { startLandfall } from "@/lib/runtime/start";
 import { stopRequest } from "../stop-request";
+import { addAlertChannel, openAlerts } from "./alerts";
 import { type DemoAccess, useDemoEnvironment } from "./environment";
-import { startCopying } from "./files";
-import { addAlertChannel, addForwardingTrouble, addMainDestination, backdateForwards } from "./forwards";
+import { copyNewestFiles, copyOlderFiles } from "./files";
+import { addDestinations, backdateForwards } from "./forwards";
 import { addPrices, announcePastJobs, writeHistory, writeOddJobs } from "./history";
-import { writeMishaps } from "./mishaps";
+import { writeMendedSecret, writeMishaps } from "./mishaps";
 import { enterApiKeys, type Stage, setStage, UNFINISHED_SLUG } from "./stage";
 import { runTraffic } from "./traffic";
 
 const STEPS = [
-  addMainDestination,
+  addDestinations,
+  writeMendedSecret,
   writeHistory,
   writeOddJobs,
   announcePastJobs,
   addPrices,
   writeMishaps,
-  enterApiKeys,
-  startCopying,
   backdateForwards,
-  addForwardingTrouble,
+  enterApiKeys,
+  copyNewestFiles,
   addAlertChannel,
+  openAlerts,
 ];
 
 function welcome(link: string, { email, password, token }: DemoAccess, stage: Stage): string {
@@ -58,7 +60,7 @@ async function perform(access: DemoAccess, signal: AbortSignal): Promise<void> {
   });
   if (signal.aborted) return;
   process.stdout.write(welcome(await createSignInLink(access.email), access, stage));
-  await runTraffic(stage, signal);
+  await Promise.all([runTraffic(stage, signal), copyOlderFiles(stage, signal)]);
 }
 
 /** A throwaway Landfall among simulated providers. */

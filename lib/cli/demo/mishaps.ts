@@ -1,16 +1,25 @@
-/** Every way that a delivery is rejected or goes unrecognized. */
+/** Every way that a delivery is rejected or goes unrecognized. Only the unfinished source still needs attention. */
 import { gzipSync } from "node:zlib";
 import { addMinutes } from "date-fns/addMinutes";
 import { subMinutes } from "date-fns/subMinutes";
 import { subSeconds } from "date-fns/subSeconds";
+import { reviewAlerts } from "@/lib/alerts/review";
+import { db } from "@/lib/db/client";
+import { recoverDelivery } from "@/lib/deliveries/recovery/recover-one";
 import { MAX_BODY_BYTES, OVERSIZE_KEPT_BYTES } from "@/lib/ingest/limits";
 import { receive } from "@/lib/ingest/receive";
 import type { SignOptions } from "@/lib/simulators/simulator";
 import type { SignedRequest } from "@/lib/simulators/types";
 import { updateSource } from "@/lib/sources/update";
-import { arrive, type Slug, type Stage, UNFINISHED_SLUG } from "./stage";
+import { deliverAt } from "./history";
+import { arrive, createJob, type Slug, type Stage, UNFINISHED_SLUG } from "./stage";
+import { completedAt, type Model } from "./workload";
 
-const STAGING_JOBS = 37;
+const STAGING_JOBS = 12;
+/** After a day, a rejection no longer needs attention. */
+const LONG_AGO_MINUTES = 26 * 60;
+
+const ago = (minutes: number) => subMinutes(new Date(), minutes);
 
 function webhookOf({ simulators }: Stage, slug: Slug, at: Date, options?: SignOptions): SignedRequest {
   const simulator = simulators[slug];
@@ -22,8 +31,8 @@ function webhookOf({ simulators }: Stage, slug: Slug, at: Date, options?: SignOp
 
 type Mishap = (at: Date) => Promise<void>;
 
-/** Those that need no change to a source, and so can also happen while the user watches. */
-export function strayMishaps(stage: Stage): Mishap[] {
+/** Those that need no change to a source. */
+function strayMishaps(stage: Stage): Mishap[] {
   const { sume, openrouter, openai } = stage.simulators;
   const missigned = (slug: Slug, options: (at: Date) => SignOptions) => (at: Date) =>
     arrive(slug, webhookOf(stage, slug, at, options(at)), at);
@@ -91,30 +100,48 @@ async function oversize(stage: Stage, at: Date): Promise<void> {
   );
 }
 
-export async function writeMishaps(stage: Stage): Promise<void> {
-  const { sume, replicate, fal } = stage.simulators;
-  const ago = (minutes: number) => subMinutes(new Date(), minutes);
-  const happen = (slug: Slug, minutes: number, options?: SignOptions) =>
-    arrive(slug, webhookOf(stage, slug, ago(minutes), options), ago(minutes));
+function deliverCompleted(stage: Stage, slug: Slug, model: Model, at: Date): Promise<void> {
+  return deliverAt(stage, slug, createJob(stage, slug, completedAt(model, at)), at);
+}
 
-  for (const [index, mishap] of strayMishaps(stage).entries()) await mishap(ago(12 + index ** 2 * 30));
-  await oversize(stage, ago(310));
-  await Promise.all(
-    Array.from({ length: STAGING_JOBS }, (_, index) => happen(UNFINISHED_SLUG, 3 + index * 4)),
-  );
+/**
+ * A few hours ago Replicate's secret changed, which raised an alert. The new one was entered, and the rejected
+ * deliveries were recovered. It comes before the history, whose later webhooks would keep the alert from starting.
+ */
+export async function writeMendedSecret(stage: Stage): Promise<void> {
+  const { replicate } = stage.simulators;
+  replicate.secret = replicate.newSecret();
+  for (const minutes of [265, 261, 258, 252, 249])
+    await deliverCompleted(stage, "replicate", "black-forest-labs/flux-schnell", ago(minutes));
+  await reviewAlerts(ago(248).getTime());
+
+  const recoveredAt = ago(236);
+  await updateSource("replicate", { secrets: [replicate.secret] });
+  for (const { id } of await db().delivery.findMany({ where: { verdict: "rejected" } }))
+    await recoverDelivery(id);
+  await db().delivery.updateMany({ where: { recoveredAt: { not: null } }, data: { recoveredAt } });
+  await reviewAlerts(recoveredAt.getTime());
+}
+
+export async function writeMishaps(stage: Stage): Promise<void> {
+  const { sume, fal } = stage.simulators;
+  const longAgo = (minutes: number) => ago(LONG_AGO_MINUTES + minutes);
+  const happen = (slug: Slug, at: Date, options?: SignOptions) =>
+    arrive(slug, webhookOf(stage, slug, at, options), at);
+
+  for (const [index, mishap] of strayMishaps(stage).entries()) await mishap(longAgo(index ** 2 * 50));
+  await oversize(stage, longAgo(310));
 
   const retired = sume.newSecret();
   await updateSource("sume", { secrets: [sume.secret, retired] });
   await updateSource("sume", { secrets: [sume.secret] });
-  await happen("sume", 200, { secret: retired });
+  await happen("sume", longAgo(200), { secret: retired });
 
-  // The next two have since been mended, so their deliveries can be recovered with one click.
-  const formerSecret = replicate.secret;
-  replicate.secret = replicate.newSecret();
-  for (const minutes of [58, 51, 47, 39, 33]) await happen("replicate", minutes);
-  await updateSource("replicate", { secrets: [formerSecret, replicate.secret] });
-
+  // This has since been mended, so its delivery can be recovered with one click.
   await updateSource("fal", { settings: { keysUrl: `${fal.url}/moved` } });
-  await happen("fal", 440);
+  await happen("fal", longAgo(440));
   await updateSource("fal", { settings: fal.sourceInput().settings });
+
+  for (let index = STAGING_JOBS; index > 0; index--)
+    await deliverCompleted(stage, UNFINISHED_SLUG, "gpt-image-2", ago(index * 7 - 4));
 }

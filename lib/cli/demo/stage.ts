@@ -2,7 +2,6 @@ import { settings, webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { receive } from "@/lib/ingest/receive";
 import { type ProviderName, providers } from "@/lib/providers/registry";
-import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
 import type { SignedRequest, SimulatedJob } from "@/lib/simulators/types";
 import { createSource } from "@/lib/sources/create";
@@ -25,13 +24,9 @@ export const SLUGS = Object.keys(SOURCES) as Slug[];
 /** It is left without its secret, for the user to enter. */
 export const UNFINISHED_SLUG = "sume-staging";
 
-/** Short, so that a lost webhook is seen to be polled. */
-const OVERDUE_AFTER_SECONDS = 60;
-
 /** The simulated world around the demo's Landfall. Its servers end with the process. */
 export interface Stage {
   simulators: Record<Slug, Simulator>;
-  app: SimulatedApp;
   /** Tells Landfall of these jobs and their orders through its API, as a user's app would. */
   expectJobs(slug: Slug, jobs: SimulatedJob[], options?: { late: boolean }): Promise<void>;
 }
@@ -47,7 +42,6 @@ export async function setStage(token: string): Promise<Stage> {
       settings,
       apiUrl,
       secrets: slug === UNFINISHED_SLUG ? [] : secrets,
-      overdueAfterSeconds: OVERDUE_AFTER_SECONDS,
       copyFiles: false,
     };
     if (isBuiltIn(slug)) await updateSource(slug, fields);
@@ -56,7 +50,6 @@ export async function setStage(token: string): Promise<Stage> {
 
   return {
     simulators,
-    app: await SimulatedApp.start(),
     async expectJobs(source, jobs, options) {
       const expected = jobs.map(({ id, kind, model, query }) => ({
         source,
@@ -84,6 +77,9 @@ export function createJob({ simulators }: Stage, slug: Slug, fields: Partial<Sim
   if (providers[SOURCES[slug]].guide.queryExample === null) job.webhookUrl = simulator.webhookUrl;
   return job;
 }
+
+/** Whether the provider also sends a webhook when a job starts. */
+export const reportsStart = (slug: Slug) => [...providers[SOURCES[slug]].events.values()].includes("pending");
 
 export const queryOf = ({ webhookUrl }: SimulatedJob) => webhookUrl?.split("?")[1];
 

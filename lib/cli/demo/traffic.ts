@@ -1,23 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/lib/common/log";
-import { strayMishaps } from "./mishaps";
-import { createJob, type Stage } from "./stage";
-import { between, chance, presentOrder } from "./workload";
+import { createJob, reportsStart, type Stage } from "./stage";
+import { between, chance, FAILING_MODEL, type Model, presentOrder, SLOW_MODEL } from "./workload";
 
-const JOBS_BETWEEN_MISHAPS = 15;
+/** Brisk while the user first looks, and then near the pace of the history. */
+const GAP_SECONDS = { first: 6, growth: 1.25, longest: 75 };
+
+/** The troubled models get just enough jobs to stay failing and slow. */
+function modelOfTurn(turn: number): Model | undefined {
+  if (turn % 3 === 2) return SLOW_MODEL;
+  return turn % 9 === 7 ? FAILING_MODEL : undefined;
+}
 
 /** A job from submission to its webhook, as the user's app and the provider would play it. */
-async function liveJob(stage: Stage, signal: AbortSignal): Promise<void> {
-  const { slug, fields, ending, seconds } = presentOrder();
+async function liveJob(stage: Stage, model: Model | undefined, signal: AbortSignal): Promise<void> {
+  const { slug, fields, ending, seconds } = presentOrder(model);
+  const { queuedSeconds = 0 } = fields;
   const simulator = stage.simulators[slug];
   const job = createJob(stage, slug, fields);
   await stage.expectJobs(slug, [job]);
 
-  await sleep(seconds * 1000, undefined, { signal });
-  simulator.end(job, ending);
-  const webhookIsLost = simulator.sourceInput().apiKey !== undefined && chance(0.05);
-  if (webhookIsLost) return;
-  await simulator.deliver(job);
+  await sleep(queuedSeconds * 1000, undefined, { signal });
+  if (reportsStart(slug)) await simulator.deliver(job);
+  await sleep((seconds - queuedSeconds) * 1000, undefined, { signal });
+  await simulator.finish(job, ending);
   if (chance(0.06)) await simulator.deliver(job);
 }
 
@@ -26,12 +32,9 @@ export async function runTraffic(stage: Stage, signal: AbortSignal): Promise<voi
   const report = (err: unknown) => {
     if (!signal.aborted) log().error({ err }, "Simulated traffic failed");
   };
-  const mishaps = strayMishaps(stage);
-  for (let count = 1; !signal.aborted; count++) {
-    liveJob(stage, signal).catch(report);
-    if (count % JOBS_BETWEEN_MISHAPS === 0) {
-      mishaps[(count / JOBS_BETWEEN_MISHAPS) % mishaps.length]?.(new Date()).catch(report);
-    }
-    await sleep(between(2000, 7000), undefined, { signal }).catch(report);
+  for (let turn = 0; !signal.aborted; turn++) {
+    liveJob(stage, modelOfTurn(turn), signal).catch(report);
+    const gap = Math.min(GAP_SECONDS.first * GAP_SECONDS.growth ** turn, GAP_SECONDS.longest);
+    await sleep(gap * between(800, 1200), undefined, { signal }).catch(report);
   }
 }

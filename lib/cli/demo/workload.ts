@@ -1,5 +1,6 @@
 /** What the demo's imaginary studio asks of its providers, and for whom. */
 import { subMilliseconds } from "date-fns/subMilliseconds";
+import type { Light, Scene } from "@/lib/simulators/picture";
 import type { Cause, Ending, MediaKind, SimulatedJob } from "@/lib/simulators/types";
 import type { Slug } from "./stage";
 
@@ -9,7 +10,7 @@ interface Product {
   media: MediaKind;
   /** What the provider reports, where it reports a cost. */
   usd?: number;
-  /** From submission to the end. All but a batch end before they are overdue. */
+  /** From submission to the end. */
   seconds: number;
   /** Of all jobs, in hundredths. */
   share: number;
@@ -20,114 +21,76 @@ interface Product {
 const SUME = { slug: "sume", kind: "job" } as const;
 const OPENROUTER = { slug: "openrouter", kind: "video", media: "video" } as const;
 const REPLICATE = { slug: "replicate", kind: "prediction" } as const;
+const OPENAI = { slug: "openai", media: "image" } as const;
 
 const PRODUCTS = {
-  "gpt-image-2": {
-    ...SUME,
-    media: "image",
-    usd: 0.06,
-    seconds: 12,
-    share: 18,
-    endings: { failed: 0.04, canceled: 0.01 },
-  },
+  "gpt-image-2": { ...SUME, media: "image", usd: 0.06, seconds: 12, share: 22, endings: { failed: 0.01 } },
   "seedance-2": {
     ...SUME,
     media: "video",
     usd: 0.9,
     seconds: 35,
-    share: 11,
-    endings: { failed: 0.07, canceled: 0.03 },
+    share: 13,
+    endings: { failed: 0.02, canceled: 0.02 },
   },
-  "music-1": { ...SUME, media: "audio", usd: 0.12, seconds: 18, share: 4, endings: { failed: 0.03 } },
+  "music-1": { ...SUME, media: "audio", usd: 0.12, seconds: 18, share: 2, endings: { failed: 0.01 } },
   "product-teaser": {
     ...SUME,
     kind: "run",
     media: "video",
     usd: 1.6,
     seconds: 42,
-    share: 5,
-    endings: { failed: 0.07, degraded: 0.15 },
+    share: 4,
+    endings: { failed: 0.02, degraded: 0.03 },
   },
   "google/veo-3.1": {
     ...OPENROUTER,
     usd: 2.4,
     seconds: 40,
-    share: 10,
-    endings: { failed: 0.06, expired: 0.02, canceled: 0.02 },
+    share: 6,
+    endings: { failed: 0.02, expired: 0.005, canceled: 0.01 },
   },
-  "alibaba/wan-2.6": {
-    ...OPENROUTER,
-    usd: 0.45,
-    seconds: 28,
-    share: 13,
-    endings: { failed: 0.08, expired: 0.02 },
-  },
-  "openai/gpt-5-mini": {
-    ...OPENROUTER,
-    kind: "batch",
-    usd: 3.1,
-    seconds: 2400,
-    share: 1,
-    endings: { expired: 0.1 },
-  },
+  "openai/gpt-5-mini": { ...OPENROUTER, kind: "batch", usd: 3.1, seconds: 2400, share: 1, endings: {} },
   "black-forest-labs/flux-schnell": {
     ...REPLICATE,
     media: "image",
     seconds: 5,
-    share: 12,
-    endings: { failed: 0.03, canceled: 0.02 },
+    share: 19,
+    endings: { failed: 0.01, canceled: 0.005 },
   },
-  "meta/musicgen": {
-    ...REPLICATE,
-    media: "audio",
-    seconds: 25,
-    share: 3,
-    endings: { failed: 0.06, expired: 0.03 },
-  },
+  "minimax/video-01": { ...REPLICATE, media: "video", seconds: 28, share: 6, endings: { failed: 0.02 } },
+  "meta/musicgen": { ...REPLICATE, media: "audio", seconds: 25, share: 2, endings: { failed: 0.02 } },
   "fal-ai/flux/dev": {
     slug: "fal",
     kind: "request",
     media: "image",
     seconds: 6,
-    share: 9,
-    endings: { failed: 0.05, degraded: 0.03 },
+    share: 14,
+    endings: { failed: 0.01 },
   },
-  "gpt-5": {
-    slug: "openai",
-    kind: "response",
-    media: "image",
-    seconds: 20,
-    share: 6,
-    endings: { failed: 0.02, degraded: 0.08 },
-  },
-  "gpt-5-mini": {
-    slug: "openai",
-    kind: "batch",
-    media: "image",
-    seconds: 3000,
-    share: 2,
-    endings: { failed: 0.05, expired: 0.05 },
-  },
+  "gpt-5": { ...OPENAI, kind: "response", seconds: 20, share: 2, endings: { failed: 0.01, degraded: 0.03 } },
+  "gpt-5-mini": { ...OPENAI, kind: "batch", seconds: 3000, share: 1, endings: { expired: 0.02 } },
   "render-farm/upscale": {
     slug: "render-farm",
     kind: "job",
     media: "image",
     usd: 0.02,
     seconds: 9,
-    share: 6,
-    endings: { failed: 0.02 },
+    share: 8,
+    endings: { failed: 0.005 },
   },
 } satisfies Record<string, Product>;
 
 export type Model = keyof typeof PRODUCTS;
 
 /** For as long as the demo runs, one model is down, and another's jobs wait long in its queue. */
-const FAILING_MODEL: Model = "alibaba/wan-2.6";
-const SLOW_MODEL: Model = "black-forest-labs/flux-schnell";
+export const FAILING_MODEL: Model = "minimax/video-01";
+export const SLOW_MODEL: Model = "black-forest-labs/flux-schnell";
 
 /** Invented, like the costs. `meta/musicgen` is left for the user to price. */
 export const PRICES = [
   { model: "black-forest-labs/flux-schnell", usd: 0.003, per: "output" },
+  { model: "minimax/video-01", usd: 0.5, per: "output" },
   { model: "fal-ai/flux/dev", usd: 0.025, per: "output" },
   { model: "gpt-5", usd: 0.04, per: "job" },
   { model: "gpt-5-mini", usd: 1.2, per: "job" },
@@ -137,16 +100,44 @@ export const PRICES = [
 const CUSTOMERS = {
   acme: {
     share: 6,
-    subjects: ["A red kite over the dunes", "A tent on a ridge", "A trail through pine forest"],
+    subjects: {
+      kite: "A red kite over the dunes",
+      tent: "A tent on a ridge",
+      forest: "Ridges of pine forest",
+    },
   },
-  "fernway-travel": { share: 5, subjects: ["A mountain range", "A night train crossing a valley"] },
-  "tidewater-tea": { share: 3, subjects: ["Terraced tea fields", "Mist over rolling hills"] },
-  "copperleaf-homes": { share: 3, subjects: ["A cabin by a lake", "A hillside village"] },
-  "juniper-cycles": { share: 2, subjects: ["A winding mountain pass", "A gravel road through vineyards"] },
-  "moonrise-games": { share: 1, subjects: ["A desert planet", "A ruined tower on a cliff"] },
-};
+  "fernway-travel": {
+    share: 5,
+    subjects: {
+      balloons: "Hot-air balloons over a valley",
+      sailboat: "A sailboat on a calm sea",
+      skyline: "A city skyline",
+    },
+  },
+  "tidewater-tea": {
+    share: 3,
+    subjects: { hills: "Terraced tea fields", sailboat: "A tea clipper leaving port" },
+  },
+  "copperleaf-homes": { share: 3, subjects: { cabin: "A cabin by a lake", village: "A hillside village" } },
+  "juniper-cycles": {
+    share: 2,
+    subjects: { peaks: "A high mountain pass", hills: "Rolling vineyard country" },
+  },
+  "moonrise-games": { share: 1, subjects: { planet: "A ringed planet over a desert" } },
+} satisfies Record<string, { share: number; subjects: Partial<Record<Scene, string>> }>;
 
-const LIGHT = ["at dawn", "at sunset", "under a full moon", "in autumn light"];
+const LIGHTS: Record<Light, string> = {
+  dawn: "at dawn",
+  noon: "on a summer day",
+  autumn: "in autumn light",
+  mist: "in morning mist",
+  storm: "after a storm",
+  sunset: "at sunset",
+  dusk: "at dusk",
+  night: "under a full moon",
+};
+/** Of each scene in each light. */
+const TAKES = [1, 2];
 const STYLES: Record<MediaKind, string[]> = {
   image: ["flat illustration", "travel poster", "soft gradients"],
   video: ["slow camera drift", "aerial shot", "time-lapse"],
@@ -183,7 +174,9 @@ const CUSTOMER_DRAWS = lottery<keyof typeof CUSTOMERS>(CUSTOMERS);
 const CAUSE_DRAWS = lottery<Cause>(CAUSES);
 
 /** A batch would still be running when the user leaves. */
-export const PRESENT_MIX = MODEL_DRAWS.filter((model) => PRODUCTS[model].kind !== "batch");
+const UNTROUBLED_DRAWS = MODEL_DRAWS.filter(
+  (model) => PRODUCTS[model].kind !== "batch" && model !== FAILING_MODEL && model !== SLOW_MODEL,
+);
 
 export interface Order {
   slug: Slug;
@@ -196,6 +189,8 @@ export function nextOrder(model = pick(MODEL_DRAWS)): Order {
   const { slug, kind, media, usd = 0, seconds, endings }: Product = PRODUCTS[model];
   const [ending = "completed"] = Object.entries(endings).find(([, rate]) => chance(rate)) ?? [];
   const customer = pick(CUSTOMER_DRAWS);
+  const [scene, subject] = pick(Object.entries(CUSTOMERS[customer].subjects));
+  const [light, lightWords] = pick(Object.entries(LIGHTS));
   const labels = { customer, order: `order-${FIRST_ORDER_NUMBER + orderCount++}` };
   return {
     slug,
@@ -207,7 +202,8 @@ export function nextOrder(model = pick(MODEL_DRAWS)): Order {
       media,
       // fal's webhooks do not name the model.
       query: slug === "fal" ? { ...labels, model } : labels,
-      prompt: `${pick(CUSTOMERS[customer].subjects)} ${pick(LIGHT)}, ${pick(STYLES[media])}`,
+      prompt: `${subject} ${lightWords}, ${pick(STYLES[media])}`,
+      picture: `${scene}-${light}-${pick(TAKES)}`,
       queuedSeconds: seconds * between(0.05, 0.3),
       cause: pick(CAUSE_DRAWS),
       costUsd: Number((usd * pick([0.5, 1, 1, 1.5])).toFixed(2)),
@@ -221,13 +217,18 @@ export function inOutage(order: Order): Order {
 }
 
 /** An order as it goes now, with today's trouble. */
-export function presentOrder(model = pick(PRESENT_MIX)): Order {
+export function presentOrder(model = pick(UNTROUBLED_DRAWS)): Order {
   const order = nextOrder(model);
   if (model === FAILING_MODEL) return inOutage(order);
   if (model !== SLOW_MODEL) return order;
   const wait = 3 * PRODUCTS[model].seconds;
   const queuedSeconds = wait + (order.fields.queuedSeconds ?? 0);
-  return { ...order, seconds: order.seconds + wait, fields: { ...order.fields, queuedSeconds } };
+  return {
+    ...order,
+    ending: "completed",
+    seconds: order.seconds + wait,
+    fields: { ...order.fields, queuedSeconds },
+  };
 }
 
 export const submittedFor = ({ seconds }: Order, end: Date) => subMilliseconds(end, seconds * 1000);

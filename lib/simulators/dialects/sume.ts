@@ -97,7 +97,10 @@ function runOutcome(run: SimulatedJob): string | null {
 
 /** Sume does not document a receipt's fields, nor a run's event name, so these follow its job object. */
 function receiptOf(run: SimulatedJob, world: World, requestId: string) {
-  const { id, status, model, created_at, completed_at, result, error, usage_summary } = recordOf(run, world);
+  const { id, status, model, created_at, completed_at, input, result, error, usage_summary } = recordOf(
+    run,
+    world,
+  );
   return {
     id,
     request_id: requestId,
@@ -106,6 +109,7 @@ function receiptOf(run: SimulatedJob, world: World, requestId: string) {
     model,
     created_at,
     completed_at,
+    input,
     result,
     error,
     usage_summary,
