@@ -5,7 +5,7 @@ import { query } from "../support/postgres";
 import { type Figure, milliseconds, under } from "./figure";
 import { launchInUse } from "./ingest";
 import { median } from "./load";
-import { SEEDED, seedJobs } from "./seed";
+import { SEEDED, seedHistory } from "./seed";
 
 const ROUNDS = 9;
 const MONTH_MS = 30 * 86_400_000;
@@ -33,6 +33,13 @@ async function medianTimes(...runs: (() => Promise<unknown>)[]): Promise<number[
 export async function measureUsage(landfall: Landfall): Promise<Figure[]> {
   const from = new Date(Date.now() - MONTH_MS).toISOString();
   await landfall.api("POST", "/prices", { model: SEEDED.unpricedModel, usd: 0.25, per: "output" });
+  const changedAt = new Date(Date.now() - MONTH_MS / 3).toISOString();
+  await landfall.api("POST", "/prices", {
+    model: SEEDED.unpricedModel,
+    usd: 0.3,
+    per: "output",
+    from: changedAt,
+  });
   await landfall.api("PATCH", "/spend-limit", { dailyUsd: 1_000_000 });
   async function read(path: string, status = 200): Promise<any> {
     const response = await fetch(`${landfall.url}/api/v1${path}`, {
@@ -68,8 +75,19 @@ export async function measureUsage(landfall: Landfall): Promise<Figure[]> {
     () => read("/usage?by=metadata.orderId", 400),
     () => read("/spend-limit"),
   );
+  const quick = (query: string) => () => read(`/usage?from=${from}&percentiles=false&${query}`);
+  const [byModel, byDay, byCustomer, overview] = await medianTimes(
+    quick("by=model"),
+    quick("by=day&timeZone=Europe/Paris"),
+    quick("by=metadata.customer"),
+    () => read(`/overview?from=${new Date(Date.now() - 3 * MONTH_MS).toISOString()}`),
+  );
   return [
     ...figures,
+    under("A month's usage by model, without percentiles", byModel, 30, "ms"),
+    under("A month's usage by day in Paris, without percentiles", byDay, 30, "ms"),
+    under("A month's usage by customer, without percentiles", byCustomer, 250, "ms"),
+    under("The overview of 90 days, with estimates", overview, 30, "ms"),
     under("A month's usage by customer and model", both, 500, "ms"),
     under("Refusing 200,000 groups", refusal, 100, "ms"),
     under("Checking the daily limit", today, 50, "ms"),
@@ -79,11 +97,7 @@ export async function measureUsage(landfall: Landfall): Promise<Figure[]> {
 export async function benchUsage(): Promise<Figure[]> {
   const sume = await Simulator.start("sume");
   const landfall = await launchInUse(sume);
-  const destination = await landfall.api("POST", "/destinations", {
-    name: "App",
-    url: `${landfall.url}/unused`,
-  });
-  await seedJobs(landfall.databaseUrl, 1_000_000, destination.body.id);
+  await seedHistory(landfall, 1_000_000);
   await query(landfall.databaseUrl, "CHECKPOINT");
   const figures = await measureUsage(landfall);
   await Promise.all([landfall.stop(), sume.close()]);
