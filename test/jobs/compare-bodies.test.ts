@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compareBodies } from "@/components/jobs/compare-bodies";
+import { compareBodies } from "@/components/job/compare-bodies";
 
 const compare = (first: string, repeat: string) => compareBodies(Buffer.from(first), Buffer.from(repeat));
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inProviderOrder } from "@/components/jobs/provider-order";
+import { inProviderOrder } from "@/components/job/provider-order";
 
 const stated = fc.record({
   dedupeKey: fc.constantFrom(null, "a", "b"),

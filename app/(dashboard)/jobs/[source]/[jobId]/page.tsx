@@ -1,4 +1,4 @@
-import { JobView } from "@/components/jobs/job-view";
+import { JobView } from "@/components/job/job-view";
 import { PageHeader } from "@/components/ui/layout";
 import { TextLink } from "@/components/ui/text-link";
 
