@@ -2,6 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { AccountMenu } from "@/components/access/account-menu";
 import { BulkBar } from "@/components/bulk/bulk-bar";
+import { PaletteButton } from "@/components/palette/palette-button";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { Logo } from "./logo";
 import { PageMenu } from "./page-menu";
@@ -25,6 +26,7 @@ export function Shell({ children }: { children: ReactNode }) {
           />
           <PageMenu />
           <div className="ml-auto flex items-center gap-1">
+            <PaletteButton />
             <AccountMenu />
           </div>
         </div>

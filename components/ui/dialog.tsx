@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { Button } from "./button";
 import { ErrorNotice } from "./notice";
 
@@ -19,25 +19,35 @@ export function Dialog({ open, ...props }: DialogProps) {
   return open ? <OpenDialog {...props} /> : null;
 }
 
-function OpenDialog({ onClose, title, wide, children }: Omit<DialogProps, "open">) {
+/** The bare frame of a dialog, which is open for as long as it is rendered. */
+export function Modal({ onClose, className, ...props }: ComponentProps<"dialog"> & { onClose: () => void }) {
   const ref = useRef<HTMLDialogElement>(null);
-  const titleId = useId();
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
     // Closing it before it leaves the page is what returns the focus.
     return () => dialog?.close();
   }, []);
-
   return (
     <dialog
+      {...props}
       ref={ref}
-      aria-labelledby={titleId}
       onClose={(event) => event.target === ref.current && !event.currentTarget.open && onClose()}
       className={clsx(
-        "m-auto w-[calc(100%-2rem)] cursor-auto whitespace-normal rounded-xl border bg-surface p-5 text-left font-normal font-sans text-ink text-sm shadow-xl backdrop:bg-[#0008]",
-        wide ? "max-w-3xl" : "max-w-lg",
+        "w-[calc(100%-2rem)] cursor-auto whitespace-normal rounded-xl border border-line-strong bg-surface text-left font-normal font-sans text-ink text-sm shadow-2xl backdrop:bg-[#0006]",
+        className,
       )}
+    />
+  );
+}
+
+function OpenDialog({ onClose, title, wide, children }: Omit<DialogProps, "open">) {
+  const titleId = useId();
+  return (
+    <Modal
+      aria-labelledby={titleId}
+      onClose={onClose}
+      className={clsx("m-auto p-5", wide ? "max-w-3xl" : "max-w-lg")}
     >
       <h2 id={titleId} className="wrap-anywhere mb-3 pr-8 font-semibold text-base">
         {title}
@@ -52,7 +62,7 @@ function OpenDialog({ onClose, title, wide, children }: Omit<DialogProps, "open"
       >
         <X />
       </Button>
-    </dialog>
+    </Modal>
   );
 }
 

@@ -21,7 +21,15 @@ export function useTabs(tabs: Tab[]) {
   return { shown, current };
 }
 
-export function NavTabs({ label, tabs, className }: { label: string; tabs: Tab[]; className?: string }) {
+interface NavTabsProps {
+  label: string;
+  tabs: Tab[];
+  /** The open tab, where the page's path does not tell. */
+  currentHref?: string;
+  className?: string;
+}
+
+export function NavTabs({ label, tabs, currentHref, className }: NavTabsProps) {
   const { shown, current } = useTabs(tabs);
   return (
     <nav aria-label={label} className={clsx("flex flex-wrap gap-x-4 text-dense sm:gap-x-5", className)}>
@@ -30,7 +38,7 @@ export function NavTabs({ label, tabs, className }: { label: string; tabs: Tab[]
           key={href}
           href={href}
           prefetch={false}
-          aria-current={href === current?.href ? "page" : undefined}
+          aria-current={href === (currentHref ?? current?.href) ? "page" : undefined}
           className="flex items-center whitespace-nowrap border-transparent border-b-2 py-2.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
         >
           {label}
