@@ -1,7 +1,7 @@
 import { lanesOf } from "@/lib/jobs/conditions";
 import { LATEST_TIME } from "@/lib/jobs/filter-schema";
 import { readSummaries } from "@/lib/jobs/summaries/read";
-import { allSources } from "@/lib/sources/cache";
+import { allSources, sourceNamed } from "@/lib/sources/cache";
 import { type Exact, readUsage } from "@/lib/usage/report";
 import type { UsageRow } from "@/lib/usage/schemas";
 import type { Overview, Tally } from "./schemas";
@@ -65,12 +65,12 @@ export async function overview(range: Range): Promise<Overview> {
     commonestErrors(range),
     allSources(),
   ]);
-  const placeOf = (source: string) => sources.findIndex(({ slug }) => slug === source);
+  const idOf = (source: string) => String(sourceNamed(sources, source)?.id);
   return {
     total: tally(rows),
     sources: groupsOf(rows, "source")
       .map(([source, own]) => ({ source, ...tally(own) }))
-      .sort((a, b) => b.jobs - a.jobs || placeOf(a.source) - placeOf(b.source)),
+      .sort((a, b) => b.jobs - a.jobs || idOf(a.source).localeCompare(idOf(b.source))),
     models: groupsOf(rows, "model")
       .map(([model, own]) => ({
         model: model || null,
