@@ -31,14 +31,15 @@ export function PaletteButton() {
     <>
       <Button
         variant="ghost"
-        aria-label="Go to a job, customer or page"
         aria-keyshortcuts="Control+K Meta+K"
         onClick={() => setOpen(true)}
         className="font-normal lg:w-48 lg:border-line lg:bg-page"
       >
         <Search />
-        <span className="max-lg:hidden">Go to…</span>
-        <kbd className="ml-auto font-sans text-xs max-lg:hidden">{isApple ? "⌘K" : "Ctrl K"}</kbd>
+        <span className="max-lg:sr-only">Go to…</span>
+        <kbd aria-hidden className="ml-auto font-sans text-xs max-lg:hidden">
+          {isApple ? "⌘K" : "Ctrl K"}
+        </kbd>
       </Button>
       {isOpen && <Palette onClose={() => setOpen(false)} />}
     </>

@@ -1,8 +1,9 @@
 "use client";
 
-import { LoaderCircle, Search } from "lucide-react";
+import { LoaderCircle, Search, X } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { Fragment, type KeyboardEvent, useEffect, useEffectEvent, useId, useState } from "react";
+import { Button } from "@/components/ui/button";
 import { Modal } from "@/components/ui/dialog";
 import { ErrorNotice } from "@/components/ui/notice";
 import { MAX_FILTER_TEXT } from "@/lib/jobs/metadata-pairs";
@@ -73,14 +74,9 @@ export function Palette({ onClose }: { onClose: () => void }) {
           onKeyDown={onKeyDown}
           className="h-full min-w-0 flex-1 text-base text-ink outline-none placeholder:text-muted"
         />
-        <button
-          type="button"
-          aria-label="Close"
-          onClick={onClose}
-          className="h-6 rounded border px-1.5 text-xs"
-        >
-          Esc
-        </button>
+        <Button variant="ghost" size="sm" aria-label="Close" onClick={onClose} className="-mr-2">
+          <X />
+        </Button>
       </div>
       {error && (
         <div className="px-2 pt-2">

@@ -87,7 +87,7 @@ describe("the command palette", () => {
       viewport: { width: 390, height: 800 },
     });
     await page.goto("/sources");
-    const button = page.getByRole("button", { name: "Go to a job, customer or page" });
+    const button = page.getByRole("button", { name: "Go to…" });
     await button.click();
     await page.keyboard.press("ArrowDown");
     expect(await page.getByRole("option", { selected: true }).innerText()).toBe("Jobs");
