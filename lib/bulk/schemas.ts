@@ -21,12 +21,20 @@ export const bulkRunSchema = z.object({
 });
 export type BulkRunView = z.output<typeof bulkRunSchema>;
 
+const RESULTS = [
+  "How the jobs stand now.",
+  "A redelivery is waiting, then arrived, rejected, nothing_came or failed.",
+  "A poll is polled, unfinished or failed.",
+  "A resend is waiting, paused or behind_failures, then delivered, retrying or dead.",
+  "An erasure is awaits_forward, finishing or files_in_store, then erased; or it is already_erased or no_such_job.",
+  "deliveries_erased counts the erased deliveries that had no job.",
+  "Jobs after the first 1,000 stay requested, queued or erasing.",
+].join(" ");
+
 export const bulkReportSchema = z.object({
   results: z.array(
     z.object({
-      result: z
-        .string()
-        .describe("As things stand now, such as arrived, nothing_came, delivered or retrying."),
+      result: z.string().describe(RESULTS),
       count: z.int(),
       jobs: z
         .array(z.object({ source: z.string(), jobId: z.string(), message: z.string().nullable() }))

@@ -130,7 +130,12 @@ export const sentRequestSchema = z.object({
     .describe("With *** for Basic authentication and for the values of extra headers."),
   signedAt: isoTime.nullable().describe("Verifiers refuse the signature five minutes after this."),
   body: z.string().nullable().describe("The exact text, which was sent as UTF-8."),
-  unavailable: z.enum(UNAVAILABLE_REASONS).nullable().describe("Why there is no body."),
+  unavailable: z
+    .enum(UNAVAILABLE_REASONS)
+    .nullable()
+    .describe(
+      "Why there is no body. not_recorded: version 0.1.0 made the attempt. not_sent: the event could not be read.",
+    ),
   jobChanged: z.boolean().describe("The job's revision is no longer the one in the body."),
   endedLinks: z.number().describe("How many of the body's file links have been replaced or removed."),
 });

@@ -18,6 +18,7 @@ import { fetchApiDocument } from "../support/api-document";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { createDatabase } from "../support/postgres";
 import { freePort, until } from "../support/waiting";
+import { curlExamples } from "./manual";
 import { blockOf, GUIDE, NEXT_ROUTE, runIn, writeProject } from "./project";
 import { listenForSubmits } from "./sume-submit";
 
@@ -325,6 +326,24 @@ describe("the served OpenAPI document", () => {
   test("gives types against which the docs' code compiles, and wrong code does not", async () => {
     await runIn(folder, GUIDE.match(/^npx -y (openapi-typescript .*)$/m)![1]!.split(" "));
     await runIn(folder, ["tsc"]);
+  });
+
+  test("has the route of each curl example in the manual, and accepts its body", () => {
+    const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(api.document, "api");
+    const examples = curlExamples();
+    expect(examples.length).toBeGreaterThan(20);
+    for (const { line, method, path, body } of examples) {
+      const route = api.document.paths[path]
+        ? path
+        : Object.keys(api.document.paths).find((each) =>
+            new RegExp(`^${each.replace(/\{\w+\}/g, "[^/]+")}$`).test(path),
+          );
+      expect(api.document.paths[route!]?.[method], line).toBeDefined();
+      if (!body) continue;
+      const place = `${encodeURIComponent(route!.replaceAll("/", "~1"))}/${method}`;
+      ajv.validate(`api#/paths/${place}/requestBody/content/application~1json/schema`, JSON.parse(body));
+      expect(ajv.errors, line).toBeNull();
+    }
   });
 
   test("names valid schemas, refers to each, and has no reference that leads nowhere", () => {

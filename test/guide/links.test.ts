@@ -1,10 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-
-const DOCS = readdirSync("docs")
-  .filter((name) => name.endsWith(".md"))
-  .map((name) => join("docs", name));
+import { DOCS } from "./manual";
 
 const proseOf = (page: string) => readFileSync(page, "utf8").replace(/```.*?```/gs, "");
 
