@@ -7,10 +7,11 @@ import { prepareFirstView } from "@/lib/api/first-view";
 import { admittedActor } from "@/lib/auth/actor";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }) {
-  const [sent, jar] = await Promise.all([headers(), cookies()]);
+  const actor = admittedActor(await headers());
+  const jar = await cookies();
   return (
-    <FirstViewProvider view={prepareFirstView(sent.get("cookie") ?? "", (name) => jar.get(name)?.value)}>
-      <MeProvider atLoad={admittedActor(sent)}>
+    <FirstViewProvider view={prepareFirstView(actor, (name) => jar.get(name)?.value)}>
+      <MeProvider atLoad={actor}>
         <Shell>{children}</Shell>
       </MeProvider>
     </FirstViewProvider>

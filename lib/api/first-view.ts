@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { get, type IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
+import type { Actor } from "@/lib/auth/actor";
+import { issuePass } from "@/lib/auth/passes";
 import { type FirstView, PREFERENCE_COOKIES, type Reader, waitingReaders } from "@/lib/common/first-view";
 import { settings } from "@/lib/common/settings";
 import { timeZoneInput } from "@/lib/jobs/filter-schema";
@@ -11,12 +13,17 @@ const PATIENCE_MS = 500;
 /** A request for only a part of a page never collects its reader. */
 const TICKET_LIFE_MS = 30_000;
 
-/** Asks this instance's own API with the member's cookie, so a page can show nothing that the API would refuse. */
-function readerFor(cookie: string): Reader {
-  let signal: AbortSignal | undefined;
+function beginReading(actor: Actor) {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  return { signal, headers: issuePass(actor, signal) };
+}
+
+/** Asks this instance's own API as the member, so a page can show nothing that the API would refuse. */
+function readerFor(actor: Actor): Reader {
+  let options: ReturnType<typeof beginReading> | undefined;
   async function read(url: string) {
-    signal ??= AbortSignal.timeout(PATIENCE_MS);
-    const request = get(settings().localUrl + url, { headers: { cookie }, signal });
+    options ??= beginReading(actor);
+    const request = get(settings().localUrl + url, options);
     const [response] = (await once(request, "response")) as [IncomingMessage];
     request.on("error", () => {});
     const reply = await json(response);
@@ -26,14 +33,14 @@ function readerFor(cookie: string): Reader {
   return (url) => read(url).catch(() => undefined);
 }
 
-export function prepareFirstView(cookie: string, read: (name: string) => string | undefined): FirstView {
+export function prepareFirstView(actor: Actor, read: (name: string) => string | undefined): FirstView {
   const named = read(PREFERENCE_COOKIES.timeZone);
   const timeZone = named ? timeZoneInput.safeParse(named).data : undefined;
   const preferences = { timeZone, columns: read(PREFERENCE_COOKIES.columns) };
   // Until the browser has named its zone, every time and every day's total would be wrong.
   if (!timeZone) return { ticket: null, now: Date.now(), preferences };
   const ticket = randomUUID();
-  waitingReaders().set(ticket, readerFor(cookie));
+  waitingReaders().set(ticket, readerFor(actor));
   setTimeout(() => waitingReaders().delete(ticket), TICKET_LIFE_MS).unref();
   return { ticket, now: Date.now(), preferences };
 }

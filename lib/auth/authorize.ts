@@ -2,6 +2,7 @@ import { AppError } from "@/lib/common/errors";
 import type { Actor } from "./actor";
 import { tokenActor } from "./api-tokens";
 import { checkOrigin } from "./origin";
+import { passHolder } from "./passes";
 import { A_ROLE, ROLE_SCOPES, ROLES, roleWith, type Scope } from "./roles";
 import { signedInMember } from "./session";
 
@@ -39,7 +40,7 @@ export function requireScope({ scopes, memberId }: Actor, scope: Scope): void {
 }
 
 export async function authorize(request: Request, scope: Scope): Promise<Actor> {
-  const actor = await identify(request);
+  const actor = passHolder(request) ?? (await identify(request));
   requireScope(actor, scope);
   return actor;
 }

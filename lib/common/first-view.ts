@@ -4,7 +4,7 @@ import { processWide } from "./process-wide";
 export type Reader = (url: string) => Promise<unknown>;
 
 /**
- * A page's props go to the browser, so they cannot carry the member's cookie to the components that the server
+ * A page's props go to the browser, so they cannot carry credentials to the components that the server
  * renders. They carry a ticket to a reader that waits here, which is of no use outside this process.
  */
 export const waitingReaders = () => processWide("firstViewReaders", () => new Map<string, Reader>());
