@@ -1,13 +1,14 @@
+import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { ApiProblem } from "@/lib/polling/schemas";
 
-const RETRIES = "Polls are tried again by themselves.";
+const RETRIES = "Landfall will try again.";
 
 const ADVICE: Record<ApiProblem["failure"], { title: string; advice: string; needsPerson?: true }> = {
   unauthorized: {
     title: "refuses the API key",
-    advice: "Enter a valid key for this API URL. Overdue jobs wait, and are then polled at once.",
+    advice: "Enter a valid key for this API URL. Overdue jobs are polled as soon as you do.",
     needsPerson: true,
   },
   forbidden: {
@@ -19,13 +20,19 @@ const ADVICE: Record<ApiProblem["failure"], { title: string; advice: string; nee
   unavailable: { title: "is not available", advice: RETRIES },
   timeout: { title: "did not answer in time", advice: RETRIES },
   malformed: { title: "sent a reply that cannot be read", advice: `Check the API URL. ${RETRIES}` },
-  refused: { title: "sent Landfall elsewhere", advice: "Check the API URL.", needsPerson: true },
+  refused: { title: "redirected the call", advice: "Check the API URL.", needsPerson: true },
 };
 
 export const problemTitle = ({ failure }: ApiProblem, provider: string) =>
   `${provider} ${ADVICE[failure].title}`;
 
-export function ApiProblemNotice({ problem, provider }: { problem: ApiProblem; provider: string }) {
+interface ProblemProps {
+  problem: ApiProblem;
+  provider: string;
+  action?: ReactNode;
+}
+
+export function ApiProblemNotice({ problem, provider, action }: ProblemProps) {
   const { calls, failure, message, at, ongoing, pausedUntil } = problem;
   const { advice, needsPerson } = ADVICE[failure];
   const what = (
@@ -37,14 +44,14 @@ export function ApiProblemNotice({ problem, provider }: { problem: ApiProblem; p
   // Nothing tries a redelivery again, so its failure says little about the present.
   if (calls === "writes") {
     return (
-      <Notice tone="warn" title="The last redelivery failed">
+      <Notice tone="warn" title="The last redelivery failed" action={action}>
         {what}
-        <p>{failure === "forbidden" ? advice : "This stays until another one works."}</p>
+        <p>{failure === "forbidden" ? advice : "This notice stays until a redelivery works."}</p>
       </Notice>
     );
   }
   return (
-    <Notice tone={needsPerson ? "bad" : "warn"} title={problemTitle(problem, provider)}>
+    <Notice tone={needsPerson ? "bad" : "warn"} title={problemTitle(problem, provider)} action={action}>
       {what}
       <p>
         {advice}{" "}

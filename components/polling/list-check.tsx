@@ -11,13 +11,13 @@ export function ListCheck({ source: { listCheck, providerLabel } }: { source: So
     </>
   ) : (
     <>
-      Earliest time covered: <RelativeTime time={since} />.
+      It covers jobs that finished after <RelativeTime time={since} />.
     </>
   );
   if (!stalled && !error) {
     return (
-      <p>
-        Landfall checks {providerLabel}'s list every two minutes. {position}
+      <p className="text-muted">
+        Landfall checks {providerLabel}'s list of jobs every two minutes. {position}
       </p>
     );
   }

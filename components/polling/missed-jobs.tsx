@@ -1,4 +1,5 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
+import { SettingGroup } from "@/components/sources/setting-group";
 import { UncertainJobsForm } from "@/components/sources/uncertain-jobs-form";
 import { useApiMutation, withQuery } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
@@ -6,7 +7,7 @@ import { CopyText } from "@/components/ui/copy";
 import { Confirm } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/form";
 import { plural } from "@/components/ui/format";
-import { Card, Section } from "@/components/ui/layout";
+import { Card } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -19,8 +20,6 @@ import { ListCheck } from "./list-check";
 import { MissedSearch } from "./missed-search";
 import { NoAccessNotice } from "./use-source-api";
 
-const ANCHOR = "missed-jobs";
-
 interface FindsProps {
   jobs: MissedJob[];
   chosen: string[];
@@ -30,15 +29,13 @@ interface FindsProps {
 function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
   return (
     <Card flush>
-      <Table label="Missed jobs">
+      <Table label="Missed jobs" className="stacked-table">
         <thead>
           <tr>
             <Th className="w-0">
               <span className="sr-only">Select</span>
             </Th>
             <Th>Job</Th>
-            <Th>Status</Th>
-            <Th>Model</Th>
             <Th>Sent to</Th>
             <Th>Finished</Th>
           </tr>
@@ -55,15 +52,14 @@ function FindsTable({ jobs, chosen, onChoose }: FindsProps) {
                   }
                 />
               </Td>
-              <Td className="max-w-80">
-                <CopyText text={jobId} />
+              <Td className="wrap-anywhere max-md:w-5/6 md:py-2">
+                <CopyText text={jobId} wrap />
+                <p className="text-muted text-xs">{[status, model].filter(Boolean).join(" · ")}</p>
               </Td>
-              <Td>{status}</Td>
-              <Td className="whitespace-nowrap">{model}</Td>
-              <Td className="whitespace-nowrap">
-                {webhookOrigin ?? <span className="text-muted">Not known</span>}
+              <Td data-label="Sent to" className="wrap-anywhere">
+                {webhookOrigin ?? <span className="text-muted">unknown</span>}
               </Td>
-              <Td className="text-muted">
+              <Td data-label="Finished" className="text-muted">
                 <RelativeTime time={finishedAt} />
               </Td>
             </Tr>
@@ -88,11 +84,6 @@ function Finds({ source }: { source: string }) {
     onSuccess,
   });
 
-  // The finds appear after the page has loaded, which is too late for the browser to follow an alert's link here.
-  useEffect(() => {
-    if (query.isSuccess && location.hash === `#${ANCHOR}`) document.getElementById(ANCHOR)?.scrollIntoView();
-  }, [query.isSuccess]);
-
   const jobs = query.data?.data ?? [];
   // A tick on another page, or on a job that has arrived since, cannot be seen and so does not count.
   const chosen = ticked.filter((id) => jobs.some(({ jobId }) => jobId === id));
@@ -106,10 +97,11 @@ function Finds({ source }: { source: string }) {
       {importing.data && (
         <Notice tone="good">
           Imported {plural(importing.data.count, "job")}.{" "}
-          <TextLink href={withQuery("/jobs", { source })}>See the jobs</TextLink>
+          <TextLink href={withQuery("/jobs", { source })}>View jobs</TextLink>
         </Notice>
       )}
       <ErrorNotice error={query.error ?? dismissing.error} />
+      {query.data && jobs.length === 0 && !newer && <p>No missed job is waiting for your decision.</p>}
       {(jobs.length > 0 || newer) && (
         <>
           <FindsTable jobs={jobs} chosen={chosen} onChoose={setChosen} />
@@ -149,21 +141,21 @@ function Finds({ source }: { source: string }) {
 
 export function MissedJobs({ source, api }: { source: SourceView; api: SourceApi }) {
   return (
-    <div id={ANCHOR} className="min-w-0">
-      <Section
+    <>
+      <SettingGroup
         title="Missed jobs"
-        description={`Finished jobs in ${api.providerLabel}'s list that Landfall never saw. One that names this source's URL is imported by itself.`}
+        description={`Jobs that finished at ${api.providerLabel} with no webhook reaching Landfall. Those that name this source's URL are imported for you. The rest wait here.`}
       >
-        <Card className="flex flex-col gap-3">
-          <NoAccessNotice source={source.slug} api={api} to="check that list" />
-          <ListCheck source={source} />
-          <Finds source={source.slug} />
-          <hr />
-          <MissedSearch source={source.slug} disabled={api.access !== "ready"} />
-          <hr />
-          <UncertainJobsForm source={source} />
-        </Card>
-      </Section>
-    </div>
+        <NoAccessNotice source={source.slug} api={api} to="look for missed jobs" />
+        <Finds source={source.slug} />
+        <ListCheck source={source} />
+      </SettingGroup>
+      <SettingGroup title="Search the past" description="Look through an earlier period, such as an outage.">
+        <MissedSearch source={source.slug} disabled={api.access !== "ready"} />
+      </SettingGroup>
+      <SettingGroup title="Uncertain jobs" description="A change applies to jobs that are found later.">
+        <UncertainJobsForm source={source} />
+      </SettingGroup>
+    </>
   );
 }

@@ -4,9 +4,8 @@ import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
 import { formatCount, plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { RelativeTime } from "@/components/ui/relative-time";
-import { formatTime } from "@/components/ui/time-format";
-import { browserTimeZone } from "@/components/ui/time-range";
+import { RelativeTime, useFormatTime } from "@/components/ui/relative-time";
+import { useFirstView } from "@/components/ui/first-view";
 import type { Search } from "@/lib/polling/schemas";
 
 const DAY_MS = 86_400_000;
@@ -35,7 +34,7 @@ function SearchProgress({ search, path }: { search: Search; path: `/sources/${st
   );
   return (
     <Notice tone={isRetrying ? "warn" : STATES[state].tone} title={title} action={action}>
-      {plural(scanned, "job")} read, {found === 0 ? "none" : formatCount(found)} missed
+      {plural(scanned, "job")} checked, {found === 0 ? "none" : formatCount(found)} missed
       {state !== "done" && " so far"}
       {imported > 0 && `, ${formatCount(imported)} imported`}. {error}{" "}
       {isRetrying && "It will be tried again."}
@@ -45,7 +44,9 @@ function SearchProgress({ search, path }: { search: Search; path: `/sources/${st
 
 export function MissedSearch({ source, disabled }: { source: string; disabled: boolean }) {
   const path = `/sources/${source}/missed-searches` as const;
-  const [from, setFrom] = useState(() => formatTime(Date.now() - DAY_MS, "input", browserTimeZone()));
+  const [typedFrom, setFrom] = useState<string>();
+  const yesterday = useFormatTime()(useFirstView().now - DAY_MS, "input");
+  const from = typedFrom ?? yesterday;
   const [to, setTo] = useState("");
   const searches = useApi(path, { live: true }).data?.data ?? [];
   const shown = searches.filter(({ state }, index) => index === 0 || state === "running");
@@ -79,7 +80,7 @@ export function MissedSearch({ source, disabled }: { source: string; disabled: b
           Find missed jobs
         </Button>
       </form>
-      <ErrorNotice error={start.error} />
+      <ErrorNotice error={start.error} fields={{ from: "The start", to: "The end" }} />
       {shown.map((search) => (
         <SearchProgress key={search.id} search={search} path={path} />
       ))}

@@ -1,44 +1,31 @@
 "use client";
 
+import { SettingGroup } from "@/components/sources/setting-group";
 import { withQuery } from "@/components/ui/api";
-import { Card, Section } from "@/components/ui/layout";
-import { TextLink } from "@/components/ui/text-link";
-import type { SourceView } from "@/lib/sources/schemas";
+import { ButtonLink } from "@/components/ui/button";
+import type { SourceApi } from "@/lib/polling/schemas";
 import { ApiProblemNotice } from "./api-problems";
-import { MissedJobs } from "./missed-jobs";
 import { PasteIds } from "./paste-ids";
-import { useSourceApi } from "./use-source-api";
 
-/** The parts of a source's page that concern its provider's API. */
-export function SourcePolling({ source: view }: { source: SourceView }) {
-  const source = view.slug;
-  const api = useSourceApi(source, { live: true });
-  if (!api || api.access === "no_api") return null;
+export function SourcePolling({ source, api }: { source: string; api: SourceApi }) {
   const provider = api.providerLabel;
   return (
-    <>
-      <Section
-        title="Polling and redelivery"
-        description={`When an expected job's webhook is overdue, Landfall reads the job from ${provider}.`}
-        actions={<PasteIds source={source} />}
-      >
-        <Card className="flex flex-col gap-3">
-          {api.access === "no_key" && (
-            <p>This source has no API key, so overdue jobs wait until it gets one.</p>
-          )}
-          {api.problems.map((problem) => (
-            <ApiProblemNotice key={problem.calls} problem={problem} provider={provider} />
-          ))}
-          {api.access === "ready" && api.problems.length === 0 && (
-            <p>No call to {provider} has failed with this key. Saving a key does not try it.</p>
-          )}
-          <p className="flex gap-4">
-            <TextLink href={withQuery("/jobs", { source, watch: "overdue" })}>Overdue jobs</TextLink>
-            <TextLink href={withQuery("/jobs", { source, watch: "given_up" })}>Jobs given up</TextLink>
-          </p>
-        </Card>
-      </Section>
-      {api.canListJobs && <MissedJobs source={view} api={api} />}
-    </>
+    <SettingGroup
+      title="Polling and redelivery"
+      description={`When a job's webhook is overdue, Landfall asks ${provider} about the job.`}
+    >
+      {api.access === "no_key" && <p>This source has no API key, so overdue jobs wait until it gets one.</p>}
+      {api.problems.map((problem) => (
+        <ApiProblemNotice key={problem.calls} problem={problem} provider={provider} />
+      ))}
+      {api.access === "ready" && api.problems.length === 0 && (
+        <p>No call to {provider} has failed with this key. Saving a key does not test it.</p>
+      )}
+      <div className="flex flex-wrap gap-2">
+        <ButtonLink href={withQuery("/jobs", { source, watch: "overdue" })}>Overdue jobs</ButtonLink>
+        <ButtonLink href={withQuery("/jobs", { source, watch: "given_up" })}>Jobs given up</ButtonLink>
+        <PasteIds source={source} />
+      </div>
+    </SettingGroup>
   );
 }

@@ -2,6 +2,7 @@ import { useApi } from "@/components/ui/api";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import type { SourceApi } from "@/lib/polling/schemas";
+import { sourcePath } from "@/lib/sources/paths";
 
 export function useSourceApi(source: string, { live = false } = {}): SourceApi | undefined {
   return useApi(`/sources/${source}/api-status`, { live }).data;
@@ -28,7 +29,7 @@ export function NoAccessNotice({
   return (
     <Notice tone="warn">
       Landfall needs an API key to {to}.{" "}
-      <TextLink href={`/sources/${source}#api-key`}>Add one to the source {source}</TextLink>
+      <TextLink href={sourcePath(source, "api")}>Add one to the source {source}</TextLink>
     </Notice>
   );
 }

@@ -7,6 +7,7 @@ import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Dialog, SubmitOrCancel } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/form";
+import { sourcePath } from "@/lib/sources/paths";
 import type { SourceView } from "@/lib/sources/schemas";
 import { useProviders, useSources } from "./use-sources";
 
@@ -35,7 +36,7 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
   const create = useApiMutation("POST", "/sources", {
     onSuccess(source) {
       onClose();
-      if (!staysHere) router.push(`/sources/${source.slug}`);
+      if (!staysHere) router.push(sourcePath(source.slug));
     },
   });
 
@@ -58,7 +59,7 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
       </Field>
       <Field
         label="Slug"
-        hint="The end of its webhook URL. Neither the slug nor the provider can be changed later."
+        hint="Its name, which ends its webhook URL. You cannot change the slug or the provider later."
       >
         <Input
           required
@@ -67,7 +68,7 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
           className="font-mono"
         />
       </Field>
-      <SubmitOrCancel request={create} onCancel={onClose}>
+      <SubmitOrCancel request={create} onCancel={onClose} fields={{ slug: "The slug", provider: "The provider" }}>
         Add
       </SubmitOrCancel>
     </form>

@@ -11,12 +11,7 @@ import { SourceForm } from "./source-form";
 import { useUpdateSource } from "./use-sources";
 
 const setBy = (variable: string | null) =>
-  variable && `It comes from the environment: change ${variable} there.`;
-
-/** The field is not there yet when the browser looks for the link's target. */
-function focusIfLinkedTo(input: HTMLInputElement | null) {
-  if (location.hash === "#api-key") input?.focus();
-}
+  variable && `Set by the environment variable ${variable}.`;
 
 function RemoveKey({ source }: { source: SourceView }) {
   const [isOpen, setOpen] = useState(false);
@@ -55,7 +50,6 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
     >
       <Field label="API key" hint={setBy(environment.apiKey) ?? provider.apiKeyHint}>
         <SecretInput
-          ref={focusIfLinkedTo}
           disabled={environment.apiKey !== null}
           placeholder={hasApiKey ? "A key is set" : "Paste the key"}
           value={draft.values.apiKey}
@@ -65,7 +59,7 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
       <Field
         label="API URL"
         hint={
-          setBy(environment.apiUrl) ?? "The key goes only to this origin, so changing it needs the key again."
+          setBy(environment.apiUrl) ?? "The key is sent only to this address. If you change it, enter the key again."
         }
       >
         <Input

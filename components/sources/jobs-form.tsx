@@ -35,9 +35,8 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
           checked={draft.values.urlMetadata}
           onChange={(event) => draft.set("urlMetadata", event.target.checked)}
         />
-        <p className="text-muted text-xs">
-          A query such as ?customer=acme labels the job. Everyone on the team can then read it, except for
-          names that suggest a credential. A change affects later jobs only.
+        <p className="pl-6 text-muted text-xs">
+          A query such as ?customer=acme labels the job. Everyone on the team can read it. Keys that look like credentials are left out.
         </p>
       </div>
       <div>
@@ -46,20 +45,19 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
           checked={draft.values.copyFiles}
           onChange={(event) => draft.set("copyFiles", event.target.checked)}
         />
-        <p className="text-muted text-xs">
+        <p className="pl-6 text-muted text-xs">
           {isOff ? (
             "Nothing is copied while LANDFALL_FILES is off."
           ) : (
             <>
-              Without a copy, a file is gone once the provider's link expires. A change affects later jobs
-              only. For past ones, use Copy files on{" "}
+              Without a copy, a file is gone once the provider's link expires. For past jobs, use Copy files on{" "}
               <TextLink href={`/jobs?source=${source.slug}`}>this source's jobs</TextLink>.
             </>
           )}
         </p>
       </div>
       {provider.hasExpiry && (
-        <Field label="An expired job counts as" hint="A change affects later events only.">
+        <Field label="An expired job counts as">
           <Select
             value={draft.values.expiredAs}
             onChange={(event) => draft.set("expiredAs", event.target.value as SourceView["expiredAs"])}
@@ -72,7 +70,7 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
       )}
       <Field
         label="Overdue after (minutes)"
-        hint={`A job that is expected, or seen in progress, is overdue after this long${provider.defaultApiUrl ? ", and is then polled" : ""}.`}
+        hint={`How long Landfall waits for an unfinished job${provider.defaultApiUrl ? ` before it asks ${provider.label}` : ""}.`}
       >
         <Input
           type="number"

@@ -111,7 +111,7 @@ export function OutcomesEditor({ label, hint, rows, suggestion, inUse, onChange 
             </Button>
           }
         >
-          Such events have arrived lately. Without a row they will be unrecognized, and will not be forwarded.
+          These events have arrived recently. Unless you map them, they will be unrecognized and not forwarded.
         </Notice>
       )}
       <p className="text-muted text-xs">{hint}</p>

@@ -28,7 +28,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
     return (
       <Notice tone="neutral">
         The secret comes from <code className="font-mono">{source.environment.secrets}</code> in the
-        environment. Change it there and restart. To rotate, list both with a comma between.
+        environment. Change it there and restart. To rotate, list both secrets, separated by a comma.
       </Notice>
     );
   }
@@ -43,7 +43,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
       <Field
         label={source.canVerify ? "Another signing secret" : "Signing secret"}
         hint={`${hint ?? ""} It is encrypted, and never shown again.`}
-        error={add.error?.message}
+        error={add.error?.message.replace(/^secret: (?=[a-z])/, "The secret ").replace(/^secret: /, "")}
       >
         <div className="flex gap-2">
           <SecretInput

@@ -1,14 +1,15 @@
 "use client";
 
+import { CircleCheck, CircleMinus } from "lucide-react";
 import { useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
-import { Badge } from "@/components/ui/badge";
+import { Status } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { Card } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { PINNED_ACTIONS, Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
 import type { SecretView, SourceView } from "@/lib/sources/schemas";
 
 const RETIRED_SHOWN = 3;
@@ -45,7 +46,7 @@ function Retire({ source, secret }: { source: SourceView; secret: SecretView }) 
           ) : (
             "It has never matched."
           )}{" "}
-          Requests signed with it will be rejected and kept. Enter it again to recover them.
+          Webhooks signed with it will be rejected and kept. You can recover them by adding the secret again.
         </p>
         {isLast && (
           <Notice tone="warn">It is the only live secret, so this source will accept nothing.</Notice>
@@ -61,7 +62,7 @@ export function SecretList({ source }: { source: SourceView }) {
   if (secrets.length === 0) return null;
   return (
     <Card flush>
-      <Table label="Signing secrets" className={PINNED_ACTIONS}>
+      <Table label="Signing secrets" className="stacked-table">
         <thead>
           <tr>
             <Th>Secret</Th>
@@ -75,21 +76,21 @@ export function SecretList({ source }: { source: SourceView }) {
         <tbody>
           {secrets.map((secret) => (
             <Tr key={secret.id}>
-              <Td className="whitespace-nowrap">
-                <span className="mr-2 tabular-nums">#{secret.id}</span>
-                <Badge tone={secret.live ? "good" : "neutral"}>{secret.live ? "live" : "retired"}</Badge>
+              <Td className="whitespace-nowrap max-md:w-full">
+                <span className="mr-3 align-middle tabular-nums">#{secret.id}</span>
+                <Status tone={secret.live ? "good" : "neutral"} icon={secret.live ? CircleCheck : CircleMinus}>{secret.live ? "live" : "retired"}</Status>
               </Td>
-              <Td className="text-muted">
+              <Td data-label="Added" className="text-muted">
                 <RelativeTime time={secret.createdAt} />
               </Td>
-              <Td>
+              <Td data-label="Last matched">
                 {secret.lastMatchedAt ? (
                   <RelativeTime time={secret.lastMatchedAt} />
                 ) : (
                   <span className="text-muted">never</span>
                 )}
               </Td>
-              <Td className="text-right">
+              <Td className="ml-auto text-right">
                 {secret.live && !secret.fromEnvironment && <Retire source={source} secret={secret} />}
               </Td>
             </Tr>

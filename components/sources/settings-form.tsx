@@ -31,14 +31,14 @@ export function SettingsForm({ source, provider }: { source: SourceView; provide
     "eventField" in settings ? [] : preview.deliveries.filter(({ verdict }) => verdict === "accepted");
 
   return (
-    <div className={clsx("grid gap-6", isMapping && "lg:grid-cols-2")}>
+    <div className={clsx("grid grid-cols-1 gap-x-10 gap-y-6 text-dense", isMapping && "lg:grid-cols-2")}>
       <SourceForm
         source={source}
         label="Save settings"
         change={edits.length > 0 ? { settings } : {}}
         onSaved={draft.clear}
       >
-        <div className={clsx("grid gap-3", isMapping && "sm:grid-cols-2")}>
+        <div className={clsx("grid grid-cols-1 gap-3", isMapping && "sm:grid-cols-2")}>
           {provider.settingFields.map(({ name, label, hint, type }) =>
             type === "outcomes" ? (
               <OutcomesEditor

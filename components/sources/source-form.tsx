@@ -8,6 +8,8 @@ import { ErrorNotice } from "@/components/ui/notice";
 import type { SourceChange, SourceView } from "@/lib/sources/schemas";
 import { useUpdateSource } from "./use-sources";
 
+const FIELDS = { apiKey: "The API key", apiUrl: "The API URL", overdueAfterSeconds: "The overdue time" };
+
 interface SourceFormProps {
   source: SourceView;
   label: string;
@@ -24,7 +26,7 @@ export function SourceForm({ source, label, change, onSaved, otherActions, child
   const isEdited = Object.values(change).some((value) => value !== undefined);
   return (
     <form
-      className="flex flex-col gap-3"
+      className="flex flex-col gap-4"
       onSubmit={(event) => {
         event.preventDefault();
         update.mutate(change, { onSuccess: onSaved });
@@ -33,7 +35,7 @@ export function SourceForm({ source, label, change, onSaved, otherActions, child
       <fieldset disabled={!isAdmin} className="contents">
         {children}
       </fieldset>
-      <ErrorNotice error={update.error} />
+      <ErrorNotice error={update.error} fields={FIELDS} />
       <div className="flex flex-wrap items-center gap-2">
         <Button
           type="submit"

@@ -1,117 +1,82 @@
 "use client";
 
-import type { ComponentProps } from "react";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
+import { type ComponentProps, useEffect, useState } from "react";
 import { RecoveryOffer } from "@/components/deliveries/recovery-offer";
-import { SourcePolling } from "@/components/polling/source-polling";
 import { useApi } from "@/components/ui/api";
 import { ButtonLink } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
-import { Card, PageHeader, Section } from "@/components/ui/layout";
-import { Loaded, Loading } from "@/components/ui/states";
-import type { SourceView } from "@/lib/sources/schemas";
-import { ApiForm } from "./api-form";
-import { DeleteSource } from "./delete-source";
-import { JobsForm } from "./jobs-form";
-import { LatestDeliveries } from "./latest-deliveries";
-import { SecretForm } from "./secret-form";
-import { SecretList } from "./secret-list";
-import { hasMapping, SettingsForm } from "./settings-form";
+import { CopyText } from "@/components/ui/copy";
+import { PageHeader } from "@/components/ui/layout";
+import { NavTabs } from "@/components/ui/nav-tabs";
+import { Loaded } from "@/components/ui/states";
+import { SOURCE_TABS, type SourceTab, sourcePath } from "@/lib/sources/paths";
 import { SourceStatus } from "./source-status";
-import { TestEvent } from "./test-event";
-import { useProviderOf } from "./use-sources";
-import { WebhookUrl } from "./webhook-url";
+import { TABS } from "./source-tabs";
 
-function Part({ id, children, ...heading }: ComponentProps<typeof Section> & { id?: string }) {
-  return (
-    <Section {...heading}>
-      <Card id={id} className="flex flex-col gap-3">
-        {children}
-      </Card>
-    </Section>
-  );
+/** Stored alerts, and messages that were sent, link to these anchors. */
+const ANCHORS: Record<string, SourceTab> = { "#missed-jobs": "missed", "#api-key": "api" };
+
+function useChosenTab() {
+  const [tab, setTab] = useQueryState("tab", parseAsStringLiteral(SOURCE_TABS));
+  useEffect(() => {
+    const linked = ANCHORS[location.hash];
+    if (linked && !tab) setTab(linked);
+  }, [tab, setTab]);
+  return tab;
 }
 
-function Source({ source }: { source: SourceView }) {
-  const provider = useProviderOf(source);
-  if (!provider) return <Loading />;
-  const { slug, rejected } = source;
-  const both = { source, provider };
+function Source(subject: ComponentProps<typeof TABS.health.Content>) {
+  const { source, provider } = subject;
+  const { slug, connected, canVerify, rejected } = source;
+  const tabs = SOURCE_TABS.filter((name) => TABS[name].appliesTo?.(subject) ?? true);
+  // Settled once, so that the first webhook does not take the set-up away from its reader.
+  const [opening] = useState<SourceTab>(connected || (canVerify && rejected > 0) ? "health" : "setup");
+  const chosen = useChosenTab();
+  const tab = tabs.find((name) => name === chosen) ?? opening;
+  const { Content } = TABS[tab];
   return (
     <>
-      <PageHeader
-        title={slug}
-        description={
-          <span className="flex items-center gap-2">
-            {provider.label} <SourceStatus source={source} />
-          </span>
-        }
-        actions={
-          <>
-            {rejected > 0 && (
-              <ButtonLink href={`/rejected?source=${slug}`}>{formatCount(rejected)} rejected</ButtonLink>
-            )}
-            <ButtonLink href={`/jobs?source=${slug}`}>Its jobs</ButtonLink>
-            {!source.builtIn && !source.connected && <DeleteSource source={source} />}
-          </>
-        }
-      />
-      <RecoveryOffer source={slug} verdict="rejected" />
-      <div className="grid items-start gap-5 lg:grid-cols-2">
-        <div className="flex min-w-0 flex-col gap-5">
-          <Part title="Set-up" description="The URL to give the provider, and what to bring back.">
-            <ol className="flex list-decimal flex-col gap-1 pl-5">
-              {provider.steps.map((step) => (
-                <li key={step}>{step}</li>
-              ))}
-            </ol>
-            <WebhookUrl {...both} />
-          </Part>
-          <Part title="Latest deliveries">
-            <LatestDeliveries slug={slug} />
-            <TestEvent source={source} />
-          </Part>
-        </div>
-        <div className="flex min-w-0 flex-col gap-5">
-          {provider.secretHint && (
-            <Part
-              title="Signing secrets"
-              description="Any live secret passes. To rotate, add the new one and retire the old one once it stops matching."
-            >
-              <SecretList source={source} />
-              <SecretForm source={source} />
-            </Part>
-          )}
-          {provider.settingFields.length > 0 && !hasMapping(provider) && (
-            <Part title="Settings">
-              <SettingsForm {...both} />
-            </Part>
-          )}
-          {provider.defaultApiUrl && (
-            <Part
-              id="api-key"
-              title="API access"
-              description="For Redeliver and polling. Webhooks arrive without it."
-            >
-              <ApiForm {...both} />
-            </Part>
-          )}
-          <Part id="jobs" title="Jobs">
-            <JobsForm {...both} />
-          </Part>
-        </div>
+      <div className="flex flex-col gap-1 border-b">
+        <PageHeader
+          back={{ label: "Sources", href: "/sources" }}
+          title={slug}
+          description={
+            <div className="flex flex-wrap items-center gap-x-3">
+              <span className="flex text-ink">
+                <SourceStatus source={source} />
+              </span>
+              {provider.label}
+              <CopyText text={source.webhookUrl} wrap />
+            </div>
+          }
+          actions={<ButtonLink href={`/jobs?source=${slug}`}>View jobs</ButtonLink>}
+        />
+        <NavTabs
+          label="Source"
+          tabs={tabs.map((name) => ({ label: TABS[name].label, href: sourcePath(slug, name) }))}
+          currentHref={sourcePath(slug, tab)}
+          className="-mb-px"
+        />
       </div>
-      {hasMapping(provider) && (
-        <Part title="Mapping" description="Where this sender's bodies hold each fact about a job.">
-          <SettingsForm {...both} />
-        </Part>
-      )}
+      <RecoveryOffer source={slug} verdict="rejected" />
+      <Content {...subject} />
       <RecoveryOffer source={slug} verdict="unrecognized" />
-      <SourcePolling source={source} />
     </>
   );
 }
 
 export function SourcePage({ slug }: { slug: string }) {
-  const query = useApi(`/sources/${encodeURIComponent(slug)}`, { live: true });
-  return <Loaded query={query}>{(source) => <Source key={source.slug} source={source} />}</Loaded>;
+  const path = `/sources/${encodeURIComponent(slug)}` as const;
+  const sourceQuery = useApi(path, { live: true });
+  const apiQuery = useApi(`${path}/api-status`, { live: true });
+  const providersQuery = useApi("/providers");
+  const source = sourceQuery.data;
+  const api = apiQuery.data;
+  const provider = providersQuery.data?.data.find(({ name }) => name === source?.provider);
+  const awaited = source && !api ? apiQuery : source && !provider ? providersQuery : sourceQuery;
+  return (
+    <Loaded<unknown> query={awaited}>
+      {() => source && api && provider && <Source key={source.slug} {...{ source, provider, api }} />}
+    </Loaded>
+  );
 }

@@ -1,22 +1,32 @@
-import { Check, Clock, KeyRound } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
+"use client";
+
+import { CircleCheck, CircleDashed, CircleMinus, CircleX, Moon, TriangleAlert } from "lucide-react";
+import { useApi } from "@/components/ui/api";
+import { Status } from "@/components/ui/badge";
+import { useClock } from "@/components/ui/relative-time";
+import type { Concern } from "@/lib/overview/schemas";
 import type { SourceView } from "@/lib/sources/schemas";
+import { concernsAbout, sourceState } from "./source-state";
+
+const QUIET_AFTER_MS = 86_400_000;
+
+const LOOKS = {
+  broken: { tone: "bad", icon: CircleX },
+  troubled: { tone: "warn", icon: TriangleAlert },
+  receiving: { tone: "good", icon: CircleCheck },
+  waiting: { tone: "info", icon: CircleDashed },
+  quiet: { tone: "neutral", icon: Moon },
+  unused: { tone: "neutral", icon: CircleMinus },
+} as const;
+
+/** What the Overview lists as needing attention, as far as it is about this source. */
+export function useConcerns(slug: string): Concern[] {
+  return concernsAbout(slug, useApi("/overview/attention", { live: 5_000 }).data?.data ?? []);
+}
 
 export function SourceStatus({ source }: { source: SourceView }) {
-  if (!source.canVerify) {
-    return (
-      <Badge tone="warn" icon={KeyRound} title="It accepts nothing until it has a secret or an account id.">
-        not set up
-      </Badge>
-    );
-  }
-  return source.connected ? (
-    <Badge tone="good" icon={Check} title="A real delivery has been verified.">
-      connected
-    </Badge>
-  ) : (
-    <Badge icon={Clock} title="Only a real delivery can show that the secret is right.">
-      waiting for a real delivery
-    </Badge>
-  );
+  const concerns = useConcerns(source.slug);
+  const isQuiet = useClock((now) => now - Date.parse(source.lastDeliveryAt ?? "") > QUIET_AFTER_MS);
+  const { look, words } = sourceState(source, concerns, isQuiet);
+  return <Status {...LOOKS[look]}>{words}</Status>;
 }

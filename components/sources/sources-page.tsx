@@ -6,7 +6,10 @@ import { Card, PageHeader } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { TextLink } from "@/components/ui/text-link";
+import { sourcePath } from "@/lib/sources/paths";
+import clsx from "clsx";
+import Link from "next/link";
+import { Count } from "@/components/ui/figures";
 import type { SourceView } from "@/lib/sources/schemas";
 import { AddSource } from "./add-source";
 import { SourceStatus } from "./source-status";
@@ -16,33 +19,34 @@ function SourceRow({ source }: { source: SourceView }) {
   const { slug, lastDeliveryAt, rejected } = source;
   return (
     <Tr>
-      <Td>
-        <TextLink href={`/sources/${slug}`} className="font-medium sm:whitespace-nowrap">
+      <Td className="wrap-anywhere max-md:w-full md:w-1/4 md:py-2.5">
+        <Link prefetch={false} href={sourcePath(slug)} className="quiet-link font-medium text-sm">
           {slug}
-        </TextLink>
+        </Link>
+        <p className="text-muted text-xs">{source.providerLabel}</p>
       </Td>
-      <Td className="whitespace-nowrap max-sm:hidden">{source.providerLabel}</Td>
-      <Td>
+      <Td className="max-md:mr-auto">
         <SourceStatus source={source} />
       </Td>
-      <Td className="max-w-md max-lg:hidden">
-        <CopyText text={source.webhookUrl} />
+      <Td className="wrap-anywhere text-muted max-lg:hidden">
+        <CopyText text={source.webhookUrl} wrap />
       </Td>
-      <Td className="text-muted max-md:hidden">{source.hasApiKey ? "set" : "none"}</Td>
-      <Td className="text-muted max-sm:hidden">
-        {lastDeliveryAt ? <RelativeTime time={lastDeliveryAt} /> : "never"}
-      </Td>
-      <Td className="text-right text-muted tabular-nums">
+      <Td className="text-right max-md:hidden">
         {rejected > 0 ? (
-          <TextLink
+          <Link
+            prefetch={false}
             href={`/rejected?source=${slug}`}
             aria-label={`${formatCount(rejected)} rejected at ${slug}`}
+            className="quiet-link"
           >
-            {formatCount(rejected)}
-          </TextLink>
+            <Count value={rejected} />
+          </Link>
         ) : (
-          0
+          <Count value={0} />
         )}
+      </Td>
+      <Td className={clsx("text-right text-muted", !lastDeliveryAt && "max-md:hidden")}>
+        {lastDeliveryAt ? <RelativeTime time={lastDeliveryAt} /> : "never"}
       </Td>
     </Tr>
   );
@@ -54,22 +58,16 @@ export function SourcesPage() {
     <>
       <PageHeader
         title="Sources"
-        description="Each source is one webhook URL, for one provider and its secrets."
+        description="Where webhooks come in. Each source is a URL for one provider account."
         actions={<AddSource />}
       />
       <Card flush>
         <Loaded query={query}>
           {({ data }) => (
-            <Table label="Sources">
+            <Table label="Sources" className="stacked-table">
               <thead>
                 <tr>
-                  <Th>Source</Th>
-                  <Th className="max-sm:hidden">Provider</Th>
-                  <Th>State</Th>
-                  <Th className="max-lg:hidden">Webhook URL</Th>
-                  <Th className="max-md:hidden">API key</Th>
-                  <Th className="max-sm:hidden">Last authentic delivery</Th>
-                  <Th className="text-right">Rejected</Th>
+<Th>Source</Th><Th>State</Th><Th className="max-lg:hidden">Webhook URL</Th><Th className="text-right">Rejected</Th><Th className="text-right">Last verified webhook</Th>
                 </tr>
               </thead>
               <tbody>

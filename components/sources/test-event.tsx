@@ -18,7 +18,7 @@ export function TestEvent({ source: { slug, canVerify, providerLabel } }: { sour
         </Button>
         <span className="text-muted text-xs">
           {canVerify
-            ? "It is marked, and stays out of statistics and forwarding."
+            ? "Test events are not counted or forwarded."
             : "Save the secret or account id first."}
         </span>
       </div>
@@ -26,7 +26,7 @@ export function TestEvent({ source: { slug, canVerify, providerLabel } }: { sour
       {result && (
         <Notice tone={result.reason ? "warn" : "good"} title={`The test event was ${result.verdict}`}>
           {result.signed
-            ? `It was signed with the secret saved here, so only a real delivery can show that the sender has the same.`
+            ? "Landfall signed it with the saved secret. Only a real webhook proves that the sender uses the same one."
             : `Only ${providerLabel} can sign its webhooks, so the sample was stored without verification.`}{" "}
           <TextLink href={`/deliveries/${result.deliveryId}`}>See the delivery</TextLink>
         </Notice>

@@ -17,7 +17,7 @@ export function UncertainJobsForm({ source }: { source: SourceView }) {
     <SourceForm source={source} label="Save this choice" change={draft.changes} onSaved={draft.clear}>
       <Field
         label="When a missed job may be this source's"
-        hint={`Its webhook URL has this source's path at another address, as after a tunnel's restart, or ${source.providerLabel} does not say what it was. A change affects jobs found later.`}
+        hint={`That is when its webhook URL has the right path on another host, such as an old tunnel, or when ${source.providerLabel} does not show the URL.`}
       >
         <Select
           value={draft.values.uncertainJobs}

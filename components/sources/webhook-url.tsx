@@ -3,6 +3,7 @@
 import { CodeBlock } from "@/components/ui/code-block";
 import { CopyButton } from "@/components/ui/copy";
 import { TextLink } from "@/components/ui/text-link";
+import { sourcePath } from "@/lib/sources/paths";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 
 const Code = ({ children }: { children: string }) => (
@@ -13,8 +14,7 @@ function PublicUrlHelp() {
   return (
     <details className="rounded-md bg-warn-soft px-3 py-2">
       <summary>
-        <span className="font-medium">Providers need a public HTTPS URL, and this is not one.</span> See how
-        to get it.
+        <span className="font-medium">Providers can reach only a public HTTPS URL.</span> See how to get one.
       </summary>
       <ol className="wrap-anywhere mt-2 flex list-decimal flex-col gap-1 pl-5">
         <li>
@@ -44,7 +44,7 @@ function LabelHelp({ source, provider }: { source: SourceView; provider: Provide
   if (!provider.queryExample) {
     return (
       <p className="text-muted">
-        This URL is the same for every job. To say whose job it is, send its metadata to{" "}
+        This URL is the same for every job. To label a job with its customer, send metadata to{" "}
         <Code>POST /api/v1/jobs</Code>.
       </p>
     );
@@ -52,9 +52,9 @@ function LabelHelp({ source, provider }: { source: SourceView; provider: Provide
   if (!source.urlMetadata) {
     return (
       <p className="text-muted">
-        A query such as <Code>?customer=acme</Code> can say whose job it is. For that, turn on “Take metadata
+        A query such as <Code>?customer=acme</Code> can label a job. For that, turn on “Take metadata
         from the webhook URL” in{" "}
-        <TextLink href={`/sources/${source.slug}#jobs`}>this source's job settings</TextLink>.
+        <TextLink href={sourcePath(source.slug, "settings")}>this source's settings</TextLink>.
       </p>
     );
   }
@@ -72,12 +72,12 @@ export function WebhookUrl({ source, provider }: { source: SourceView; provider:
   const query = urlMetadata && provider.queryExample ? `?${provider.queryExample}` : "";
   return (
     <div className="flex min-w-0 flex-col gap-2">
-      <div className="flex items-center gap-2 rounded-md border py-1.5 pr-2 pl-3">
+      <div className="flex items-center gap-2 rounded-md border bg-surface py-1.5 pr-2 pl-3">
         <code className="wrap-anywhere min-w-0 flex-1 font-mono text-[0.9em]">{webhookUrl}</code>
         <CopyButton text={webhookUrl}>Copy URL</CopyButton>
       </div>
       {!webhookUrl.startsWith("https:") && <PublicUrlHelp />}
-      <p className="text-muted">Where it goes:</p>
+      <p className="text-muted">For example:</p>
       <CodeBlock code={exampleRequest(provider, webhookUrl + query)} copy={false} />
       <LabelHelp source={source} provider={provider} />
     </div>

@@ -22,7 +22,7 @@ async function openSource(slug: string, firstEvent: string) {
   sender.webhookUrl = `${landfall.url}/api/webhooks/${slug}`;
   await send(firstEvent);
   const page = await openPage(landfall);
-  await page.goto(`/sources/${slug}`);
+  await page.goto(`/sources/${slug}?tab=mapping`);
   return { page, preview: page.getByRole("region", { name: "Preview" }) };
 }
 

@@ -43,7 +43,7 @@ test("first run: choose a provider, copy the URL, paste the secret, send a test 
     .getByText(/^landfall-test-/)
     .waitFor();
   await page.reload();
-  await page.getByText("waiting for a real delivery").waitFor();
+  await page.getByText("Submit a job with this URL").waitFor();
   await expectAccessible(page);
 
   await openrouter.send(openrouter.webhook(openrouter.createJob({ ending: "completed" })), url);
@@ -51,7 +51,7 @@ test("first run: choose a provider, copy the URL, paste the secret, send a test 
   await page.goto("/sources");
   await page
     .getByRole("row", { name: /openrouter/ })
-    .getByText("connected")
+    .getByText("receiving")
     .waitFor();
   await expectAccessible(page);
 });
@@ -145,7 +145,7 @@ test("rotation: add the new secret, see it match, retire the old one", async () 
   sume.secret = sume.newSecret();
 
   const page = await openPage(landfall, { allowErrors: /status of 400/ });
-  await page.goto("/sources/rotated");
+  await page.goto("/sources/rotated?tab=secrets");
   const save = (secret: string) =>
     page
       .getByLabel("Another signing secret")
@@ -182,6 +182,9 @@ test("a Standard Webhooks mapping is previewed on a delivery, which is then read
   await page.keyboard.press("Enter");
   await page.getByText("waiting for a real delivery").waitFor();
   await standard.send(standard.sign('{"kind":"render.done","render":{"ref":"r-1"}}'));
+  // The first webhook leaves the reader on the set-up.
+  await page.getByText("waiting for a real delivery").waitFor({ state: "detached" });
+  await page.getByRole("link", { name: "say where their job id and event are" }).click();
 
   const preview = page.getByRole("region", { name: "Preview" });
   await preview.getByRole("status").getByText("unrecognized").waitFor();
@@ -219,6 +222,7 @@ test("a fal source takes the user id that a rejection shows, and then an API key
     .waitFor();
 
   await page.goto("/sources/images");
+  await page.getByRole("link", { name: "Add an API key" }).click();
   await page.getByLabel("API key").fill(fal.apiKey);
   await page.getByRole("button", { name: "Save API access" }).click();
   await page.getByText("Saved").waitFor();
@@ -234,7 +238,7 @@ test("a source added by mistake is deleted", async () => {
   await addSource({ slug: "mistake", provider: "openai" });
   // A live part of the page may read the source once more as it goes.
   const page = await openPage(landfall, { allowErrors: /status of 404/ });
-  await page.goto("/sources/mistake");
+  await page.goto("/sources/mistake?tab=settings");
   await page.getByRole("button", { name: "Delete…" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await page

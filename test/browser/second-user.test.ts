@@ -129,7 +129,7 @@ test("a source's form leaves out a field that was edited and put back", async ()
   await landfall.api("POST", "/sources", { slug: "lab", provider: "openai" });
   const page = await openPage(landfall);
   const writes = writesOf(page);
-  await page.goto("/sources/lab");
+  await page.goto("/sources/lab?tab=settings");
   await page.getByLabel("An expired job counts as").selectOption("canceled");
   await page.getByLabel("An expired job counts as").selectOption("failed");
   await landfall.api("PATCH", "/sources/lab", { expiredAs: "canceled" });
@@ -142,7 +142,7 @@ test("a source's form leaves out a field that was edited and put back", async ()
 
 test("saving a secret that is already live says so", async () => {
   const page = await openPage(landfall);
-  await page.goto("/sources/sume");
+  await page.goto("/sources/sume?tab=secrets");
   for (const [secret, answer] of [
     ["a-signing-secret", "The secret was saved."],
     [" a-signing-secret ", "That secret is already live"],
@@ -177,7 +177,7 @@ test("a second click acts once, whether it comes before the page has drawn or af
   await page.getByText("The test event was accepted").waitFor();
   // The second half of a double click, however slow.
   await send.dispatchEvent("click", { detail: 2 });
-  await page.getByRole("link", { name: "Sources" }).click();
+  await page.getByRole("link", { name: "Sources" }).first().click();
   await page.getByRole("table", { name: "Sources" }).waitFor();
   expect(writes).toHaveLength(2);
 });
