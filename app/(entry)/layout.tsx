@@ -6,7 +6,7 @@ export default function EntryLayout({ children }: { children: ReactNode }) {
   return (
     <main className="mx-auto flex max-w-sm flex-col items-center gap-6 px-4 py-[14vh]">
       <Logo />
-      <Card className="flex w-full flex-col gap-4 sm:p-6">{children}</Card>
+      <Card className="flex w-full flex-col gap-5 rounded-xl! p-6!">{children}</Card>
     </main>
   );
 }

@@ -5,6 +5,7 @@ import { parseAsString, useQueryStates } from "nuqs";
 import { apiPath } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Hint } from "@/components/ui/hint";
 import { Section } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { EmptyState, NoMatches } from "@/components/ui/states";
@@ -27,7 +28,7 @@ export function AuditTrail() {
     <button
       type="button"
       title={`Only this ${name}: ${value}`}
-      className="min-h-6 max-w-80 truncate align-middle hover:underline"
+      className="quiet-link wrap-anywhere min-h-6 text-left"
       onClick={() => setFilters({ [name]: value, ...more })}
     >
       {text}
@@ -37,7 +38,7 @@ export function AuditTrail() {
   return (
     <Section
       title="Audit trail"
-      description="Who redelivered, recovered, resent or changed something. Click a name, action or target to see only its entries."
+      description="Who redelivered, recovered, resent or changed something. Click a name or an action to filter by it."
       actions={active.map(([name, value]) => (
         <Button key={name} size="sm" title="Clear this filter" onClick={() => setFilters({ [name]: null })}>
           <span className="max-w-64 truncate">
@@ -50,7 +51,7 @@ export function AuditTrail() {
       <PagedTable
         path={apiPath("/audit", filters)}
         label="Audit trail"
-        columns={["When", "Who", "Action", "Target", "What changed", "From"]}
+        columns={["When", "Who", "What"]}
         empty={
           active.length > 0 ? (
             <NoMatches onClear={() => setFilters(null)} />
@@ -63,29 +64,32 @@ export function AuditTrail() {
       >
         {(entry) => (
           <>
-            <Td className="text-muted">
+            <Td className="align-baseline text-muted md:w-28 md:py-2">
               <RelativeTime time={entry.at} />
             </Td>
-            <Td>
+            <Td className="align-baseline md:w-1/4">
               {filterButton("actor", entry.actor)}{" "}
               {entry.actorKind !== "member" && <Badge>{entry.actorKind}</Badge>}
+              <p className="wrap-anywhere font-mono text-muted text-xs max-md:ml-2 max-md:inline">
+                {entry.address}
+              </p>
             </Td>
-            <Td>
-              <span className="font-mono text-xs">{filterButton("action", entry.action)}</span>{" "}
+            <Td className="align-baseline max-md:order-first max-md:w-full md:py-2">
+              <span className="mr-2 font-mono text-xs">{filterButton("action", entry.action)}</span>{" "}
+              <span className="font-medium">
+                {entry.target &&
+                  filterButton("target", entry.target, entry.targetName ?? entry.target, kindOf(entry))}
+              </span>{" "}
               {!entry.confirmed && (
-                <span title="It is under way, or was cut off and may not have been made.">
+                <>
                   <Badge tone="warn">unconfirmed</Badge>
-                </span>
+                  <Hint about="unconfirmed">
+                    It is still under way, or was cut off and may not have happened.
+                  </Hint>
+                </>
               )}
-            </Td>
-            <Td>
-              {entry.target &&
-                filterButton("target", entry.target, entry.targetName ?? entry.target, kindOf(entry))}
-            </Td>
-            <Td>
               <AuditDetails entry={entry} />
             </Td>
-            <Td className="font-mono text-muted text-xs">{entry.address}</Td>
           </>
         )}
       </PagedTable>

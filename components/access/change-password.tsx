@@ -30,7 +30,11 @@ export function ChangePassword({ email, onClose }: { email: string; onClose: () 
         <Input name="currentPassword" type="password" autoComplete="current-password" required />
       </Field>
       <NewPasswordField label="New password" name="newPassword" />
-      <SubmitOrCancel request={change} onCancel={onClose}>
+      <SubmitOrCancel
+        request={change}
+        onCancel={onClose}
+        fields={{ currentPassword: "The current password", newPassword: "The new password" }}
+      >
         Change password
       </SubmitOrCancel>
     </FieldsForm>

@@ -24,6 +24,7 @@ export function DeleteButton<Path extends string>({
     <>
       <Button
         size="sm"
+        variant="ghost"
         needs="admin"
         aria-label={`${verb} ${what}`}
         onClick={() => {

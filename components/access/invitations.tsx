@@ -1,6 +1,5 @@
 "use client";
 
-import { Badge } from "@/components/ui/badge";
 import { Section } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Td } from "@/components/ui/table";
@@ -15,18 +14,16 @@ export function Invitations() {
         label="Open invitations"
         columns={["Email", "Role", "Expires"]}
         actions
-        empty={<p className="p-3 text-muted">Nobody is waiting to join.</p>}
+        empty={<p className="p-3 text-dense text-muted">Nobody is waiting to join.</p>}
       >
         {(invitation) => (
           <>
-            <Td className="w-1/2">{invitation.email}</Td>
-            <Td>
-              <Badge tone={invitation.role === "admin" ? "info" : "neutral"}>{invitation.role}</Badge>
-            </Td>
-            <Td className="text-muted">
+            <Td className="wrap-anywhere w-full font-medium md:w-2/5">{invitation.email}</Td>
+            <Td className="capitalize">{invitation.role}</Td>
+            <Td data-label="Expires" className="text-muted">
               <RelativeTime time={invitation.expiresAt} />
             </Td>
-            <Td className="text-right">
+            <Td className="ml-auto text-right">
               <DeleteButton
                 path={`/invitations/${invitation.id}`}
                 verb="Withdraw"

@@ -23,18 +23,19 @@ function InviteForm({ onClose }: { onClose: () => void }) {
   if (invite.data) {
     return (
       <ShownOnce secret={reachable(invite.data.url)} onClose={onClose}>
-        Send this link to {invite.data.email}. It works once, within seven days.
+        Send this link to <span className="wrap-anywhere">{invite.data.email}</span>. It works once, within
+        seven days.
       </ShownOnce>
     );
   }
   return (
     <FieldsForm names={["email"]} onSubmit={({ email }) => invite.mutate({ email, role })}>
-      <Field label="Email" hint="Landfall sends no mail: you get a link to pass on.">
+      <Field label="Email" hint="Landfall sends no email. You get a link to pass on.">
         <Input name="email" type="email" autoComplete="off" required />
       </Field>
       <RoleField role={role} onChange={setRole} />
-      <SubmitOrCancel request={invite} onCancel={onClose}>
-        Make the link
+      <SubmitOrCancel request={invite} onCancel={onClose} fields={{ email: "The email address" }}>
+        Create link
       </SubmitOrCancel>
     </FieldsForm>
   );

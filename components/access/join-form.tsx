@@ -27,7 +27,7 @@ function OfferForm({ token, offer }: { token: string; offer: Offer }) {
         }
       />
       <FieldsForm names={["email", "password"]} onSubmit={(fields) => join.mutate({ ...fields, token })}>
-        <Field label="Email" hint="Your name for signing in. Landfall sends no mail.">
+        <Field label="Email" hint="You sign in with it. Landfall sends no email.">
           <Input
             name="email"
             type="email"
@@ -38,7 +38,7 @@ function OfferForm({ token, offer }: { token: string; offer: Offer }) {
           />
         </Field>
         <NewPasswordField label="Password" name="password" />
-        <ErrorNotice error={join.error} />
+        <ErrorNotice error={join.error} fields={{ email: "The email address", password: "The password" }} />
         <Button type="submit" variant="primary" busy={join.isPending || join.isSuccess}>
           Create account
         </Button>
@@ -64,7 +64,7 @@ export function JoinForm({ remedy }: { remedy: string }) {
           <>
             <PageHeader
               title="This link does not work"
-              description={`It has been used, has expired, or was cut short. ${remedy}`}
+              description={`It has been used, has expired, or was not copied in full. ${remedy}`}
             />
             <ButtonLink href="/sign-in">Go to sign-in</ButtonLink>
           </>

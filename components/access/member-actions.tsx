@@ -38,7 +38,10 @@ function ChangeRole({ member, isMe, onClose }: DialogProps) {
     >
       <RoleField role={role} onChange={setRole} />
       {isDemotion && member.role === "admin" && (
-        <p>Their open invitations end. {isMe && "You will not be able to change it back yourself."}</p>
+        <p>
+          Invitations that they sent stop working.{" "}
+          {isMe && "You will not be able to change it back yourself."}
+        </p>
       )}
       {isDemotion && <MemberTokens email={member.email} newRole={role} picked={picked} onPick={pick} />}
     </Confirm>
@@ -62,7 +65,8 @@ function Remove({ member, isMe, onClose }: DialogProps) {
       error={remove.error}
     >
       <p>
-        They are signed out everywhere, and their open invitations end. {isMe && "This is your own account."}
+        They are signed out everywhere, and invitations that they sent stop working.{" "}
+        {isMe && "This is your own account."}
       </p>
       <MemberTokens email={member.email} newRole={null} picked={revokeTokens} onPick={pick} />
     </Confirm>
@@ -73,16 +77,23 @@ export function MemberActions({ member, isMe }: Omit<DialogProps, "onClose">) {
   const [asking, ask] = useState<"role" | "remove" | null>(null);
   const dialog = { member, isMe, onClose: () => ask(null) };
   return (
-    <div className="flex justify-end gap-2">
+    <div className="flex justify-end gap-1">
       <Button
         size="sm"
+        variant="ghost"
         needs="admin"
         aria-label={`Change role of ${member.email}`}
         onClick={() => ask("role")}
       >
         Change role
       </Button>
-      <Button size="sm" needs="admin" aria-label={`Remove ${member.email}`} onClick={() => ask("remove")}>
+      <Button
+        size="sm"
+        variant="ghost"
+        needs="admin"
+        aria-label={`Remove ${member.email}`}
+        onClick={() => ask("remove")}
+      >
         Remove
       </Button>
       {asking === "remove" ? <Remove {...dialog} /> : asking && <ChangeRole {...dialog} />}

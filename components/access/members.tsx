@@ -1,6 +1,5 @@
 "use client";
 
-import { Badge } from "@/components/ui/badge";
 import { Section } from "@/components/ui/layout";
 import { useMe } from "@/components/ui/me";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -27,16 +26,14 @@ export function Members() {
       >
         {(member) => (
           <>
-            <Td className="w-1/2">
-              {member.email} {member.id === myId && <span className="text-muted">(you)</span>}
+            <Td className="wrap-anywhere w-full font-medium md:w-2/5">
+              {member.email} {member.id === myId && <span className="font-normal text-muted">(you)</span>}
             </Td>
-            <Td>
-              <Badge tone={member.role === "admin" ? "info" : "neutral"}>{member.role}</Badge>
-            </Td>
-            <Td className="text-muted">
+            <Td className="capitalize">{member.role}</Td>
+            <Td className="text-muted max-md:hidden">
               <RelativeTime time={member.createdAt} />
             </Td>
-            <Td>
+            <Td className="ml-auto">
               <MemberActions member={member} isMe={member.id === myId} />
             </Td>
           </>

@@ -33,7 +33,7 @@ function TokenForm({ onClose }: { onClose: () => void }) {
         create.mutate({ name: fields.name, scopes: SCOPES.filter((scope) => fields[scope]) })
       }
     >
-      <Field label="Name" hint="What will use it. The audit trail shows this name.">
+      <Field label="Name" hint="Name it after what will use it. The audit trail shows this name.">
         <Input name="name" autoComplete="off" maxLength={100} required />
       </Field>
       <fieldset>
@@ -52,8 +52,8 @@ function TokenForm({ onClose }: { onClose: () => void }) {
           />
         ))}
       </fieldset>
-      <SubmitOrCancel request={create} onCancel={onClose}>
-        Make the token
+      <SubmitOrCancel request={create} onCancel={onClose} fields={{ name: "The name", scopes: "Scopes" }}>
+        Create token
       </SubmitOrCancel>
     </FieldsForm>
   );

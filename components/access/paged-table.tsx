@@ -1,12 +1,11 @@
 "use client";
 
-import clsx from "clsx";
 import { type ReactNode, useState } from "react";
 import type { ApiPath, RowOf } from "@/components/ui/api-types";
 import { Card } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { Loaded } from "@/components/ui/states";
-import { PINNED_ACTIONS, Table, Th, Tr } from "@/components/ui/table";
+import { Table, Th, Tr } from "@/components/ui/table";
 import { usePaged } from "@/components/ui/use-paged";
 
 const REFRESH_MS = 5_000;
@@ -18,7 +17,7 @@ interface PagedTableProps<Path extends string> {
   /** Each row ends with a cell of buttons. */
   actions?: boolean;
   empty: ReactNode;
-  /** A row's cells. */
+  /** A row's cells. On a phone they wrap, with no headings but their `data-label`. */
   children: (row: RowOf<Path>) => ReactNode;
 }
 
@@ -44,7 +43,7 @@ export function PagedTable<Path extends string>({
             data.length === 0 ? (
               empty
             ) : (
-              <Table label={label} className={clsx("whitespace-nowrap", actions && PINNED_ACTIONS)}>
+              <Table label={label} className="stacked-table">
                 <thead>
                   <tr>
                     {columns.map((column) => (

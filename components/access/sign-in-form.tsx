@@ -24,7 +24,7 @@ export function SignInForm({ next }: { next: string }) {
         <Field label="Password">
           <Input name="password" type="password" autoComplete="current-password" required />
         </Field>
-        <ErrorNotice error={signIn.error} />
+        <ErrorNotice error={signIn.error} fields={{ email: "The email address", password: "The password" }} />
         <Button
           type="submit"
           variant="primary"
@@ -37,8 +37,8 @@ export function SignInForm({ next }: { next: string }) {
       <details className="text-muted text-xs/5">
         <summary>No account, or locked out?</summary>
         <p className="mt-1">
-          The first account comes from the link that Landfall prints when it starts, and the others by
-          invitation. To replace a forgotten password, run{" "}
+          Ask an admin to invite you. For the very first account, open the link that Landfall prints when it
+          starts. To reset a forgotten password, run{" "}
           <code className="whitespace-nowrap">landfall reset-password</code> on the server.
         </p>
       </details>

@@ -26,7 +26,7 @@ export function Tokens() {
       <PagedTable
         path="/tokens"
         label="API tokens"
-        columns={["Name", "Token", "Scopes", "Last used", "Made"]}
+        columns={["Name", "Scopes", "Last used", "Created"]}
         actions
         empty={
           <EmptyState title="No tokens yet">
@@ -36,33 +36,27 @@ export function Tokens() {
       >
         {(token) => (
           <>
-            <Td className={token.revokedAt ? "text-muted line-through" : "font-medium"}>{token.name}</Td>
-            <Td className="font-mono text-muted text-xs">lf_…{token.ending}</Td>
-            <Td>
-              <div className="flex gap-1">
-                {token.scopes.includes("admin") ? (
-                  <Badge tone="info">admin</Badge>
-                ) : (
-                  token.scopes.map((scope) => <Badge key={scope}>{scope}</Badge>)
-                )}
-              </div>
+            <Td className="wrap-anywhere w-full md:w-1/4 md:py-2">
+              <p className={token.revokedAt ? "text-muted line-through" : "font-medium"}>{token.name}</p>
+              <p className="font-mono text-muted text-xs">lf_…{token.ending}</p>
             </Td>
-            <Td className="text-muted">
+            <Td>{token.scopes.includes("admin") ? "admin" : token.scopes.join(", ")}</Td>
+            <Td data-label="Last used" className="text-muted">
               {token.lastUsedAt ? <RelativeTime time={token.lastUsedAt} /> : "never"}
             </Td>
-            <Td className="text-muted">
+            <Td data-label="Created" className="wrap-anywhere text-muted md:w-1/3">
               <RelativeTime time={token.createdAt} /> by {token.createdBy}
               {token.owner && token.owner !== token.createdBy && ` for ${token.owner}`}{" "}
               {token.ownerLeft && !token.revokedAt && <Badge tone="warn">no longer an admin</Badge>}
             </Td>
-            <Td className="text-right">
+            <Td className="ml-auto text-right">
               {token.revokedAt ? (
                 <span className="text-muted">
                   revoked <RelativeTime time={token.revokedAt} />
                 </span>
               ) : (
                 <DeleteButton path={`/tokens/${token.id}`} verb="Revoke" what={token.name}>
-                  Whatever uses it is refused from now on. This cannot be undone.
+                  Anything that uses this token stops working. This cannot be undone.
                 </DeleteButton>
               )}
             </Td>

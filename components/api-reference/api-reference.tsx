@@ -32,14 +32,14 @@ export function ApiReference() {
   const query = useApi("/openapi.json", { later: true });
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   return (
-    <>
+    <div className="mx-auto flex w-full max-w-5xl flex-col gap-6">
       <PageHeader
         title="API reference"
         description={
           <>
             Send an <TextLink href="/settings/tokens">API token</TextLink> with the scope shown. Lists are
             paged by <code>limit</code> and <code>cursor</code>, and an error is{" "}
-            <code>{'{"error": {"code", "message"}}'}</code>. In an example, replace the words in capitals.
+            <code>{'{"error": {"code", "message"}}'}</code>. In the examples, replace the words in capitals.
           </>
         }
         actions={
@@ -66,6 +66,6 @@ export function ApiReference() {
           ));
         }}
       </Loaded>
-    </>
+    </div>
   );
 }

@@ -1,5 +1,5 @@
 import { Check, Minus, X } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
+import { Status } from "@/components/ui/badge";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
 
 const LOOKS = {
@@ -10,13 +10,17 @@ const LOOKS = {
 
 export function Checks({ checks }: { checks: Diagnosis["checks"] }) {
   return (
-    <ol aria-label="Checks, in order" className="flex flex-wrap gap-1.5">
+    <ol aria-label="Checks, in order" className="flex flex-wrap gap-x-4 gap-y-1 border-t bg-page px-4 py-2.5">
       {checks.map(({ name, status }) => (
         <li key={name} className="relative flex">
-          <Badge {...LOOKS[status]} title={status === "skipped" ? "Not reached" : undefined}>
+          <Status
+            {...LOOKS[status]}
+            title={status === "skipped" ? "Not reached" : undefined}
+            className="font-normal! text-xs!"
+          >
             {name}
             <span className="sr-only">: {status}</span>
-          </Badge>
+          </Status>
         </li>
       ))}
     </ol>

@@ -59,7 +59,7 @@ export function DeliveryContent({ delivery }: { delivery: DeliveryDetail }) {
     <>
       {delivery.storedSize === null ? (
         <Section title="Body">
-          <p className="text-muted">It has been removed by retention or erased.</p>
+          <p className="text-muted">The body was erased, or deleted because of its age.</p>
         </Section>
       ) : (
         <Body delivery={delivery} storedSize={delivery.storedSize} />

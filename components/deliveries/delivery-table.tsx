@@ -10,13 +10,13 @@ import { REASON_TEXT } from "./reason-text";
 
 export function DeliveryTable({ list, jobHeading }: { list: List<DeliveryRow>; jobHeading: string }) {
   return (
-    <Table label="Deliveries">
+    <Table label="Deliveries" className="stacked-table">
       <thead>
         <tr>
-          <Th className="w-24">Received</Th>
+          <Th className="w-32">Received</Th>
           <Th>Source</Th>
           <Th>Reason</Th>
-          <Th className="max-sm:hidden">{jobHeading}</Th>
+          <Th>{jobHeading}</Th>
           <Th className="max-lg:hidden">Raw event</Th>
           <Th className="text-right max-md:hidden">Size</Th>
         </tr>
@@ -27,15 +27,15 @@ export function DeliveryTable({ list, jobHeading }: { list: List<DeliveryRow>; j
             <Td className="text-muted">
               <RelativeTime time={row.receivedAt} />
             </Td>
-            <Td className="max-w-28 truncate sm:max-w-40">
+            <Td className="wrap-anywhere md:max-w-48">
               {row.source ?? <span className="text-muted">“{row.sentTo}”</span>}
             </Td>
-            <Td>
+            <Td className="max-md:order-first max-md:w-full">
               {row.reason && REASON_TEXT[row.reason]}{" "}
               {row.recoveredAt && !row.reason && <Badge tone="good">recovered</Badge>}{" "}
               {row.test && <Badge tone="info">test</Badge>}
             </Td>
-            <Td className="max-w-64 truncate font-mono text-xs max-sm:hidden">{row.jobId}</Td>
+            <Td className="max-w-full truncate font-mono text-muted text-xs md:max-w-64">{row.jobId}</Td>
             <Td className="max-w-56 truncate font-mono text-muted text-xs max-lg:hidden">{row.rawEvent}</Td>
             <Td className="whitespace-nowrap text-right text-muted tabular-nums max-md:hidden">
               {formatBytes(row.bodySize)}

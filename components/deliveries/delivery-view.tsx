@@ -6,13 +6,14 @@ import { useApi } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyText } from "@/components/ui/copy";
-import { Fact, Facts, Section } from "@/components/ui/layout";
+import { Fact, Facts, PageHeader, Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { jobPath } from "@/lib/jobs/paths";
+import { sourcePath } from "@/lib/sources/paths";
 import { DeliveryContent } from "./delivery-content";
 import { DiagnosisCard, UnrecognizedCard } from "./diagnosis-card";
 import { REASON_TEXT } from "./reason-text";
@@ -36,7 +37,7 @@ function Recovered({ delivery, at }: { delivery: DeliveryDetail; at: string }) {
       action={href && <ButtonLink href={href}>Open the job</ButtonLink>}
     >
       It was first {delivery.firstVerdict}. {delivery.firstReason && `${REASON_TEXT[delivery.firstReason]}.`}
-      {delivery.verdict === "duplicate" && " Its event was here already."}
+      {delivery.verdict === "duplicate" && " Its event had already arrived."}
     </Notice>
   );
 }
@@ -48,7 +49,7 @@ function Summary({ delivery }: { delivery: DeliveryDetail }) {
     <Facts>
       {source && (
         <Fact name="Source">
-          <TextLink href={`/sources/${source}`}>{source}</TextLink>
+          <TextLink href={sourcePath(source)}>{source}</TextLink>
         </Fact>
       )}
       {sentTo !== null && (
@@ -79,8 +80,42 @@ function Summary({ delivery }: { delivery: DeliveryDetail }) {
   );
 }
 
-function Delivery({ delivery }: { delivery: DeliveryDetail }) {
-  const { source, jobId, verdict, reason, diagnosis, recoveredAt } = delivery;
+function listOf({ verdict, source }: DeliveryDetail) {
+  if (verdict === "unrecognized") return { label: "Unrecognized", href: "/rejected?view=unrecognized" };
+  return source && verdict !== "rejected"
+    ? { label: source, href: sourcePath(source, "health") }
+    : { label: "Rejected", href: "/rejected" };
+}
+
+interface DeliveryProps {
+  delivery: DeliveryDetail;
+  asPage: boolean;
+}
+
+function Heading({ delivery, asPage }: DeliveryProps) {
+  const { verdict, reason, test, receivedAt, source } = delivery;
+  const title = reason ? REASON_TEXT[reason] : `Delivery to ${source}`;
+  const description = (
+    <div className="mt-1 flex flex-wrap items-center gap-x-3 text-dense text-muted">
+      <span className="flex text-ink">
+        <VerdictBadge verdict={verdict} />
+      </span>
+      {test && <Badge tone="info">test</Badge>}
+      <RelativeTime time={receivedAt} />
+      {reason && <code className="font-mono text-xs">{reason}</code>}
+    </div>
+  );
+  if (asPage) return <PageHeader back={listOf(delivery)} title={title} description={description} />;
+  return (
+    <div>
+      <h2 className="wrap-anywhere font-semibold text-lg tracking-tight">{title}</h2>
+      {description}
+    </div>
+  );
+}
+
+function Delivery({ delivery, asPage }: DeliveryProps) {
+  const { source, jobId, verdict, diagnosis, recoveredAt } = delivery;
   const isMended = diagnosis?.code === "now_valid";
   // The offer for the others outlasts this delivery's own recovery, and stands even if this one is forged.
   const [wasRejected] = useState(verdict === "rejected");
@@ -88,19 +123,8 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
   const canAskAgain = verdict === "rejected" && !isMended && diagnosis?.code !== "wrong_account";
 
   return (
-    <div className="flex min-w-0 flex-col gap-4">
-      <div className="flex flex-wrap items-center gap-2">
-        <VerdictBadge verdict={verdict} />
-        {delivery.test && <Badge tone="info">test</Badge>}
-        {reason && (
-          <span className="font-medium" title={reason}>
-            {REASON_TEXT[reason]}
-          </span>
-        )}
-        <span className="ml-auto text-muted">
-          <RelativeTime time={delivery.receivedAt} />
-        </span>
-      </div>
+    <div className="flex min-w-0 flex-col gap-5">
+      <Heading delivery={delivery} asPage={asPage} />
       {recoveredAt && <Recovered delivery={delivery} at={recoveredAt} />}
       {diagnosis && <DiagnosisCard delivery={delivery} diagnosis={diagnosis} />}
       {verdict === "unrecognized" && delivery.storedSize !== null && <UnrecognizedCard delivery={delivery} />}
@@ -108,8 +132,8 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
       <Summary delivery={delivery} />
       {canAskAgain && source && jobId && (
         <Section
-          title="Ask for it again"
-          description="Once the cause is mended. This also works where recovery cannot."
+          title="Or have it redelivered"
+          description="Fix the cause first. This works even when the request cannot be recovered."
         >
           <RedeliverButton source={source} jobId={jobId} providerOnly />
         </Section>
@@ -120,7 +144,11 @@ function Delivery({ delivery }: { delivery: DeliveryDetail }) {
 }
 
 /** One delivery: its verdict, what to do about it, and the request as it arrived. */
-export function DeliveryView({ id }: { id: string }) {
+export function DeliveryView({ id, asPage = false }: { id: string; asPage?: boolean }) {
   const query = useApi(`/deliveries/${encodeURIComponent(id)}`, { live: 5_000 });
-  return <Loaded query={query}>{(delivery) => <Delivery key={delivery.id} delivery={delivery} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(delivery) => <Delivery key={delivery.id} delivery={delivery} asPage={asPage} />}
+    </Loaded>
+  );
 }

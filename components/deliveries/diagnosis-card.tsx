@@ -8,6 +8,7 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
+import { sourcePath } from "@/lib/sources/paths";
 import { Checks } from "./checks";
 import { MendSource, SECRET_MAY_MEND } from "./mend-source";
 import { REASON_TEXT } from "./reason-text";
@@ -33,8 +34,8 @@ interface ActionsProps {
 function Actions({ delivery: { id }, label, whyNot, children }: ActionsProps) {
   const recover = useApiMutation("POST", `/deliveries/${id}/recover`);
   return (
-    <div className="flex flex-col gap-2 border-t pt-3">
-      <div className="flex flex-wrap items-center gap-2">
+    <div className="flex flex-col gap-2">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         {children || (
           <>
             <Button
@@ -58,23 +59,25 @@ function Actions({ delivery: { id }, label, whyNot, children }: ActionsProps) {
 export function DiagnosisCard({ delivery, diagnosis }: { delivery: DeliveryDetail; diagnosis: Diagnosis }) {
   const isMended = diagnosis.code === "now_valid";
   const whyNot = MENDABLE.includes(diagnosis.code)
-    ? "Possible once every check passes."
-    : "This request can never verify, so its event has to come again.";
+    ? "Available once the cause is fixed."
+    : "This request can never pass. The provider has to send the event again.";
   return (
-    <Card role="region" aria-label="Diagnosis" className="flex flex-col gap-3">
+    <Card flush role="region" aria-label="Diagnosis">
+      <div className="flex flex-col gap-4 p-4">
+        <Facts>
+          <Fact name={isMended ? "Now" : "Cause"}>
+            <span role="status" className="font-medium">
+              {diagnosis.message}
+            </span>
+          </Fact>
+          {!isMended && <Fact name="Fix">{diagnosis.fix}</Fact>}
+        </Facts>
+        <MendSource delivery={delivery} diagnosis={diagnosis} />
+        <Actions delivery={delivery} label="Recover" whyNot={isMended ? null : whyNot}>
+          {diagnosis.takeIn && <TakeIn delivery={delivery} takeIn={diagnosis.takeIn} />}
+        </Actions>
+      </div>
       <Checks checks={diagnosis.checks} />
-      <Facts>
-        <Fact name={isMended ? "Now" : "Cause"}>
-          <span role="status" className="font-medium">
-            {diagnosis.message}
-          </span>
-        </Fact>
-        {!isMended && <Fact name="Fix">{diagnosis.fix}</Fact>}
-      </Facts>
-      <MendSource delivery={delivery} diagnosis={diagnosis} />
-      <Actions delivery={delivery} label="Recover" whyNot={isMended ? null : whyNot}>
-        {diagnosis.takeIn && <TakeIn delivery={delivery} takeIn={diagnosis.takeIn} />}
-      </Actions>
     </Card>
   );
 }
@@ -85,12 +88,16 @@ export function UnrecognizedCard({ delivery }: { delivery: DeliveryDetail }) {
   return (
     <Card role="region" aria-label="Diagnosis" className="flex flex-col gap-3">
       {reading.reason ? (
-        <p>
-          It is authentic, and the sender was told that it arrived, but it holds no job event.{" "}
-          {REASON_TEXT[reading.reason]}. A test ping is like this, and needs nothing done. If it is a job's
-          event, upgrade Landfall or check{" "}
-          <TextLink href={`/sources/${delivery.source}`}>the source's settings</TextLink>.
-        </p>
+        <Facts>
+          <Fact name="Cause">
+            <span className="font-medium">It passed verification, but holds no job event.</span>{" "}
+            {REASON_TEXT[reading.reason]}.
+          </Fact>
+          <Fact name="Fix">
+            A test ping needs nothing done. If it is a job's event, upgrade Landfall or check{" "}
+            <TextLink href={sourcePath(delivery.source ?? "", "mapping")}>the source</TextLink>.
+          </Fact>
+        </Facts>
       ) : (
         <p className="wrap-anywhere">
           It now reads as <code className="font-mono">{reading.rawEvent}</code> for the job{" "}
@@ -100,7 +107,7 @@ export function UnrecognizedCard({ delivery }: { delivery: DeliveryDetail }) {
       <Actions
         delivery={delivery}
         label="Read again"
-        whyNot={reading.reason && "Possible once it reads as a job event."}
+        whyNot={reading.reason && "Available once Landfall can read it as a job event."}
       />
     </Card>
   );

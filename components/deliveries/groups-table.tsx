@@ -1,13 +1,14 @@
 "use client";
 
+import { type ComponentProps, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
-import { RelativeTime } from "@/components/ui/relative-time";
+import { RelativeTime, useClock } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { formatBytes } from "@/lib/common/format-bytes";
 import type { DeliveryGroup } from "@/lib/deliveries/schemas";
-import { REASON_TEXT } from "./reason-text";
+import { REASON_TEXT, USUAL_FIX } from "./reason-text";
 
 interface GroupsTableProps {
   groups: DeliveryGroup[];
@@ -15,21 +16,54 @@ interface GroupsTableProps {
   onChoose: (group: DeliveryGroup) => void;
 }
 
+const FIRST_SHOWN = 5;
+const HOUR_MS = 3_600_000;
+
+const keyOf = ({ source, reason }: DeliveryGroup) => `${source ?? "~"} ${reason}`;
+
+function GroupRow({ group, ...row }: { group: DeliveryGroup } & ComponentProps<typeof Tr>) {
+  const { source, reason, count, countIsExact, bytes, evicted, firstAt, lastAt, latestId } = group;
+  return (
+    <Tr {...row}>
+      <Td className="max-md:w-full md:py-2">
+        <p className="font-medium">{REASON_TEXT[reason]}</p>
+        <p className="text-muted text-xs">{USUAL_FIX[reason]}</p>
+      </Td>
+      <Td className="wrap-anywhere md:w-1/6">{source ?? <span className="text-muted">no source</span>}</Td>
+      <Td className="text-right tabular-nums" title={bytes ? `${formatBytes(bytes)} kept` : undefined}>
+        {formatCount(count)}
+        {!countIsExact && "+"}
+        <span className="text-muted md:hidden"> kept</span>
+        {evicted > 0 && <div className="text-warn text-xs">and {formatCount(evicted)} dropped for space</div>}
+      </Td>
+      <Td className="text-muted max-lg:hidden">{firstAt && <RelativeTime time={firstAt} />}</Td>
+      <Td className="text-muted">{lastAt && <RelativeTime time={lastAt} />}</Td>
+      <Td className="ml-auto md:w-0">{latestId && <Button size="sm">See why</Button>}</Td>
+    </Tr>
+  );
+}
+
 export function GroupsTable({ groups, isChosen, onChoose }: GroupsTableProps) {
-  // The largest first, but only by order of magnitude, so that rows keep their place as deliveries come.
+  const [showsAll, setShowsAll] = useState(false);
+  const yesterday = useClock((now) => now - (now % HOUR_MS) - 24 * HOUR_MS);
+  // The recent first, then the largest. Both coarsely, so that rows keep their place as deliveries come.
+  const isRecent = ({ lastAt }: DeliveryGroup) => Number(Date.parse(lastAt ?? "") > yesterday);
   const magnitude = ({ count }: DeliveryGroup) => String(count).length;
-  const keyOf = ({ source, reason }: DeliveryGroup) => `${source ?? "~"} ${reason}`;
-  const rows = groups.toSorted((a, b) => magnitude(b) - magnitude(a) || (keyOf(a) < keyOf(b) ? -1 : 1));
+  const rows = groups
+    .toSorted(
+      (a, b) => isRecent(b) - isRecent(a) || magnitude(b) - magnitude(a) || (keyOf(a) < keyOf(b) ? -1 : 1),
+    )
+    .filter((group, place) => showsAll || place < FIRST_SHOWN || isChosen(group));
   return (
     <Card flush>
-      <Table label="Problems">
+      <Table label="Problems" className="stacked-table">
         <thead>
           <tr>
-            <Th className="max-sm:hidden">Source</Th>
-            <Th className="w-full">Problem</Th>
+            <Th>Problem</Th>
+            <Th>Source</Th>
             <Th className="text-right">Deliveries</Th>
-            <Th className="max-md:hidden">First</Th>
-            <Th className="max-sm:hidden">Last</Th>
+            <Th className="max-lg:hidden">First</Th>
+            <Th>Latest</Th>
             <Th>
               <span className="sr-only">Action</span>
             </Th>
@@ -37,36 +71,22 @@ export function GroupsTable({ groups, isChosen, onChoose }: GroupsTableProps) {
         </thead>
         <tbody>
           {rows.map((group) => (
-            <Tr key={keyOf(group)} aria-current={isChosen(group)} onClick={() => onChoose(group)}>
-              <Td className="whitespace-nowrap font-medium max-sm:hidden">
-                {group.source ?? <span className="font-normal text-muted">none</span>}
-              </Td>
-              <Td>
-                {group.source && <span className="font-medium sm:hidden">{group.source}: </span>}
-                {REASON_TEXT[group.reason]}
-                <code className="ml-2 font-mono text-muted text-xs max-lg:hidden">{group.reason}</code>
-              </Td>
-              <Td
-                className="whitespace-nowrap text-right tabular-nums"
-                title={group.bytes ? `${formatBytes(group.bytes)} of the budget` : undefined}
-              >
-                {formatCount(group.count)}
-                {!group.countIsExact && "+"}
-                {group.evicted > 0 && (
-                  <div className="text-warn text-xs">and {formatCount(group.evicted)} evicted</div>
-                )}
-              </Td>
-              <Td className="text-muted max-md:hidden">
-                {group.firstAt && <RelativeTime time={group.firstAt} />}
-              </Td>
-              <Td className="text-muted max-sm:hidden">
-                {group.lastAt && <RelativeTime time={group.lastAt} />}
-              </Td>
-              <Td>{group.latestId && <Button size="sm">See why</Button>}</Td>
-            </Tr>
+            <GroupRow
+              key={keyOf(group)}
+              group={group}
+              aria-current={isChosen(group)}
+              onClick={() => onChoose(group)}
+            />
           ))}
         </tbody>
       </Table>
+      {groups.length > FIRST_SHOWN && (
+        <div className="border-t p-1">
+          <Button size="sm" variant="ghost" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
+            {showsAll ? "Show fewer" : `Show all ${groups.length} problems`}
+          </Button>
+        </div>
+      )}
     </Card>
   );
 }

@@ -9,6 +9,7 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
+import { sourcePath } from "@/lib/sources/paths";
 import type { SourceView } from "@/lib/sources/schemas";
 import { mendableAt, useRecovery } from "./recovery-offer";
 
@@ -53,8 +54,8 @@ function StillRejected({ source }: { source: SourceView }) {
     </Notice>
   ) : (
     <Notice tone="warn">
-      The secret is saved, but this delivery does not verify with it. If it is a wrong one, retire it on{" "}
-      <TextLink href={`/sources/${source.slug}`}>the source's page</TextLink>.
+      The secret is saved, but this delivery does not verify with it. If it is the wrong secret, retire it in{" "}
+      <TextLink href={sourcePath(source.slug, "secrets")}>the source's secrets</TextLink>.
     </Notice>
   );
 }

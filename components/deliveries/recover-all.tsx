@@ -36,12 +36,12 @@ export function RecoverAll({ filter, label }: { filter: RecoveryFilter; label: s
               <p className="font-medium">
                 {plural(matching, "delivery matches", "deliveries match")}.{" "}
                 {checked < matching && `In a sample of ${formatCount(checked)}, `}
-                {formatCount(recoverable)} can be recovered as things stand.
+                {formatCount(recoverable)} can be recovered now.
               </p>
               <p className="text-muted">
                 {isHopeless
-                  ? "Open one to see its cause, and mend that first."
-                  : "Each is judged again as of its arrival. New events are stored and forwarded, repeats change nothing, and the rest stay as they are."}
+                  ? "Open one to see its cause, and fix that first."
+                  : "Landfall checks each one again. Those that pass are stored and forwarded, unless they are duplicates. The rest stay here."}
               </p>
             </>
           )}

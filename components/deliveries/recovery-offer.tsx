@@ -92,7 +92,7 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
             </>
           )}
           {isSample && `That is from a sample of ${formatCount(found.checked)}; all will be tried. `}
-          Each will be stored as of its arrival, and nothing is doubled.
+          Landfall will store and forward their events, and skip duplicates.
         </Notice>
       )}
       <ErrorNotice error={start.error} />

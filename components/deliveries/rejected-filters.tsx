@@ -50,10 +50,11 @@ export function RejectedFilters() {
         label="Find by job id"
         value={jobId ?? ""}
         onChange={(text) => set({ jobId: text || null }, { history: "replace" })}
-        className="w-full sm:w-64"
+        className="w-full sm:w-56"
       />
       <Select
         aria-label="Source"
+        className="w-40"
         value={source ?? ""}
         onChange={(event) => set({ source: event.target.value || null })}
       >
@@ -66,7 +67,7 @@ export function RejectedFilters() {
         aria-label="Reason"
         value={reason ?? ""}
         onChange={(event) => set({ reason: event.target.value || null })}
-        className="w-64"
+        className="w-40"
       >
         <option value="">Any reason</option>
         {reason && !reasons.some((name) => name === reason) && <option>{reason}</option>}

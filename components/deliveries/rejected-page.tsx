@@ -3,8 +3,10 @@
 import { parseAsBoolean, useQueryState } from "nuqs";
 import { apiPath, useApi } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
+import { Choice, Choices } from "@/components/ui/choices";
 import { Checkbox } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
+import { Hint } from "@/components/ui/hint";
 import { PageHeader } from "@/components/ui/layout";
 import { ListView } from "@/components/ui/list-view";
 import { useTimeZone } from "@/components/ui/preferences";
@@ -25,7 +27,7 @@ const WORDS = {
   rejected: {
     tab: "Rejected",
     description:
-      "Requests that failed verification. They are kept, so that you can mend the cause and recover them.",
+      "Webhooks that failed verification. They are kept, so you can fix the cause and recover them.",
     empty: "A request that fails verification is kept here, with its cause.",
     action: "Recover all",
     job: "Claimed job",
@@ -33,7 +35,7 @@ const WORDS = {
   unrecognized: {
     tab: "Unrecognized",
     description:
-      "Authentic deliveries with no job event that Landfall can read. They are kept, and can be read again.",
+      "Verified webhooks in which Landfall found no job event. They are kept, and can be read again.",
     empty: "Test pings and events of a new kind would be kept here.",
     action: "Read all again",
     job: "Job",
@@ -77,20 +79,23 @@ export function RejectedPage() {
       <PageHeader
         title="Rejected"
         description={words.description}
-        actions={VIEWS.map((name) => (
-          <Button
-            key={name}
-            variant={name === view ? "secondary" : "ghost"}
-            aria-pressed={name === view}
-            onClick={() => set({ view: name, reason: null, selected: null })}
-          >
-            {WORDS[name].tab}
-            <span className="font-normal text-muted tabular-nums">
-              {allGroups && formatCount(groupsOf(name).reduce((sum, { count }) => sum + count, 0))}
-              {groupsOf(name).some(({ countIsExact }) => !countIsExact) && "+"}
-            </span>
-          </Button>
-        ))}
+        actions={
+          <Choices label="Verdict">
+            {VIEWS.map((name) => (
+              <Choice
+                key={name}
+                isChosen={name === view}
+                onClick={() => set({ view: name, reason: null, selected: null })}
+              >
+                {WORDS[name].tab}
+                <span className="font-normal text-muted tabular-nums">
+                  {allGroups && formatCount(groupsOf(name).reduce((sum, { count }) => sum + count, 0))}
+                  {groupsOf(name).some(({ countIsExact }) => !countIsExact) && "+"}
+                </span>
+              </Choice>
+            ))}
+          </Choices>
+        }
       />
       {!list.selectedKey &&
         [...new Set(shownGroups.map(({ source }) => source))]
@@ -109,17 +114,18 @@ export function RejectedPage() {
         />
       )}
       {(groups.length > 0 || given.length > 0) && (
-        <div className="flex flex-wrap gap-2">
+        <div className="mt-3 flex flex-wrap gap-2">
           <RejectedFilters />
-          <div
-            className="flex h-8 items-center"
-            title="From the last 24 hours, not dismissed, and their jobs have not come back"
-          >
+          <div className="flex h-8 items-center pl-1 text-dense">
             <Checkbox
               label="Needs attention"
               checked={needsAttention}
               onChange={({ target }) => setNeedsAttention(target.checked)}
             />
+            <Hint about="this filter">
+              Deliveries from the last 24 hours that nobody has dismissed, and whose job has not arrived
+              since.
+            </Hint>
           </div>
           {given.length > 0 && (
             <Button variant="ghost" onClick={clear}>

@@ -28,29 +28,34 @@ export function TakeIn({ delivery, takeIn: { source, why } }: TakeInProps) {
 
   return (
     <>
-      <Button variant="primary" needs="operate" onClick={() => setOpen(true)}>
-        {why === "late" ? "Take it in…" : `Take it in at ${source}…`}
+      <Button
+        variant="primary"
+        needs="operate"
+        className="h-auto! min-h-8 max-w-full whitespace-normal! wrap-anywhere"
+        onClick={() => setOpen(true)}
+      >
+        {why === "late" ? "Accept anyway…" : `Accept into ${source}…`}
       </Button>
       <Confirm
         open={isOpen}
         onClose={close}
-        title={`Take this delivery in at ${source}?`}
-        confirmLabel={wantsAll ? "Take them in" : "Take it in"}
+        title={`Accept this delivery into ${source}?`}
+        confirmLabel={wantsAll ? "Accept all" : "Accept"}
         onConfirm={() => (wantsAll ? all.start.mutate(alike) : one.mutate({ takeInAt: source }))}
         busy={one.isPending || all.start.isPending}
         error={one.error ?? all.start.error}
       >
-        <p>
+        <p className="wrap-anywhere">
           Its signature is right for <strong>{source}</strong>
-          {why === "late" ? ", but its timestamp is not" : ", though it was sent to another URL"}. Taking it
-          in overlooks its time and address, so a captured request that someone replayed would pass too.
+          {why === "late" ? ", but its timestamp is not" : ", though it was sent to another URL"}. Accepting
+          it skips the time and URL checks, so a request that an attacker replayed would pass too.
         </p>
         <p>If its event is new, it is stored and forwarded like any other. If not, it changes nothing.</p>
         {all.count.data && all.count.data.recoverable > 1 && (
           <Checkbox
             checked={wantsAll}
             onChange={(event) => setWantsAll(event.target.checked)}
-            label={`Take in all with this URL and reason that are signed for ${source} (${recoverableText(all.count.data)})`}
+            label={`Accept all with this URL and reason that are signed for ${source} (${recoverableText(all.count.data)})`}
           />
         )}
       </Confirm>

@@ -54,15 +54,15 @@ export function RotateSecret({ destination, onClose }: Props) {
       onConfirm={() => rotate.mutate({ overlapHours })}
     >
       <p>
-        Forwards carry a signature for each secret during the overlap, so your app can change over when it
-        likes.
+        You get a new secret. For the time that you choose, forwards are signed with both, so your app can
+        switch without missing any.
       </p>
       {destination.previousSecretUntil && (
         <p>The secret from before the last rotation stops working at once.</p>
       )}
-      <Field label="Keep signing with the present secret">
+      <Field label="Keep signing with the current secret">
         <Select value={overlapHours} onChange={({ target }) => setOverlapHours(Number(target.value))}>
-          <option value={0}>Not at all: it has leaked</option>
+          <option value={0}>No, it has leaked</option>
           <option value={1}>For an hour</option>
           <option value={24}>For a day</option>
           <option value={168}>For a week</option>

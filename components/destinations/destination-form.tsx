@@ -29,7 +29,7 @@ function Choices<Choice extends string>({
   return (
     <fieldset className="min-w-0">
       <legend className="mb-1 font-medium">{legend}</legend>
-      <div className="flex flex-wrap gap-x-4">
+      <div className="wrap-anywhere flex flex-wrap gap-x-4">
         <Checkbox label={everything} checked={chosen.length === 0} onChange={() => onChange([])} />
         {choices.map((choice) => (
           <Checkbox
@@ -54,6 +54,14 @@ const BLANK = {
   outcomes: [],
   events: [...OUTCOME_TYPES],
   concurrency: 10,
+};
+
+const FIELDS = {
+  name: "The name",
+  url: "The URL",
+  headers: "Extra headers:",
+  events: "Events",
+  concurrency: "Requests at once:",
 };
 
 interface FormProps {
@@ -125,7 +133,7 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
         hint={
           headerLines
             ? "Leave *** in place to keep a value. Delete a line to remove its header."
-            : `Optional, for an app behind an access proxy. One to a line, up to ${MAX_EXTRA_HEADERS}. The values are encrypted and never shown again.`
+            : `Optional, for an app behind an access proxy. One per line, up to ${MAX_EXTRA_HEADERS}. The values are encrypted and never shown again.`
         }
       >
         <Textarea
@@ -153,7 +161,10 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
         chosen={draft.values.outcomes}
         onChange={(chosen) => draft.set("outcomes", chosen)}
       />
-      <Field label="Requests at once" hint="The most that it ever has in hand, over all instances.">
+      <Field
+        label="Requests at once"
+        hint="The most requests that Landfall sends to your app at the same time."
+      >
         <Input
           name="concurrency"
           type="number"
@@ -164,7 +175,7 @@ export function DestinationForm({ destination, save, onCancel }: FormProps) {
           {...typed("concurrency")}
         />
       </Field>
-      <SubmitOrCancel request={save} onCancel={onCancel}>
+      <SubmitOrCancel request={save} onCancel={onCancel} fields={FIELDS}>
         {destination ? "Save" : "Add"}
       </SubmitOrCancel>
     </form>

@@ -1,10 +1,12 @@
 "use client";
 
+import Link from "next/link";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
 import { ForwardRow } from "@/components/forwards/forward-row";
 import { apiPath, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
+import { Choice, Choices } from "@/components/ui/choices";
 import { Section } from "@/components/ui/layout";
 import { ListView } from "@/components/ui/list-view";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
@@ -29,18 +31,18 @@ export function DestinationForwards({ destination: { id, counts, paused } }: { d
   });
   const resendDead = useApiMutation("POST", `/destinations/${id}/resend-dead`);
 
-  const tabs = TABS.map((tab) => (
-    <Button
-      key={tab}
-      size="sm"
-      variant={tab === state ? "primary" : "secondary"}
-      aria-pressed={tab === state}
-      className="capitalize"
-      onClick={() => setState(tab)}
-    >
-      {tab ?? "all"} {tab && tab !== "delivered" && counts[tab] > 0 && cappedCount(counts[tab])}
-    </Button>
-  ));
+  const tabs = (
+    <Choices label="State" className="flex-wrap">
+      {TABS.map((tab) => (
+        <Choice key={tab} isChosen={tab === state} className="capitalize" onClick={() => setState(tab)}>
+          {tab ?? "all"}
+          {tab && tab !== "delivered" && counts[tab] > 0 && (
+            <span className="font-normal text-muted tabular-nums">{cappedCount(counts[tab])}</span>
+          )}
+        </Choice>
+      ))}
+    </Choices>
+  );
   const empty = state ? (
     <EmptyState
       title={`No ${state} forwards`}
@@ -48,8 +50,8 @@ export function DestinationForwards({ destination: { id, counts, paused } }: { d
     />
   ) : (
     <EmptyState title="Nothing has been forwarded yet">
-      Jobs that finish from now on come here. To send earlier ones, choose them under{" "}
-      <TextLink href="/jobs">Jobs</TextLink> and resend them to your app.
+      Jobs that finish from now on appear here. For earlier ones, select them in{" "}
+      <TextLink href="/jobs">Jobs</TextLink> and choose Resend.
     </EmptyState>
   );
 
@@ -65,7 +67,8 @@ export function DestinationForwards({ destination: { id, counts, paused } }: { d
             </Button>
           }
         >
-          Landfall gave up after three days of failures. A resend has the same webhook-id.
+          A forward is dead after three days of failures. A resend keeps its webhook-id, so your app can spot
+          a repeat.
           {paused && " It waits until you resume this destination."}
         </Notice>
       )}
@@ -75,10 +78,14 @@ export function DestinationForwards({ destination: { id, counts, paused } }: { d
         <ul aria-label="Forwards" className="divide-y">
           {list.rows.map((forward) => (
             <ForwardRow key={forward.id} forward={forward}>
-              <span className="text-muted text-xs max-sm:hidden">{forward.source} / </span>
-              <TextLink href={jobPath(forward.source, forward.jobId)} className="font-mono text-xs">
+              <Link
+                prefetch={false}
+                href={jobPath(forward.source, forward.jobId)}
+                className="quiet-link font-mono text-xs"
+              >
                 {forward.jobId}
-              </TextLink>
+              </Link>
+              <span className="ml-2 text-muted text-xs max-sm:hidden">{forward.source}</span>
             </ForwardRow>
           ))}
         </ul>

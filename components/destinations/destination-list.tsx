@@ -1,6 +1,8 @@
 "use client";
 
+import clsx from "clsx";
 import { Plus } from "lucide-react";
+import Link from "next/link";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Card, PageHeader } from "@/components/ui/layout";
@@ -8,38 +10,27 @@ import { Pager } from "@/components/ui/list-view";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { TextLink } from "@/components/ui/text-link";
 import { usePaged } from "@/components/ui/use-paged";
 import type { Destination } from "@/lib/forwarding/schemas";
 import { AddDestination } from "./add-destination";
-import { cappedCount, DestinationStatus, filterText } from "./destination-status";
-
-const COUNTED = ["pending", "retrying", "dead"] as const;
+import { Backlog, DestinationStatus, filterText } from "./destination-status";
 
 function Row({ destination }: { destination: Destination }) {
-  const { id, name, url, counts, lastDeliveredAt } = destination;
+  const { id, name, url, lastDeliveredAt } = destination;
   return (
     <Tr>
-      <Td className="w-2/3 min-w-40 max-w-0 py-2 sm:w-1/3">
-        <TextLink href={`/destinations/${id}`} className="block truncate font-medium">
+      <Td className="wrap-anywhere w-full md:w-1/3 md:py-2.5">
+        <Link prefetch={false} href={`/destinations/${id}`} className="quiet-link font-medium text-sm">
           {name}
-        </TextLink>
-        <p className="truncate font-mono text-muted text-xs">{url}</p>
+        </Link>
+        <p className="line-clamp-2 font-mono text-muted text-xs">{url}</p>
       </Td>
-      <Td>
+      <Td className="max-md:flex-1 md:w-1/4 md:py-2.5">
         <DestinationStatus destination={destination} />
+        <Backlog destination={destination} />
       </Td>
-      <Td className="text-muted max-lg:hidden">{filterText(destination)}</Td>
-      {COUNTED.map((state) => (
-        <Td key={state} className="text-right tabular-nums max-sm:hidden">
-          {counts[state] > 0 ? (
-            <TextLink href={`/destinations/${id}?state=${state}`}>{cappedCount(counts[state])}</TextLink>
-          ) : (
-            <span className="text-muted">0</span>
-          )}
-        </Td>
-      ))}
-      <Td className="text-right text-muted max-sm:hidden">
+      <Td className="wrap-anywhere text-muted max-lg:hidden">{filterText(destination)}</Td>
+      <Td className={clsx("self-start text-right text-muted", !lastDeliveredAt && "max-md:hidden")}>
         {lastDeliveredAt ? <RelativeTime time={lastDeliveredAt} /> : "never"}
       </Td>
     </Tr>
@@ -53,7 +44,7 @@ export function DestinationList() {
     <>
       <PageHeader
         title="Destinations"
-        description="Your app's endpoints. They get finished jobs in one shape and with one signature scheme."
+        description="Where Landfall forwards finished jobs. Your app gets the same signed JSON, whichever the provider."
         actions={
           <Button variant="primary" needs="admin" onClick={() => setAdding(true)}>
             <Plus /> Add a destination
@@ -65,21 +56,17 @@ export function DestinationList() {
           {({ data }) =>
             data.length === 0 ? (
               <EmptyState title="No destinations yet">
-                Add your app's URL, and Landfall posts each job there as it finishes, retrying for three days.
+                Add your app's URL, and Landfall posts each finished job to it. If your app is down, Landfall
+                retries for three days.
               </EmptyState>
             ) : (
-              <Table label="Destinations">
+              <Table label="Destinations" className="stacked-table">
                 <thead>
                   <tr>
                     <Th>Name</Th>
-                    <Th>Status</Th>
-                    <Th className="max-lg:hidden">Filters</Th>
-                    {COUNTED.map((state) => (
-                      <Th key={state} className="text-right capitalize max-sm:hidden">
-                        {state}
-                      </Th>
-                    ))}
-                    <Th className="text-right max-sm:hidden">Last delivered</Th>
+                    <Th>State</Th>
+                    <Th className="max-lg:hidden">Receives</Th>
+                    <Th className="text-right">Last delivered</Th>
                   </tr>
                 </thead>
                 <tbody>

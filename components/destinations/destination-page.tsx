@@ -1,11 +1,13 @@
 "use client";
 
-import { Pause, Play, Send } from "lucide-react";
-import { useState } from "react";
+import clsx from "clsx";
+import { Ellipsis, KeyRound, Pause, Pencil, Play, Send, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { TestResult } from "@/components/forwards/answer";
 import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { Card, Fact, Facts, PageHeader } from "@/components/ui/layout";
+import { PageHeader, Section } from "@/components/ui/layout";
+import { MENU_ITEM, Menu } from "@/components/ui/menu";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
@@ -16,43 +18,79 @@ import { DestinationStatus, filterText } from "./destination-status";
 
 const DIALOGS = { edit: EditDestination, rotate: RotateSecret, delete: DeleteDestination };
 
-function Trouble({
-  destination: { paused, failingSince, lastError, probing },
-}: {
-  destination: Destination;
-}) {
+function Trouble({ destination }: { destination: Destination }) {
+  const { paused, failingSince, lastError, probing } = destination;
   if (paused)
     return (
       <Notice tone="warn" title="Paused">
-        Forwards are queued, and go when you resume it.{" "}
-        {failingSince && `The last attempt failed: ${lastError}`}
+        Forwards wait, and go when you resume it. {failingSince && `The last attempt failed: ${lastError}`}
       </Notice>
     );
   if (!failingSince) return null;
   return (
     <Notice tone="bad" title={lastError}>
-      It began to fail <RelativeTime time={failingSince} />.{" "}
-      {probing && "New forwards now wait, and are tried one at a time. "}
-      The backlog goes as soon as a forward or a test succeeds.
+      First failure: <RelativeTime time={failingSince} />.{" "}
+      {probing && "Landfall now tries one forward at a time. "}
+      As soon as a forward or a test succeeds, the rest are sent.
     </Notice>
   );
 }
 
+function Property({ name, mono, children }: { name: string; mono?: boolean; children: ReactNode }) {
+  return (
+    <div>
+      <dt className="text-muted text-xs">{name}</dt>
+      <dd className={clsx("wrap-anywhere mt-0.5", mono && "font-mono text-xs/4.5")}>{children}</dd>
+    </div>
+  );
+}
+
+function Properties({ destination }: { destination: Destination }) {
+  const { events, concurrency, previousSecretUntil, lastDeliveredAt } = destination;
+  const headerNames = Object.keys(destination.headers).join(", ");
+  return (
+    <dl className="flex flex-col gap-3.5 text-dense">
+      <Property name="Last delivered">
+        {lastDeliveredAt ? <RelativeTime time={lastDeliveredAt} /> : "never"}
+      </Property>
+      <Property name="Receives">{filterText(destination)}</Property>
+      <Property name="Events" mono>
+        {events.join(", ")}
+      </Property>
+      {headerNames && (
+        <Property name="Extra headers" mono>
+          {headerNames}
+        </Property>
+      )}
+      <Property name="Requests at once">{concurrency}</Property>
+      {previousSecretUntil && (
+        <Property name="Signing secret">
+          The old one stops signing <RelativeTime time={previousSecretUntil} />
+        </Property>
+      )}
+    </dl>
+  );
+}
+
 function Details({ destination }: { destination: Destination }) {
-  const { id, name, url, paused, concurrency, previousSecretUntil, lastDeliveredAt } = destination;
+  const { id, name, url, paused } = destination;
   const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
   const test = useApiMutation("POST", `/destinations/${id}/test`);
   const pause = useApiMutation("PATCH", `/destinations/${id}`);
-  const headerNames = Object.keys(destination.headers).join(", ");
   const OpenDialog = dialog && DIALOGS[dialog];
 
   return (
     <>
       <PageHeader
-        title={
-          <span className="flex flex-wrap items-center gap-x-2">
-            {name} <DestinationStatus destination={destination} />
-          </span>
+        back={{ label: "Destinations", href: "/destinations" }}
+        title={name}
+        description={
+          <div className="flex flex-wrap items-center gap-x-3">
+            <span className="flex min-h-6 text-ink">
+              <DestinationStatus destination={destination} />
+            </span>
+            <span className="font-mono text-xs">{url}</span>
+          </div>
         }
         actions={
           <>
@@ -62,55 +100,37 @@ function Details({ destination }: { destination: Destination }) {
             <Button needs="admin" busy={pause.isPending} onClick={() => pause.mutate({ paused: !paused })}>
               {paused ? <Play /> : <Pause />} {paused ? "Resume" : "Pause"}
             </Button>
-            <Button needs="admin" onClick={() => setDialog("edit")}>
-              Edit
-            </Button>
-            <Button needs="admin" variant="danger" onClick={() => setDialog("delete")}>
-              Delete
-            </Button>
+            <Menu aria-label="More actions" trigger={<Ellipsis />}>
+              <Button {...MENU_ITEM} needs="admin" onClick={() => setDialog("edit")}>
+                <Pencil /> Edit…
+              </Button>
+              <Button {...MENU_ITEM} needs="admin" onClick={() => setDialog("rotate")}>
+                <KeyRound /> Rotate secret…
+              </Button>
+              <hr />
+              <Button {...MENU_ITEM} needs="admin" onClick={() => setDialog("delete")}>
+                <Trash2 /> Delete…
+              </Button>
+            </Menu>
           </>
         }
       />
       <ErrorNotice error={test.error ?? pause.error} />
       <TestResult test={test} />
       <Trouble destination={destination} />
-      <Card>
-        <Facts>
-          <Fact name="URL">
-            <span className="font-mono text-xs">{url}</span>
-          </Fact>
-          {headerNames && (
-            <Fact name="Extra headers">
-              <span className="font-mono text-xs">{headerNames}</span>
-            </Fact>
-          )}
-          <Fact name="Events">
-            <span className="font-mono text-xs">{destination.events.join(", ")}</span>
-          </Fact>
-          <Fact name="Filters">{filterText(destination)}</Fact>
-          <Fact name="Requests at once">{concurrency}</Fact>
-          <Fact name="Last delivered">
-            {lastDeliveredAt ? <RelativeTime time={lastDeliveredAt} /> : "never"}
-          </Fact>
-          <Fact name="Signing secret">
-            <span className="flex flex-wrap items-center gap-x-3 gap-y-1">
-              <span>
-                {previousSecretUntil ? (
-                  <>
-                    The old one stops signing <RelativeTime time={previousSecretUntil} />
-                  </>
-                ) : (
-                  "Hidden"
-                )}
-              </span>
-              <Button size="sm" needs="admin" onClick={() => setDialog("rotate")}>
-                Rotate secret
-              </Button>
-            </span>
-          </Fact>
-        </Facts>
-      </Card>
-      <DestinationForwards destination={destination} />
+      <div className="mt-2 grid grid-cols-1 items-start gap-8 xl:grid-cols-[minmax(0,1fr)_14rem]">
+        <DestinationForwards destination={destination} />
+        <Section
+          title="Details"
+          actions={
+            <Button variant="ghost" needs="admin" onClick={() => setDialog("edit")}>
+              Edit
+            </Button>
+          }
+        >
+          <Properties destination={destination} />
+        </Section>
+      </div>
       {OpenDialog && <OpenDialog destination={destination} onClose={() => setDialog(null)} />}
     </>
   );

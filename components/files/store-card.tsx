@@ -17,7 +17,7 @@ export function StoreCard() {
           <>
             <div>
               <p className="font-semibold text-2xl tabular-nums tracking-tight">{formatBytes(bytes)}</p>
-              <p className="wrap-anywhere text-muted">
+              <p className="wrap-anywhere text-dense text-muted">
                 {plural(files, "file")} kept{store !== null && ` in ${store}`}
               </p>
             </div>

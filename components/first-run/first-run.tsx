@@ -6,9 +6,9 @@ import { RecoveryOffer } from "@/components/deliveries/recovery-offer";
 import { freeSlug } from "@/components/sources/add-source";
 import { ProviderNotes, SetupSteps } from "@/components/sources/setup-steps";
 import { useProviders, useSources } from "@/components/sources/use-sources";
-import { Choice, Choices } from "@/components/ui/choices";
 import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { Choice, Choices } from "@/components/ui/choices";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
@@ -99,7 +99,7 @@ export function FirstRun() {
         description="Landfall verifies each webhook, stores it and shows it as a job. The dashboard replaces this guide when your first real job ends."
       />
       <AlreadyRejected />
-        <Loaded query={query}>{({ data }) => <Guide sources={data} />}</Loaded>
+      <Loaded query={query}>{({ data }) => <Guide sources={data} />}</Loaded>
     </div>
   );
 }

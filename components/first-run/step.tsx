@@ -14,7 +14,9 @@ export function Step({ title, done, children }: { title: string; done?: boolean;
         <span
           className={clsx(
             "relative flex size-6 shrink-0 items-center justify-center rounded-full font-medium text-xs",
-            done ? "bg-good-soft text-good" : "border border-line-strong bg-surface before:content-[counter(step)]",
+            done
+              ? "bg-good-soft text-good"
+              : "border border-line-strong bg-surface before:content-[counter(step)]",
           )}
         >
           {done && <Check className="size-3.5 stroke-[2.5]" />}

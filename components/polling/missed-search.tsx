@@ -1,11 +1,11 @@
 import { type FormEvent, useState } from "react";
 import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
+import { useFirstView } from "@/components/ui/first-view";
 import { Field, Input } from "@/components/ui/form";
 import { formatCount, plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { RelativeTime, useFormatTime } from "@/components/ui/relative-time";
-import { useFirstView } from "@/components/ui/first-view";
 import type { Search } from "@/lib/polling/schemas";
 
 const DAY_MS = 86_400_000;

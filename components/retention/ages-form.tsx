@@ -1,6 +1,6 @@
 "use client";
 
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
@@ -17,24 +17,27 @@ const AGES = [
   {
     name: "bodyDays",
     label: "Days to keep bodies",
-    hint: "The bytes and URL query of each delivery, and each job's prompt. Jobs keep their outcome, outputs, error, metadata and cost. Rejected deliveries go whole, and can then no longer be recovered.",
+    hint: "Deletes raw webhook bodies, their URL queries and prompts. Jobs keep their outcome, outputs, error, metadata and cost. Rejected deliveries are deleted too, so they can no longer be recovered.",
     loses: "Bodies, prompts and rejected deliveries older than",
   },
   {
     name: "jobDays",
     label: "Days to keep jobs",
-    hint: "Counted from a job's last news. It goes with its deliveries, forwards and files, and leaves the statistics.",
+    hint: "Counted from the job's last update. Its deliveries, forwards and files are deleted with it, and it no longer counts in statistics.",
     loses: "Jobs, with their files, and deliveries older than",
   },
   {
     name: "fileDays",
     label: "Days to keep files",
-    hint: "Counted from the copy. The job stays, and the file's link stops working.",
+    hint: "Counted from when the file was copied. The job stays, but the file's link stops working.",
     loses: "Files older than",
   },
 ] as const;
 
-export function AgesForm({ saved }: { saved: Ages }) {
+const FIELDS = Object.fromEntries(AGES.map(({ name, label }) => [name, label]));
+
+/** `children` say how far the deleting has come. */
+export function AgesForm({ saved, children }: { saved: Ages; children: ReactNode }) {
   const canWrite = useMay("admin");
   const draft = useDraft({
     bodyDays: String(saved.bodyDays ?? ""),
@@ -74,27 +77,33 @@ export function AgesForm({ saved }: { saved: Ages }) {
         }}
       >
         {AGES.map(({ name, label, hint }) => (
-          <Field key={name} label={label} hint={hint}>
+          <Field
+            key={name}
+            label={label}
+            hint={hint}
+            className="border-b pb-4 sm:grid sm:grid-cols-[minmax(0,36rem)_auto] sm:justify-between sm:gap-x-8"
+          >
             <Input
               type="number"
               min={1}
               max={36_500}
-              placeholder="For ever"
-              className="w-32"
+              placeholder="Forever"
+              className="row-span-2 w-32 sm:self-center"
               disabled={!canWrite}
               value={draft.values[name]}
               onChange={(event) => draft.set(name, event.target.value)}
             />
           </Field>
         ))}
-        {!isConfirming && <ErrorNotice error={error} />}
-        <div className="flex items-center gap-3">
+        {!isConfirming && <ErrorNotice error={error} fields={FIELDS} />}
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
           <Button type="submit" variant="primary" needs="admin" disabled={!isChanged} busy={save.isPending}>
             Save
           </Button>
           <span role="status" className="text-muted">
             {save.isSuccess && !isChanged && "Saved."}
           </span>
+          {children}
         </div>
       </form>
       <Confirm

@@ -12,18 +12,18 @@ import { AgesForm } from "./ages-form";
 
 function Progress({ bodyDays, jobDays, fileDays, prunedAt, heldJobs }: RetentionView) {
   return (
-    <p className="text-muted">
+    <p className="text-dense text-muted sm:ml-auto">
       {bodyDays === null && jobDays === null && fileDays === null ? (
-        "No age is set, so nothing authentic is deleted."
+        "No limit is set, so verified webhooks are kept forever."
       ) : prunedAt ? (
         <>
-          Pruning last caught up <RelativeTime time={prunedAt} />.
+          Old data was last cleared <RelativeTime time={prunedAt} />.
         </>
       ) : (
-        "Pruning is catching up with these ages."
+        "Landfall is deleting old data."
       )}{" "}
       {heldJobs > 0 &&
-        `${plural(heldJobs, "job is", "jobs are")} due to be pruned or erased, but kept for a forward or recent news.`}
+        `${plural(heldJobs, "job is", "jobs are")} due to be deleted or erased, but held by an undelivered forward or a recent update.`}
     </p>
   );
 }
@@ -32,7 +32,7 @@ function Disk({ bytes, parts }: RetentionView["disk"]) {
   return (
     <Card className="flex flex-col gap-3">
       <p className="font-semibold text-2xl tabular-nums tracking-tight">{formatBytes(bytes)}</p>
-      <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-center gap-x-4 gap-y-2">
+      <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-center gap-x-4 gap-y-2 text-dense">
         {parts.map((part) => (
           <div key={part.name} className="contents">
             <dt className="capitalize">{part.name}</dt>
@@ -46,7 +46,7 @@ function Disk({ bytes, parts }: RetentionView["disk"]) {
         ))}
       </dl>
       <p className="text-muted text-xs">
-        Postgres reuses the space that pruning frees, so this figure stops growing rather than falls.
+        Postgres reuses freed space, so after deletions this figure stops growing but does not fall.
       </p>
     </Card>
   );
@@ -57,15 +57,16 @@ export function RetentionSettings() {
   return (
     <Loaded query={query}>
       {(retention) => (
-        <div className="grid items-start gap-6 lg:grid-cols-[3fr_2fr]">
+        <>
           <Section
             title="How long to keep things"
-            description="Dedupe keys and undelivered forwards outlive every age."
+            description="Landfall always keeps undelivered forwards, and what it needs to recognize a duplicate."
           >
-            <AgesForm saved={retention} />
-            <Progress {...retention} />
+            <AgesForm saved={retention}>
+              <Progress {...retention} />
+            </AgesForm>
           </Section>
-          <div className="flex min-w-0 flex-col gap-6">
+          <div className="grid grid-cols-1 items-start gap-8 md:grid-cols-2 md:gap-6">
             <Section title="Files" description="Landfall's copies of the jobs' outputs.">
               <StoreCard />
             </Section>
@@ -73,7 +74,7 @@ export function RetentionSettings() {
               <Disk {...retention.disk} />
             </Section>
           </div>
-        </div>
+        </>
       )}
     </Loaded>
   );

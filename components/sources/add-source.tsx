@@ -68,7 +68,11 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
           className="font-mono"
         />
       </Field>
-      <SubmitOrCancel request={create} onCancel={onClose} fields={{ slug: "The slug", provider: "The provider" }}>
+      <SubmitOrCancel
+        request={create}
+        onCancel={onClose}
+        fields={{ slug: "The slug", provider: "The provider" }}
+      >
         Add
       </SubmitOrCancel>
     </form>

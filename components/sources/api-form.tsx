@@ -10,8 +10,7 @@ import { SecretInput } from "./secret-form";
 import { SourceForm } from "./source-form";
 import { useUpdateSource } from "./use-sources";
 
-const setBy = (variable: string | null) =>
-  variable && `Set by the environment variable ${variable}.`;
+const setBy = (variable: string | null) => variable && `Set by the environment variable ${variable}.`;
 
 function RemoveKey({ source }: { source: SourceView }) {
   const [isOpen, setOpen] = useState(false);
@@ -59,7 +58,8 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
       <Field
         label="API URL"
         hint={
-          setBy(environment.apiUrl) ?? "The key is sent only to this address. If you change it, enter the key again."
+          setBy(environment.apiUrl) ??
+          "The key is sent only to this address. If you change it, enter the key again."
         }
       >
         <Input

@@ -36,7 +36,8 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
           onChange={(event) => draft.set("urlMetadata", event.target.checked)}
         />
         <p className="pl-6 text-muted text-xs">
-          A query such as ?customer=acme labels the job. Everyone on the team can read it. Keys that look like credentials are left out.
+          A query such as ?customer=acme labels the job. Everyone on the team can read it. Keys that look like
+          credentials are left out.
         </p>
       </div>
       <div>
@@ -50,8 +51,8 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
             "Nothing is copied while LANDFALL_FILES is off."
           ) : (
             <>
-              Without a copy, a file is gone once the provider's link expires. For past jobs, use Copy files on{" "}
-              <TextLink href={`/jobs?source=${source.slug}`}>this source's jobs</TextLink>.
+              Without a copy, a file is gone once the provider's link expires. For past jobs, use Copy files
+              on <TextLink href={`/jobs?source=${source.slug}`}>this source's jobs</TextLink>.
             </>
           )}
         </p>

@@ -46,10 +46,16 @@ export function LatestDeliveries({ slug, limit }: { slug: string; limit: number 
                     <VerdictBadge verdict={row.verdict} />
                   </span>
                   <span className="@max-lg:order-last @max-lg:w-full min-w-0 @lg:flex-1 @lg:truncate wrap-anywhere">
-                    {row.reason ? REASON_TEXT[row.reason] : <code className="font-mono text-xs">{row.jobId}</code>}
+                    {row.reason ? (
+                      REASON_TEXT[row.reason]
+                    ) : (
+                      <code className="font-mono text-xs">{row.jobId}</code>
+                    )}
                   </span>
                   {row.test && <Badge tone="info">test</Badge>}
-                  <code className="@max-3xl:hidden w-64 truncate font-mono text-muted text-xs">{row.rawEvent}</code>
+                  <code className="@max-3xl:hidden w-64 truncate font-mono text-muted text-xs">
+                    {row.rawEvent}
+                  </code>
                   <span className="ml-auto @lg:w-24 text-right text-muted">
                     <RelativeTime time={row.receivedAt} />
                   </span>

@@ -111,7 +111,8 @@ export function OutcomesEditor({ label, hint, rows, suggestion, inUse, onChange 
             </Button>
           }
         >
-          These events have arrived recently. Unless you map them, they will be unrecognized and not forwarded.
+          These events have arrived recently. Unless you map them, they will be unrecognized and not
+          forwarded.
         </Notice>
       )}
       <p className="text-muted text-xs">{hint}</p>

@@ -78,7 +78,12 @@ export function SecretList({ source }: { source: SourceView }) {
             <Tr key={secret.id}>
               <Td className="whitespace-nowrap max-md:w-full">
                 <span className="mr-3 align-middle tabular-nums">#{secret.id}</span>
-                <Status tone={secret.live ? "good" : "neutral"} icon={secret.live ? CircleCheck : CircleMinus}>{secret.live ? "live" : "retired"}</Status>
+                <Status
+                  tone={secret.live ? "good" : "neutral"}
+                  icon={secret.live ? CircleCheck : CircleMinus}
+                >
+                  {secret.live ? "live" : "retired"}
+                </Status>
               </Td>
               <Td data-label="Added" className="text-muted">
                 <RelativeTime time={secret.createdAt} />

@@ -24,7 +24,11 @@ const TROUBLES: Record<string, string> = {
 type Facts = Pick<SourceView, "canVerify" | "connected" | "rejected">;
 
 /** The one thing to say of a source. `concerns` are its own, the most pressing first. */
-export function sourceState({ canVerify, connected, rejected }: Facts, concerns: Concern[], isQuiet: boolean) {
+export function sourceState(
+  { canVerify, connected, rejected }: Facts,
+  concerns: Concern[],
+  isQuiet: boolean,
+) {
   if (!canVerify) {
     return connected || rejected > 0
       ? ({ look: "broken", words: "rejecting until set up" } as const)

@@ -52,7 +52,10 @@ function Secrets({ source }: Subject) {
 function ApiAccess({ source, provider, api }: Subject) {
   return (
     <>
-      <SettingGroup title="Credentials" description="Redeliver and polling need a key. Webhooks arrive without one.">
+      <SettingGroup
+        title="Credentials"
+        description="Redeliver and polling need a key. Webhooks arrive without one."
+      >
         <ApiForm source={source} provider={provider} />
       </SettingGroup>
       <SourcePolling source={source.slug} api={api} />
@@ -83,7 +86,10 @@ function Settings({ source, provider }: Subject) {
         <JobsForm source={source} provider={provider} />
       </SettingGroup>
       {!source.builtIn && !source.connected && (
-        <SettingGroup title="Delete this source" description="Possible until its first real webhook is verified.">
+        <SettingGroup
+          title="Delete this source"
+          description="Possible until its first real webhook is verified."
+        >
           <div>
             <DeleteSource source={source} />
           </div>

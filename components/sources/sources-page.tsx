@@ -1,15 +1,15 @@
 "use client";
 
+import clsx from "clsx";
+import Link from "next/link";
 import { CopyText } from "@/components/ui/copy";
+import { Count } from "@/components/ui/figures";
 import { formatCount } from "@/components/ui/format";
 import { Card, PageHeader } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { sourcePath } from "@/lib/sources/paths";
-import clsx from "clsx";
-import Link from "next/link";
-import { Count } from "@/components/ui/figures";
 import type { SourceView } from "@/lib/sources/schemas";
 import { AddSource } from "./add-source";
 import { SourceStatus } from "./source-status";
@@ -67,7 +67,11 @@ export function SourcesPage() {
             <Table label="Sources" className="stacked-table">
               <thead>
                 <tr>
-<Th>Source</Th><Th>State</Th><Th className="max-lg:hidden">Webhook URL</Th><Th className="text-right">Rejected</Th><Th className="text-right">Last verified webhook</Th>
+                  <Th>Source</Th>
+                  <Th>State</Th>
+                  <Th className="max-lg:hidden">Webhook URL</Th>
+                  <Th className="text-right">Rejected</Th>
+                  <Th className="text-right">Last verified webhook</Th>
                 </tr>
               </thead>
               <tbody>

@@ -17,9 +17,7 @@ export function TestEvent({ source: { slug, canVerify, providerLabel } }: { sour
           <Send /> Send a test event
         </Button>
         <span className="text-muted text-xs">
-          {canVerify
-            ? "Test events are not counted or forwarded."
-            : "Save the secret or account id first."}
+          {canVerify ? "Test events are not counted or forwarded." : "Save the secret or account id first."}
         </span>
       </div>
       <ErrorNotice error={send.error} />

@@ -1,7 +1,7 @@
 import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
 import type { ProviderView, SourceView } from "@/lib/sources/schemas";
 
-export function useSources(options?: { live: boolean }) {
+export function useSources(options?: { live?: boolean; later?: boolean }) {
   return useApi(apiPath("/sources", { limit: 200 }), options);
 }
 

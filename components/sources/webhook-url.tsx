@@ -52,9 +52,9 @@ function LabelHelp({ source, provider }: { source: SourceView; provider: Provide
   if (!source.urlMetadata) {
     return (
       <p className="text-muted">
-        A query such as <Code>?customer=acme</Code> can label a job. For that, turn on “Take metadata
-        from the webhook URL” in{" "}
-        <TextLink href={sourcePath(source.slug, "settings")}>this source's settings</TextLink>.
+        A query such as <Code>?customer=acme</Code> can label a job. For that, turn on “Take metadata from the
+        webhook URL” in <TextLink href={sourcePath(source.slug, "settings")}>this source's settings</TextLink>
+        .
       </p>
     );
   }

@@ -63,7 +63,7 @@ test("an invited viewer can look but not change, can be made an operator, and is
   await admin.getByText("(you)").waitFor();
   await click(admin, "Invite");
   await admin.getByLabel("Email").fill("viewer@example.test");
-  await click(admin, "Make the link");
+  await click(admin, "Create link");
   const link = await admin.locator("dialog pre").innerText();
   await expectAccessible(admin);
 
@@ -83,7 +83,7 @@ test("an invited viewer can look but not change, can be made an operator, and is
   await click(admin, "Change role of viewer@example.test");
   await admin.getByLabel("Role", { exact: true }).selectOption("operator");
   await click(admin, "Make operator");
-  await admin.getByRole("cell", { name: "operator", exact: true }).waitFor();
+  await admin.getByRole("cell", { name: /^operator$/i }).waitFor();
   await viewer.reload();
   await viewer.getByText("You are an operator.").waitFor();
 
@@ -116,7 +116,7 @@ test("a token is made, used and revoked", async () => {
   await page.getByLabel("Name").fill("shop");
   await page.getByLabel(/^expect/).check();
   await expectAccessible(page);
-  await click(page, "Make the token");
+  await click(page, "Create token");
   const token = await page.locator("dialog pre").innerText();
   await click(page, "Done");
   const me = () => call(`${landfall.url}/api/v1/me`, "GET", { authorization: `Bearer ${token}` });

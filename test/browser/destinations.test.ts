@@ -60,7 +60,8 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await page.getByText("1 dead forward").waitFor();
   await expectAccessible(page);
 
-  await press("Rotate secret");
+  await press("More actions");
+  await press("Rotate secret…");
   await press("Rotate");
   app.secret = await shownSecret();
   await press("Done");
@@ -95,7 +96,8 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
 
   await page.getByRole("link", { name: "Shop" }).last().click();
   await page.getByRole("heading", { name: "Shop" }).waitFor();
-  await press("Delete");
+  await press("More actions");
+  await press("Delete…");
   await press("Delete");
   await page.getByText("No destinations yet").waitFor();
 });
@@ -123,7 +125,7 @@ test("add an alert channel, test it, and follow an alert to its rows", async () 
 
   await page.getByRole("link", { name: "Destination Billing keeps failing" }).click();
   await page.getByRole("heading", { name: "Billing" }).waitFor();
-  await page.getByRole("link", { name: "Destinations" }).click();
+  await page.getByRole("link", { name: "Destinations" }).last().click();
   await page.getByRole("table", { name: "Destinations" }).waitFor();
   await expectAccessible(page);
 });

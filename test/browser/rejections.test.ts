@@ -117,7 +117,7 @@ test("from a rejected webhook to a recovered job, and then all the others", asyn
   await page.getByRole("table", { name: "Problems" }).getByText("no secret").waitFor({ state: "detached" });
 });
 
-test("deliveries to a mistyped slug are taken in only after a confirmation", async () => {
+test("deliveries to a mistyped slug are accepted only after a confirmation", async () => {
   const sume = await sender("sume", "studoi");
   await addSource({ slug: "studio", provider: "sume", secrets: [sume.secret] });
   await finish(sume, "astray-1");
@@ -126,10 +126,10 @@ test("deliveries to a mistyped slug are taken in only after a confirmation", asy
   const page = await openPage(landfall);
   await page.goto(`/deliveries/${deliveryId}`);
   await page.getByText('The nearest is "studio"').waitFor();
-  await page.getByRole("button", { name: "Take it in at studio" }).click();
+  await page.getByRole("button", { name: "Accept into studio" }).click();
   await page.getByRole("checkbox", { name: "signed for studio (2)" }).check();
   expect(await outcomeOf("studio", "astray-1")).toBeUndefined();
-  await page.getByRole("button", { name: "Take them in" }).click();
+  await page.getByRole("button", { name: "Accept all" }).click();
   await page
     .getByRole("region", { name: "Bulk work" })
     .getByText("Take deliveries in at studio: done")

@@ -187,7 +187,7 @@ test("a double click makes one token, and does not close the dialog that shows i
   await page.goto("/settings/tokens");
   await button(page, "New token").dblclick();
   await page.getByLabel("Name").fill("once");
-  await button(page, "Make the token").click();
+  await button(page, "Create token").click();
   await button(page, "Done").dispatchEvent("click", { detail: 2 });
   expect(await page.locator("dialog pre").innerText()).toMatch(/^lf_/);
   expect((await read("/tokens")).data.filter(({ name }: any) => name === "once")).toHaveLength(1);
