@@ -1,11 +1,11 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useSources } from "@/components/sources/use-sources";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import { Confirm } from "@/components/ui/dialog";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Confirm, Dialog, DialogActions } from "@/components/ui/dialog";
+import { ErrorNotice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
@@ -24,14 +24,16 @@ function hindranceOf({ test, outcome, source }: Job, store: string | null, copyF
   return outcome === "pending" && "Its files are copied once the job has finished.";
 }
 
-/** For a job with outputs that are not kept: why, and what can be done. */
+export const lacksFiles = ({ outputs, erasedAt }: Job) =>
+  !erasedAt && outputs.some(({ file }) => !file || file.state === "failed" || file.retryAt);
+
+/** For a job that `lacksFiles`: why, and what can be done. */
 export function CopyFiles({ job }: { job: Job }) {
   const store = useStore().data?.store;
   const source = useSources().data?.data.find(({ slug }) => slug === job.source);
   const copy = useApiMutation("POST", `${jobPath(job.source, job.jobId)}/files/copy`);
   const isUncopied = job.outputs.some(({ file }) => !file);
-  const hasFailed = job.outputs.some(({ file }) => file?.state === "failed" || file?.retryAt);
-  if (!(isUncopied || hasFailed) || job.erasedAt || store === undefined || !source) return null;
+  if (store === undefined || !source) return null;
   const hindrance = hindranceOf(job, store, source.copyFiles);
   if (hindrance) return <p className="text-muted text-xs">{hindrance}</p>;
   return (
@@ -44,36 +46,37 @@ export function CopyFiles({ job }: { job: Job }) {
   );
 }
 
-export function ReplaceLinks({ job }: { job: Job }) {
-  const [isOpen, setOpen] = useState(false);
-  const replace = useApiMutation("POST", `${jobPath(job.source, job.jobId)}/files/replace-links`, {
-    onSuccess: () => setOpen(false),
-  });
-  if (!job.outputs.some(({ file }) => file?.state === "kept" || file?.state === "waiting")) return null;
-  return (
-    <>
-      <Button variant="ghost" size="sm" needs="admin" onClick={() => setOpen(true)}>
-        Replace links
-      </Button>
-      {replace.isSuccess && (
-        <Notice tone="good" className="basis-full">
+export const hasLinks = ({ outputs }: Job) =>
+  outputs.some(({ file }) => file?.state === "kept" || file?.state === "waiting");
+
+export function ReplaceLinksDialog({ job, onClose }: { job: Job; onClose: () => void }) {
+  const replace = useApiMutation("POST", `${jobPath(job.source, job.jobId)}/files/replace-links`);
+  if (replace.isSuccess) {
+    return (
+      <Dialog open onClose={onClose} title="The links were replaced">
+        <p>
           The old links have stopped working. Destinations that take job.updated get the new ones in a few
           seconds. For any other, resend the job.
-        </Notice>
-      )}
-      <Confirm
-        open={isOpen}
-        onClose={() => setOpen(false)}
-        title="Replace the links to this job's files?"
-        confirmLabel="Replace"
-        danger
-        onConfirm={replace.mutate}
-        busy={replace.isPending}
-        error={replace.error}
-      >
-        <p>Do this if a link has leaked. The old links stop working at once, also in your app.</p>
-        <p className="text-muted">The files stay. The provider's own links are not touched.</p>
-      </Confirm>
-    </>
+        </p>
+        <DialogActions>
+          <Button onClick={onClose}>Done</Button>
+        </DialogActions>
+      </Dialog>
+    );
+  }
+  return (
+    <Confirm
+      open
+      onClose={onClose}
+      title="Replace the links to this job's files?"
+      confirmLabel="Replace"
+      danger
+      onConfirm={replace.mutate}
+      busy={replace.isPending}
+      error={replace.error}
+    >
+      <p>Do this if a link has leaked. The old links stop working at once, also in your app.</p>
+      <p className="text-muted">The files stay. The provider's own links are not touched.</p>
+    </Confirm>
   );
 }

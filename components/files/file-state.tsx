@@ -1,7 +1,7 @@
 "use client";
 
 import { Check, Clock, type LucideIcon, Trash2, TriangleAlert } from "lucide-react";
-import { Badge, type Tone } from "@/components/ui/badge";
+import { Badge, Status, type Tone } from "@/components/ui/badge";
 import { formatCount } from "@/components/ui/format";
 import { RelativeTime, useClock } from "@/components/ui/relative-time";
 import type { FileState } from "@/lib/common/words";
@@ -31,6 +31,15 @@ export const countStates = (outputs: ShownOutput[]) =>
 export function FileBadge({ state, count }: { state: State; count?: number }) {
   const { label, ...look } = LOOKS[state];
   return <Badge {...look}>{count === undefined ? label : `${formatCount(count)} ${label}`}</Badge>;
+}
+
+export function FileStatus({ state }: { state: State }) {
+  const { label, ...look } = LOOKS[state];
+  return (
+    <Status {...look} className="text-xs">
+      {label}
+    </Status>
+  );
 }
 
 function Unkept({ file: { state, error, retryAt } }: { file: File }) {

@@ -2,9 +2,8 @@
 
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Section } from "@/components/ui/layout";
 import type { Job } from "@/lib/jobs/schemas";
-import { CopyFiles, ReplaceLinks } from "./file-actions";
+import { CopyFiles, lacksFiles } from "./file-actions";
 import { countStates, FileBadge } from "./file-state";
 import { OutputCard } from "./output-card";
 
@@ -16,13 +15,14 @@ export function JobOutputs({ job }: { job: Job }) {
   const { outputs } = job;
   if (outputs.length === 0) return null;
   return (
-    <Section
-      title="Outputs"
-      actions={
-        outputs.length > FIRST_SHOWN &&
-        countStates(outputs).map((counted) => <FileBadge key={counted.state} {...counted} />)
-      }
-    >
+    <section aria-label="Outputs" className="flex min-w-0 flex-col gap-2.5">
+      {outputs.length > FIRST_SHOWN && (
+        <div className="flex flex-wrap gap-2">
+          {countStates(outputs).map((counted) => (
+            <FileBadge key={counted.state} {...counted} />
+          ))}
+        </div>
+      )}
       <div className="flex flex-wrap items-start gap-3">
         {outputs.slice(0, shown).map((output, index) => (
           <OutputCard key={output.file?.key ?? output.url} job={job} output={output} index={index} />
@@ -33,10 +33,11 @@ export function JobOutputs({ job }: { job: Job }) {
           Show {Math.min(MORE_SHOWN, outputs.length - shown)} more
         </Button>
       )}
-      <div className="flex flex-wrap items-center gap-2 empty:hidden">
-        <CopyFiles job={job} />
-        <ReplaceLinks job={job} />
-      </div>
-    </Section>
+      {lacksFiles(job) && (
+        <div className="flex flex-wrap items-center gap-2 empty:hidden">
+          <CopyFiles job={job} />
+        </div>
+      )}
+    </section>
   );
 }

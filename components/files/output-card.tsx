@@ -1,6 +1,6 @@
 "use client";
 
-import { Download } from "lucide-react";
+import { Download, Info } from "lucide-react";
 import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button, buttonClass } from "@/components/ui/button";
@@ -9,7 +9,7 @@ import { Card } from "@/components/ui/layout";
 import { formatBytes } from "@/lib/common/format-bytes";
 import type { ShownOutput } from "@/lib/files/schemas";
 import type { Job } from "@/lib/jobs/schemas";
-import { FileBadge, FileReason, stateOf } from "./file-state";
+import { FileReason, FileStatus, stateOf } from "./file-state";
 import { keptKind, keptPath, posterOf } from "./kept";
 import { Media } from "./media";
 import { KeyedFailure, NO_PREVIEW, ProviderLink, useProviderLink } from "./provider-link";
@@ -18,6 +18,7 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
   const { file, role, bytes } = output;
   const link = useProviderLink(job, output, index);
   const [failedSrc, setFailedSrc] = useState<string>();
+  const [showsOrigin, setShowsOrigin] = useState(false);
   const kept = keptPath(output);
   const mayBeAtProvider = file?.state !== "failed" && !file?.error && output.url !== file?.url;
   const src = kept ?? (mayBeAtProvider ? link.src : undefined);
@@ -30,13 +31,13 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
       {isShown && (
         <Media kind={kind} src={src} poster={posterOf(job.outputs)} onError={() => setFailedSrc(src)} />
       )}
-      <div className="wrap-anywhere flex flex-col gap-1 px-3 py-2 text-xs">
+      <div className="wrap-anywhere flex flex-col gap-1 px-3 py-1.5 text-xs">
         <div className="flex min-h-6.5 flex-wrap items-center gap-x-2 gap-y-1">
-          <FileBadge state={stateOf(output)} />
+          <FileStatus state={stateOf(output)} />
           {role === "side" && <Badge>side file</Badge>}
           <span className="mr-auto text-muted">
             {output.contentType ?? kind}
-            {bytes !== null && `, ${formatBytes(bytes)}`}
+            {bytes !== null && ` · ${formatBytes(bytes)}`}
           </span>
           {kept && file && (
             <div className="-mx-2 flex gap-1">
@@ -50,6 +51,16 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
               >
                 <Download /> Download
               </a>
+              <Button
+                variant="ghost"
+                size="sm"
+                aria-label="Provider's link"
+                title="Provider's link"
+                aria-expanded={showsOrigin}
+                onClick={() => setShowsOrigin(!showsOrigin)}
+              >
+                <Info />
+              </Button>
             </div>
           )}
         </div>
@@ -64,7 +75,7 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
         )}
         {hasFailed && !kept && link.isKeyed && <KeyedFailure src={src} source={job.source} />}
         {hasFailed && !kept && !link.isKeyed && <p className="text-warn">No preview: {NO_PREVIEW}</p>}
-        <ProviderLink source={job.source} output={output} link={link} />
+        {(!kept || showsOrigin) && <ProviderLink source={job.source} output={output} link={link} />}
       </div>
     </Card>
   );

@@ -2,7 +2,8 @@ import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { Answer } from "@/lib/forwarding/schemas";
 
-export const answerText = ({ status, error }: Answer) => error ?? `Answered ${status}`;
+export const answerText = ({ status, error }: Pick<Answer, "status" | "error">) =>
+  error ?? `Answered ${status}`;
 
 export function Reply({ text }: { text: string | null }) {
   return text ? <pre className="wrap-anywhere mt-1 whitespace-pre-wrap font-mono text-xs">{text}</pre> : null;

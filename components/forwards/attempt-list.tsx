@@ -21,10 +21,10 @@ interface Props {
 function AttemptItem({ forwardPath, erased, attempt }: Props & { attempt: Attempt }) {
   const [isOpen, setOpen] = useState(false);
   return (
-    <li className="rounded-md border bg-surface px-3 py-2">
+    <li className="px-3 py-2">
       <div className="flex flex-wrap items-center gap-x-3">
         <span className="text-muted tabular-nums">#{attempt.number}</span>
-        <span className={attempt.error ? "wrap-anywhere text-bad" : "text-good"}>{answerText(attempt)}</span>
+        <span className={attempt.error ? "wrap-anywhere text-bad" : undefined}>{answerText(attempt)}</span>
         {attempt.resend && <Badge>resend</Badge>}
         <span className="ml-auto text-muted text-xs">
           {attempt.durationMs} ms · <RelativeTime time={attempt.at} />
@@ -54,7 +54,7 @@ export function AttemptList(forward: Props) {
       {({ data }) => (
         <>
           {data.length === 0 && <p className="text-muted">No attempt has been made, so nothing was sent.</p>}
-          <ol aria-label="Attempts" className="flex flex-col gap-1.5 empty:hidden">
+          <ol aria-label="Attempts" className="divide-y rounded-md border bg-surface empty:hidden">
             {data.map((attempt) => (
               <AttemptItem key={attempt.number} {...forward} attempt={attempt} />
             ))}

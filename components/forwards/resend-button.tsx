@@ -18,7 +18,7 @@ export function ResendButton({ erased, onResend, ...button }: Props) {
         open={isAsking}
         onClose={() => setAsking(false)}
         title="This job was erased"
-        confirmLabel="Send it anyway"
+        confirmLabel="Resend anyway"
         onConfirm={() => {
           setAsking(false);
           onResend();

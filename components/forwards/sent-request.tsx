@@ -21,7 +21,7 @@ const WHY_UNAVAILABLE: Record<NonNullable<SentRequest["unavailable"]>, string> =
   not_attempted: "No attempt has been made yet.",
   not_recorded: "An earlier version of Landfall made this attempt, and did not record what it sent.",
   not_sent: "Nothing was sent in this attempt.",
-  pruned: "The body has been removed by the age for bodies.",
+  pruned: "The body was deleted, since it was older than the days to keep bodies.",
   erased: "The body is not kept, since the job was erased.",
 };
 

@@ -1,26 +1,25 @@
 import { textOf, titleOf } from "@/components/jobs/job-metadata";
 import { withQuery } from "@/components/ui/api";
 import { JsonView } from "@/components/ui/json-view";
-import { Fact, Facts } from "@/components/ui/layout";
-import { TextLink } from "@/components/ui/text-link";
 import { filterablePair } from "@/lib/jobs/metadata-pairs";
+import { Fact, FactLink, FactList } from "./fact-list";
 
 /** All of a job's metadata. A value that can be filtered by leads to the jobs that share it. */
 export function JobMetadata({ metadata }: { metadata: Record<string, unknown> }) {
   const entries = Object.entries(metadata).sort(([one], [other]) => one.localeCompare(other));
   return (
-    <Facts>
+    <FactList title="Metadata">
       {entries.map(([key, value]) => {
         const pair = filterablePair(key, value);
         return (
-          <Fact key={key} name={<span className="wrap-anywhere block max-w-48">{key}</span>}>
+          <Fact key={key} name={key} isWide={typeof value === "object" && value !== null}>
             {pair ? (
-              <TextLink
+              <FactLink
                 href={withQuery("/jobs", { metadataKey: key, metadataValue: pair.value })}
                 title={titleOf(pair)}
               >
                 {pair.value}
-              </TextLink>
+              </FactLink>
             ) : value && typeof value === "object" ? (
               <JsonView text={JSON.stringify(value)} />
             ) : (
@@ -29,6 +28,6 @@ export function JobMetadata({ metadata }: { metadata: Record<string, unknown> })
           </Fact>
         );
       })}
-    </Facts>
+    </FactList>
   );
 }

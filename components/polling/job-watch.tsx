@@ -14,9 +14,9 @@ import { NoAccessNotice, useSourceApi } from "./use-source-api";
 const STATES = {
   pending: { tone: "info", title: "Waiting for its webhook" },
   overdue: { tone: "warn", title: "Its webhook is overdue" },
-  given_up: { tone: "bad", title: "Given up: it is no longer polled, but a late webhook still counts" },
+  given_up: { tone: "bad", title: "Landfall has given up polling. A late webhook still counts" },
   overflow: { tone: "warn", title: "The result was too large for the webhook, and has to be fetched" },
-  details: { tone: "neutral", title: "The details that its webhook leaves out have yet to be read" },
+  details: { tone: "neutral", title: "Landfall has yet to fetch the details that the webhook left out" },
 } as const;
 
 /** A job's own time for its poll holds only while the source's calls get through. */

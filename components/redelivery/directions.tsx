@@ -17,7 +17,7 @@ export interface JobProps {
   providerOnly?: boolean;
 }
 
-function FromProvider({
+export function FromProvider({
   source,
   jobId,
   progress: { request, latest },
@@ -32,8 +32,8 @@ function FromProvider({
   const isBlocked = api !== undefined && api.access !== "ready";
   const hint =
     api?.canRedeliver === false
-      ? `${provider} has no redeliver API, so this polls the job.`
-      : "Asks for the job's webhook again.";
+      ? `${provider} has no way to redeliver, so Landfall reads the job from its API.`
+      : `Asks ${provider} to send this job's webhook to Landfall again.`;
   return (
     <Direction
       button={
@@ -46,7 +46,7 @@ function FromProvider({
           {!request.isPending && <ArrowDownToLine />} Redeliver from {provider}
         </Button>
       }
-      hint={!hasNoApi && hint}
+      hint={hasNoApi ? "Only the sender can do this." : hint}
     >
       <NoAccessNotice source={source} api={api} to={`ask ${provider}`} />
       {!isBlocked && !latest && <ErrorNotice error={request.error} />}
@@ -63,8 +63,9 @@ function FromProvider({
 
 export function Directions({ progress, ...job }: JobProps & { progress: RedeliveryProgress }) {
   return (
-    <div className="flex flex-col gap-3">
+    <div className="flex flex-col gap-4">
       <FromProvider source={job.source} jobId={job.jobId} progress={progress} />
+      {!job.providerOnly && <hr />}
       {!job.providerOnly && <ToApp {...job} finished={job.finished ?? true} />}
     </div>
   );

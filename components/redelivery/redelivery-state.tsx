@@ -19,7 +19,7 @@ const ARRIVALS = {
   accepted: "It was accepted as a new event.",
   duplicate: "It is a duplicate of the stored event, so it changes nothing.",
   unrecognized: "It is authentic, but holds no job event that Landfall can read.",
-  rejected: "Mend the cause first, or the next one will be rejected too.",
+  rejected: "Fix the cause first, or the next one will be rejected too.",
 };
 
 export function RedeliveryBadge({ state }: { state: Redelivery["state"] }) {

@@ -1,6 +1,6 @@
 import { ArrowUpFromLine } from "lucide-react";
 import { useState } from "react";
-import { ForwardProgress } from "@/components/forwards/forward-row";
+import { ForwardProgress } from "@/components/forwards/forward-progress";
 import { ForwardStateBadge } from "@/components/forwards/forward-state-badge";
 import { Recipients } from "@/components/forwards/recipients";
 import { ResendButton } from "@/components/forwards/resend-button";
@@ -11,7 +11,13 @@ import { jobPath } from "@/lib/jobs/paths";
 import { Direction } from "./direction";
 
 /** What has come of the resend at each of these destinations. */
-function Results({ path, destinationIds }: { path: ReturnType<typeof jobPath>; destinationIds: number[] }) {
+export function ResendResults({
+  path,
+  destinationIds,
+}: {
+  path: ReturnType<typeof jobPath>;
+  destinationIds: number[];
+}) {
   const forwards = useApi(apiPath(`${path}/forwards`, { limit: 200 }), { live: 1_000 }).data?.data ?? [];
   const forwarding = useFilteredState();
   // An update may have been queued since, and is no part of a resend of the outcome.
@@ -52,7 +58,7 @@ export function ToApp({ source, jobId, finished }: { source: string; jobId: stri
     if (!finished && !forwarding) return "The job has no outcome to send yet.";
     if (preview?.jobs === 0)
       return forwarding ? `It has no ${forwarding} forward now.` : "No destination takes this job.";
-    return `Sends ${forwarding ? `only its ${forwarding} forwards` : "the outcome"} again, under the same webhook-id.`;
+    return `Sends ${forwarding ? `only its ${forwarding} forwards` : "the outcome"} to your app again, with the same webhook-id.`;
   }
 
   return (
@@ -74,7 +80,7 @@ export function ToApp({ source, jobId, finished }: { source: string; jobId: stri
     >
       <ErrorNotice error={resend.error ?? error} />
       {resend.isSuccess ? (
-        <Results path={path} destinationIds={sentTo} />
+        <ResendResults path={path} destinationIds={sentTo} />
       ) : (
         preview && <Recipients preview={preview} />
       )}

@@ -1,9 +1,6 @@
 "use client";
 
-import { Eraser } from "lucide-react";
-import { useState } from "react";
 import { useApi, useApiMutation } from "@/components/ui/api";
-import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -14,37 +11,29 @@ interface JobProps {
   jobId: string;
 }
 
-export function EraseButton({ source, jobId }: JobProps) {
-  const [isOpen, setOpen] = useState(false);
-  const erase = useApiMutation("POST", `${jobPath(source, jobId)}/erase`, {
-    onSuccess: () => setOpen(false),
-  });
+export function EraseDialog({ source, jobId, onClose }: JobProps & { onClose: () => void }) {
+  const erase = useApiMutation("POST", `${jobPath(source, jobId)}/erase`, { onSuccess: onClose });
   return (
-    <>
-      <Button variant="ghost" size="sm" needs="admin" onClick={() => setOpen(true)}>
-        <Eraser /> Erase content
-      </Button>
-      <Confirm
-        open={isOpen}
-        onClose={() => setOpen(false)}
-        title="Erase this job's content?"
-        confirmLabel="Erase"
-        danger
-        onConfirm={erase.mutate}
-        busy={erase.isPending}
-        error={erase.error}
-      >
-        <p>
-          Its prompt, bodies, headers, outputs, files, error and metadata go for good, with your app's replies
-          and its rejected deliveries. So does whatever arrives for it later. Its id, outcome, model and cost
-          stay.
-        </p>
-        <p className="text-muted">
-          What an undelivered forward needs is kept until that is delivered. The provider's own files are not
-          touched.
-        </p>
-      </Confirm>
-    </>
+    <Confirm
+      open
+      onClose={onClose}
+      title="Erase this job's content?"
+      confirmLabel="Erase"
+      danger
+      onConfirm={erase.mutate}
+      busy={erase.isPending}
+      error={erase.error}
+    >
+      <p>
+        This deletes its prompt, outputs, files, error, metadata and webhook bodies and headers, along with
+        your app's replies and its rejected deliveries. Whatever arrives for it later is erased too. It cannot
+        be undone.
+      </p>
+      <p className="text-muted">
+        Its id, outcome, model and cost stay. An undelivered forward keeps what it needs until it is
+        delivered. The provider's own files are not touched.
+      </p>
+    </Confirm>
   );
 }
 

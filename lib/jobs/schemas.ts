@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isoTime } from "@/lib/common/schemas";
 import { OUTCOMES, REASONS, VERDICTS } from "@/lib/common/words";
+import { forwardSchema } from "@/lib/forwarding/schemas";
 import { jobSchema, viaSchema } from "./fields";
 
 export const jobParams = z.object({ source: z.string(), jobId: z.string() });
@@ -35,6 +36,7 @@ export const jobDetailSchema = jobSchema.extend({
         verdict: z.enum(VERDICTS),
         reason: z.enum(REASONS).nullable(),
         firstVerdict: z.enum(VERDICTS).nullable(),
+        recoveredAt: isoTime.nullable(),
         rawEvent: z.string().nullable(),
         dedupeKey: z.string().nullable(),
       }),
@@ -54,6 +56,29 @@ export const jobDetailSchema = jobSchema.extend({
       }),
     )
     .describe("The newest 50."),
+  expectedAt: isoTime.nullable().describe("When POST /jobs named it, if it had not finished by then."),
+  filesKeptAt: isoTime.nullable().describe("When the last of its kept files was copied."),
+  polling: z
+    .object({
+      polls: z.int(),
+      lastPollAt: isoTime.nullable(),
+      lastStatus: z.string().nullable(),
+      lastError: z.string().nullable(),
+      givenUpAt: isoTime.nullable(),
+    })
+    .nullable()
+    .describe("Null once there is nothing left to learn from the provider."),
+  forwards: z
+    .array(
+      forwardSchema.extend({
+        keyAttempts: z
+          .array(forwardSchema.shape.lastAttempt.unwrap().omit({ reply: true }))
+          .describe(
+            "Oldest first: its first and last attempts, each success, and each change of answer. Ten at most.",
+          ),
+      }),
+    )
+    .describe("The newest 200."),
 });
 export type JobDetail = z.infer<typeof jobDetailSchema>;
 

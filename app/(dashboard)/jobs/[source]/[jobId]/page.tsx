@@ -1,16 +1,14 @@
 import { JobView } from "@/components/job/job-view";
-import { PageHeader } from "@/components/ui/layout";
-import { TextLink } from "@/components/ui/text-link";
 
-export const metadata = { title: "Job" };
+/** `JobView` gives the tab its title, from what it reads as the signed-in member. */
+export const metadata = { title: { absolute: "" } };
 
 export default async function Page({ params }: { params: Promise<{ source: string; jobId: string }> }) {
   // Pages get their parameters still percent-encoded, unlike API routes.
   const { source, jobId } = await params;
   return (
-    <div className="mx-auto flex w-full max-w-4xl flex-col gap-5">
-      <PageHeader title="Job" actions={<TextLink href="/jobs">All jobs</TextLink>} />
-      <JobView source={decodeURIComponent(source)} jobId={decodeURIComponent(jobId)} />
+    <div className="mx-auto w-full max-w-6xl">
+      <JobView source={decodeURIComponent(source)} jobId={decodeURIComponent(jobId)} isPage />
     </div>
   );
 }

@@ -1,0 +1,100 @@
+import { marksOf } from "@/components/jobs/job-marks";
+import { AddPrice } from "@/components/prices/add-price";
+import { withQuery } from "@/components/ui/api";
+import { Badge, OutcomeBadge } from "@/components/ui/badge";
+import { CopyText } from "@/components/ui/copy";
+import { Count, Usd } from "@/components/ui/figures";
+import { formatCount, formatExactUsd, formatSeconds, formatUsd } from "@/components/ui/format";
+import { Hint } from "@/components/ui/hint";
+import { RelativeTime } from "@/components/ui/relative-time";
+import type { Job } from "@/lib/jobs/schemas";
+import { Fact, FactLink, FactList } from "./fact-list";
+
+const UNKNOWN = <span className="text-muted">Unknown</span>;
+
+function Cost({ job: { costUsd, estimatedUsd, outcome, model, source, test } }: { job: Job }) {
+  const amount = costUsd ?? estimatedUsd;
+  if (amount === null) {
+    return (
+      <div className="flex flex-wrap items-center gap-x-3">
+        {UNKNOWN}
+        {outcome === "completed" && !test && model && <AddPrice model={model} source={source} />}
+      </div>
+    );
+  }
+  const exact = formatExactUsd(amount);
+  if (costUsd !== null) {
+    return (
+      <>
+        <Usd amount={amount} />
+        {exact !== formatUsd(amount) && <Hint about="the cost">Exactly {exact}</Hint>}
+      </>
+    );
+  }
+  return (
+    <>
+      ~<Usd amount={amount} /> <span className="text-muted">estimated</span>
+      <Hint about="the estimate">
+        The provider has reported no cost. {exact} comes from your app or your price list.
+      </Hint>
+    </>
+  );
+}
+
+export function JobFacts({ job, requestedDuplicates = 0 }: { job: Job; requestedDuplicates?: number }) {
+  const { source, model, durationSeconds, queuedSeconds, computeSeconds } = job;
+  return (
+    <FactList title="Details">
+      <Fact name="Outcome">
+        <div className="flex flex-wrap items-center gap-x-2">
+          <OutcomeBadge outcome={job.outcome} />
+          <span className="font-mono text-muted text-xs/6">{job.rawEvent}</span>
+        </div>
+      </Fact>
+      {marksOf(job).map(({ label, tone, meaning }) => (
+        <Fact key={label} name={<Badge tone={tone}>{label}</Badge>}>
+          <p className="leading-5">{meaning}</p>
+        </Fact>
+      ))}
+      <Fact name="Model">
+        {model ? (
+          <FactLink href={withQuery("/jobs", { model })} title="Show this model's jobs">
+            {model}
+          </FactLink>
+        ) : (
+          UNKNOWN
+        )}
+      </Fact>
+      <Fact name="Source">
+        <FactLink href={`/sources/${source}`}>{source}</FactLink>
+      </Fact>
+      <Fact name="Job id">
+        <CopyText text={job.jobId} wrap />
+      </Fact>
+      <Fact name="Cost">
+        <Cost job={job} />
+      </Fact>
+      {job.outcome !== "pending" && (
+        <Fact name="Duration">{durationSeconds === null ? UNKNOWN : formatSeconds(durationSeconds)}</Fact>
+      )}
+      {queuedSeconds !== null && <Fact name="Queue time">{formatSeconds(queuedSeconds)}</Fact>}
+      {computeSeconds !== null && <Fact name="Compute time">{formatSeconds(computeSeconds)}</Fact>}
+      <Fact name="First seen">
+        <RelativeTime time={job.createdAt} />
+      </Fact>
+      <Fact name="Duplicates">
+        <Count value={job.duplicates} />
+        {requestedDuplicates > 0 && (
+          <span className="text-muted"> ({formatCount(requestedDuplicates)} from Redeliver)</span>
+        )}
+      </Fact>
+      <Fact name="Retries">
+        <Count value={job.retries} />
+        <Hint about="retries">
+          Webhooks that Landfall rejected, so that the provider had to try again. Attempts that never reached
+          Landfall cannot be counted.
+        </Hint>
+      </Fact>
+    </FactList>
+  );
+}
