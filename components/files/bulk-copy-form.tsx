@@ -6,6 +6,7 @@ import { DialogActions } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
+import { sourcePath } from "@/lib/sources/paths";
 import { CopyingNotice, useStore } from "./copying-notice";
 
 export function BulkCopyForm({ onClose, ...targets }: BulkTargets & { onClose: () => void }) {
@@ -38,7 +39,7 @@ export function BulkCopyForm({ onClose, ...targets }: BulkTargets & { onClose: (
         <Notice tone="warn">
           Jobs of a source that is set not to copy files are passed over:{" "}
           {optedOut.map(({ slug }) => (
-            <TextLink key={slug} href={`/sources/${slug}`} className="mr-2">
+            <TextLink key={slug} href={sourcePath(slug, "settings")} className="mr-2">
               {slug}
             </TextLink>
           ))}

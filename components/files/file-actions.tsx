@@ -9,6 +9,7 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
+import { sourcePath } from "@/lib/sources/paths";
 import { useStore } from "./copying-notice";
 
 function hindranceOf({ test, outcome, source }: Job, store: string | null, copyFiles: boolean): ReactNode {
@@ -17,7 +18,8 @@ function hindranceOf({ test, outcome, source }: Job, store: string | null, copyF
   if (!copyFiles) {
     return (
       <>
-        The source <TextLink href={`/sources/${source}`}>{source}</TextLink> is set not to copy files.
+        The source <TextLink href={sourcePath(source, "settings")}>{source}</TextLink> is set not to copy
+        files.
       </>
     );
   }

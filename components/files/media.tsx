@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { OutputKind } from "@/lib/common/words";
 
 interface MediaProps {
@@ -11,20 +11,30 @@ interface MediaProps {
 export function Media({ kind, src, poster, onError }: MediaProps) {
   // The provider's link gives way to Landfall's copy, which must not interrupt someone who is watching.
   const [playing, setPlaying] = useState<string>();
+  const element = useRef<HTMLImageElement & HTMLVideoElement>(null);
+  // What the server drew may have failed before the scripts could listen.
+  const noteEarlyFailure = useEffectEvent(() => {
+    const { current } = element;
+    if (current?.error || (current?.complete && current.naturalWidth === 0)) onError();
+  });
+  useEffect(() => noteEarlyFailure(), []);
+
   if (kind === "image") {
     return (
       <img
+        ref={element}
         src={src}
         alt="The job's output"
         referrerPolicy="no-referrer"
         onError={onError}
-        className="aspect-video max-h-96 w-full bg-subtle object-contain"
+        className="aspect-video max-h-104 w-full bg-subtle object-contain"
       />
     );
   }
   const Player = kind === "video" ? "video" : "audio";
   return (
     <Player
+      ref={element}
       src={playing ?? src}
       {...(kind === "video" && { poster })}
       controls
@@ -32,7 +42,7 @@ export function Media({ kind, src, poster, onError }: MediaProps) {
       onPlay={() => setPlaying(playing ?? src)}
       onEnded={() => setPlaying(undefined)}
       onError={() => (playing && playing !== src ? setPlaying(undefined) : onError())}
-      className={kind === "video" ? "aspect-video max-h-96 w-full bg-subtle" : "h-14 w-full p-2"}
+      className={kind === "video" ? "aspect-video max-h-104 w-full bg-subtle" : "h-14 w-full p-2"}
     />
   );
 }

@@ -9,6 +9,7 @@ import { TextLink } from "@/components/ui/text-link";
 import type { ShownOutput } from "@/lib/files/schemas";
 import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
+import { sourcePath } from "@/lib/sources/paths";
 
 export const NO_PREVIEW = "the file may be gone, or in a format that this browser cannot show.";
 
@@ -29,7 +30,7 @@ export function KeyedFailure({ src, source }: { src: string; source: string }) {
     <p className="text-warn">
       No preview: {error?.status ? error.message : NO_PREVIEW}{" "}
       {error?.code === "provider_error" && (
-        <TextLink href={`/sources/${source}#api-key`}>See the source's key</TextLink>
+        <TextLink href={sourcePath(source, "api")}>See the source's key</TextLink>
       )}
     </p>
   );
@@ -94,7 +95,7 @@ export function ProviderLink({ source, output: { url, expiresAt, file }, link }:
       {link.lacksKey && !isKept && (
         <p className="text-muted">
           This file needs an API key.{" "}
-          <TextLink href={`/sources/${source}#api-key`}>Enter one for {source}</TextLink>.
+          <TextLink href={sourcePath(source, "api")}>Enter one for {source}</TextLink>.
         </p>
       )}
     </>

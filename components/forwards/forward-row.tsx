@@ -42,21 +42,24 @@ export function ForwardRow({ forward, children }: { forward: Forward; children: 
     <li className="text-dense">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1 px-3 py-1.5">
         <div className="flex min-w-0 flex-1 basis-72 items-center gap-3">
-          <div className="flex min-w-24 shrink-0">
+          <div className="flex min-w-24 shrink-0 md:min-w-28">
             <ForwardStateBadge state={forward.state} attempts={forward.attempts} />
           </div>
-          <div className="min-w-0 truncate">{children}</div>
-          <ForwardTypeBadge forward={forward} />
+          <div className="wrap-anywhere min-w-0 flex-1 md:truncate">{children}</div>
+          <div className="flex shrink-0 md:w-24">
+            <ForwardTypeBadge forward={forward} />
+          </div>
         </div>
-        <p className="wrap-anywhere min-w-0 text-muted text-xs">
+        <p className="wrap-anywhere min-w-0 text-muted text-xs md:w-64">
           <ForwardProgress forward={forward} />
         </p>
-        <div className="ml-auto flex gap-1">
+        <div className="ml-auto flex justify-end gap-1 md:min-w-44">
           <Button size="sm" variant="ghost" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
             {isOpen ? <ChevronDown /> : <ChevronRight />} {plural(forward.attempts, "attempt")}
           </Button>
           <ResendButton
             size="sm"
+            variant="ghost"
             erased={forward.erased}
             busy={resend.isPending}
             onResend={() => resend.mutate()}

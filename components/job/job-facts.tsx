@@ -8,6 +8,7 @@ import { formatCount, formatExactUsd, formatSeconds, formatUsd } from "@/compone
 import { Hint } from "@/components/ui/hint";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { Job } from "@/lib/jobs/schemas";
+import { sourcePath } from "@/lib/sources/paths";
 import { Fact, FactLink, FactList } from "./fact-list";
 
 const UNKNOWN = <span className="text-muted">Unknown</span>;
@@ -46,10 +47,10 @@ export function JobFacts({ job, requestedDuplicates = 0 }: { job: Job; requested
   return (
     <FactList title="Details">
       <Fact name="Outcome">
-        <div className="flex flex-wrap items-center gap-x-2">
+        <span className="mr-1 [&>span]:align-[-2px]">
           <OutcomeBadge outcome={job.outcome} />
-          <span className="font-mono text-muted text-xs/6">{job.rawEvent}</span>
-        </div>
+        </span>{" "}
+        <span className="inline-block font-mono text-muted text-xs">{job.rawEvent}</span>
       </Fact>
       {marksOf(job).map(({ label, tone, meaning }) => (
         <Fact key={label} name={<Badge tone={tone}>{label}</Badge>}>
@@ -66,10 +67,10 @@ export function JobFacts({ job, requestedDuplicates = 0 }: { job: Job; requested
         )}
       </Fact>
       <Fact name="Source">
-        <FactLink href={`/sources/${source}`}>{source}</FactLink>
+        <FactLink href={sourcePath(source)}>{source}</FactLink>
       </Fact>
       <Fact name="Job id">
-        <CopyText text={job.jobId} wrap />
+        <CopyText text={job.jobId} wrap className="leading-5" />
       </Fact>
       <Fact name="Cost">
         <Cost job={job} />

@@ -63,7 +63,7 @@ export function JobView({ source, jobId, known, isPage = false }: JobViewProps) 
         actions={<JobActions job={job} />}
       />
       {detail && <Loaded query={query}>{() => null}</Loaded>}
-      <div className="grid @4xl:grid-cols-[minmax(0,1fr)_21rem] grid-cols-1 @4xl:grid-rows-[auto_1fr] gap-x-10">
+      <div className="grid @4xl:grid-cols-[minmax(0,1fr)_22rem] grid-cols-1 @4xl:grid-rows-[auto_1fr] gap-x-12">
         <div className="mb-6 flex flex-col gap-3 empty:hidden">
           <JobFailure job={job} />
           {job.erasedAt && <ErasureNotice source={source} jobId={jobId} />}

@@ -73,9 +73,12 @@ function deliveryLook({ delivery, event }: Extract<Step, { delivery: unknown }>,
   };
 }
 
-function forwardLook({ forward, attempt, isLatest }: Extract<Step, { kind: "forward" }>): StepLook {
+function forwardLook(
+  { forward, attempt, isLatest }: Extract<Step, { kind: "forward" }>,
+  job: JobDetail,
+): StepLook {
   const { destination, state, type } = forward;
-  const base = { code: type, opens: true };
+  const base = { code: type === `job.${job.outcome}` && !job.conflicting ? null : type, opens: true };
   if (!attempt) {
     return state === "dead"
       ? {
@@ -186,7 +189,7 @@ export function lookOf(step: Step, job: JobDetail, provider: string): StepLook {
     case "kept":
       return keptLook(job);
     case "forward":
-      return forwardLook(step);
+      return forwardLook(step, job);
     case "earlier":
     case "later":
       return { icon: Clock, title: `Show ${step.kind} deliveries` };

@@ -55,14 +55,7 @@ export function StepRow({ step: { at, gapMs }, look, showsDate, onToggle, childr
     <>
       <Marker icon={icon} tone={tone} />
       <span className="wrap-anywhere flex min-w-0 flex-1 flex-wrap items-baseline gap-x-2">
-        <span className="font-medium">
-          {title}
-          {opens && (
-            <ChevronRight
-              className={clsx("-mr-1 ml-0.5 inline size-3.5 text-muted", children && "rotate-90")}
-            />
-          )}
-        </span>
+        <span className="font-medium">{title}</span>
         {code && <span className="font-mono text-muted text-xs">{code}</span>}
         {note && <span className="text-muted leading-5">{note}</span>}
       </span>
@@ -73,6 +66,13 @@ export function StepRow({ step: { at, gapMs }, look, showsDate, onToggle, childr
         </time>
         <span className="@xl:w-16 text-right text-muted text-xs">{gapMs !== null && formatGap(gapMs)}</span>
       </span>
+      <ChevronRight
+        className={clsx(
+          "-ml-1.5 mt-1.25 size-3.5 text-muted",
+          children && "rotate-90",
+          !opens && "invisible",
+        )}
+      />
     </>
   );
   return (

@@ -8,6 +8,7 @@ import { RelativeTime, useClock } from "@/components/ui/relative-time";
 import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
 import type { SourceApi, Watch } from "@/lib/polling/schemas";
+import { sourcePath } from "@/lib/sources/paths";
 import { problemTitle } from "./api-problems";
 import { NoAccessNotice, useSourceApi } from "./use-source-api";
 
@@ -27,7 +28,7 @@ function NextPoll({ at, source, api }: { at: string; source: string; api: Source
     return (
       <>
         Polls are held up:{" "}
-        <TextLink href={`/sources/${source}`}>{problemTitle(problem, api.providerLabel)}</TextLink>.
+        <TextLink href={sourcePath(source, "api")}>{problemTitle(problem, api.providerLabel)}</TextLink>.
       </>
     );
   }

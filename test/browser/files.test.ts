@@ -95,6 +95,7 @@ test("a video still plays, and downloads from the forward's link, after the prov
   expect(sha256(await readFile(await download.path()))).toBe(clip);
   await expectAccessible(page);
 
+  await button(page, "More actions").click();
   await button(page, "Replace links").click();
   await button(page.getByRole("dialog"), "Replace").click();
   await page.getByText("The old links have stopped working.").waitFor();

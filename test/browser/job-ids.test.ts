@@ -50,7 +50,7 @@ test("a link to such a job opens its page, also by way of signing in", async () 
   const page = await openPage(landfall);
   await page.goto(`/deliveries/${json.deliveryId}`);
   await page.locator('a[href^="/jobs/renders/"]').first().click();
-  await page.getByRole("heading", { name: "Job", exact: true }).waitFor();
+  await page.getByRole("heading", { name: /from linked-model$/ }).waitFor();
   await page.getByText("linked-model").first().waitFor();
 
   const signIn = await fetch(landfall.url + jobPath("renders", id), { redirect: "manual" });

@@ -72,8 +72,10 @@ test("OpenRouter is polled instead, and with no key the button leads to the sour
 
   await landfall.api("PATCH", "/sources/videos", { apiKey: sim.apiKey });
   await page.goto(`/jobs/videos/${job.id}`);
+  await page.getByRole("button", { name: "Redeliver…" }).click();
+  await page.getByText("OpenRouter has no way to redeliver").waitFor();
   await page.getByRole("button", { name: "Redeliver from OpenRouter" }).click();
-  await page.getByText("OpenRouter cannot send a webhook again").first().waitFor();
+  await page.getByRole("dialog").getByText("OpenRouter cannot send a webhook again").waitFor();
   expect(sim.calls.map((call) => call.path)).toContain(`/api/v1/videos/${job.id}`);
   await expectAccessible(page);
 });
@@ -106,7 +108,7 @@ test("missed jobs are found, and only the confirmed one is imported", async () =
   const sim = await addSource("missed", "sume");
   const [wanted, other] = [sim.createJob({ ending: "completed" }), sim.createJob({ ending: "failed" })];
   const page = await openPage(landfall);
-  await page.goto("/sources/missed");
+  await page.goto("/sources/missed?tab=missed");
   await page.getByRole("button", { name: "Find missed jobs" }).click();
   await page.getByLabel(`Select ${wanted.id}`).check();
   await expectAccessible(page);

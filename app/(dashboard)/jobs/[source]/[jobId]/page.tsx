@@ -7,7 +7,7 @@ export default async function Page({ params }: { params: Promise<{ source: strin
   // Pages get their parameters still percent-encoded, unlike API routes.
   const { source, jobId } = await params;
   return (
-    <div className="mx-auto w-full max-w-6xl">
+    <div className="mx-auto w-full max-w-7xl">
       <JobView source={decodeURIComponent(source)} jobId={decodeURIComponent(jobId)} isPage />
     </div>
   );
