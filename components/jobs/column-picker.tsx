@@ -1,20 +1,14 @@
 "use client";
 
-import { Columns3 } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/form";
 import { MAX_FILTER_TEXT, MAX_FILTER_VALUES } from "@/lib/jobs/metadata-pairs";
-import type { MetadataColumns } from "./use-metadata-columns";
+import { MOST_SHOWN, useMetadataColumns } from "./use-metadata-columns";
 
-function Choices({
-  columns: { keys, inUse, choose },
-  onClose,
-}: {
-  columns: MetadataColumns;
-  onClose: () => void;
-}) {
+export function ColumnPicker({ onClose }: { onClose: () => void }) {
+  const { keys, inUse, choose } = useMetadataColumns();
   // Settled once, so that no box moves under the pointer as jobs arrive.
   const [offered] = useState([...new Set([...inUse, ...keys])]);
   const [other, setOther] = useState("");
@@ -30,7 +24,7 @@ function Choices({
     >
       <p className="text-muted">
         {offered.length > 0
-          ? `Up to ${MAX_FILTER_VALUES} metadata keys get a column, in the list and in its CSV.`
+          ? `The list shows the first ${MOST_SHOWN} keys that you tick. The CSV export has all of them, up to ${MAX_FILTER_VALUES}.`
           : "No recent job has metadata. Add a query such as ?customer=acme to a job's webhook URL, and its keys appear here."}
       </p>
       <div className="wrap-anywhere grid grid-cols-2 gap-1 empty:hidden sm:grid-cols-3">
@@ -46,7 +40,7 @@ function Choices({
           />
         ))}
       </div>
-      <Field label="Another key" hint="For one that only older jobs have.">
+      <Field label="Another key" hint="For a key that only older jobs have.">
         <Input
           value={other}
           maxLength={MAX_FILTER_TEXT}
@@ -60,19 +54,5 @@ function Choices({
         </Button>
       </DialogActions>
     </form>
-  );
-}
-
-export function ColumnPicker({ columns }: { columns: MetadataColumns }) {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <>
-      <Button variant="ghost" onClick={() => setOpen(true)}>
-        <Columns3 /> <span className="max-sm:sr-only">Columns</span>
-      </Button>
-      <Dialog open={isOpen} onClose={() => setOpen(false)} title="Metadata columns">
-        <Choices columns={columns} onClose={() => setOpen(false)} />
-      </Dialog>
-    </>
   );
 }

@@ -1,14 +1,12 @@
 "use client";
 
-import clsx from "clsx";
-import { ListFilter, X } from "lucide-react";
+import { ListFilter } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useSources } from "@/components/sources/use-sources";
 import { useApi } from "@/components/ui/api";
-import { Button } from "@/components/ui/button";
-import { Select } from "@/components/ui/form";
 import { OUTCOMES } from "@/lib/common/words";
 import { FilterChips } from "./filter-chips";
+import { FilterSelect, filterLook } from "./filter-select";
 import { JobSearch } from "./job-search";
 import { MoreFilters } from "./more-filters";
 import { TimeChoice } from "./time-choice";
@@ -21,60 +19,49 @@ interface ChoiceProps {
   options?: readonly string[];
 }
 
-const look = (isSet: unknown) =>
-  clsx("truncate max-sm:w-[calc(50%-0.25rem)] sm:w-36", isSet ? "font-medium" : "text-muted");
-
 function Choice({ filter, name, label, options = [] }: ChoiceProps) {
   // Several, from a link, show as one choice.
   const value = filter.values[name].join(" or ");
   return (
-    <Select
-      aria-label={label}
+    <FilterSelect
+      label={label}
+      any={`Any ${label.toLowerCase()}`}
       value={value}
-      onChange={(event) => filter.set({ [name]: given(event.target.value) })}
-      className={look(value)}
-    >
-      <option value="">Any {label.toLowerCase()}</option>
-      {[...new Set([...options, value])].filter(Boolean).map((option) => (
-        <option key={option} value={option}>
-          {option}
-        </option>
-      ))}
-    </Select>
+      options={[...new Set([...options, value])].filter(Boolean).map((text) => ({ value: text, text }))}
+      onChange={(chosen) => filter.set({ [name]: given(chosen) })}
+    />
   );
 }
 
 /** `time` takes the place of the choice of time range. */
 export function FilterBar({ filter, time }: { filter: JobFilterState; time?: ReactNode }) {
   const [showsMore, setShowsMore] = useState(false);
-  const sources = useSources().data?.data;
-  const known = useApi("/jobs/filter-values", { live: 15_000 }).data;
+  const sources = useSources({ later: true }).data?.data;
+  const known = useApi("/jobs/filter-values", { live: 15_000, later: true }).data;
 
   return (
-    <search className="flex flex-col gap-2">
-      <div className="flex flex-wrap gap-2">
-        <JobSearch filter={filter} className="flex-1 basis-full xl:basis-72" />
-        <Choice
-          filter={filter}
-          name="source"
-          label="Source"
-          options={sources?.map(({ slug }) => slug).sort()}
-        />
-        <Choice filter={filter} name="outcome" label="Outcome" options={OUTCOMES} />
-        <Choice filter={filter} name="rawEvent" label="Raw event" options={known?.rawEvents} />
-        <Choice filter={filter} name="model" label="Model" options={known?.models} />
-        {time ?? <TimeChoice filter={filter} onCustom={() => setShowsMore(true)} className={look} />}
-        <Button onClick={() => setShowsMore(true)} className="max-sm:flex-1">
-          <ListFilter /> More filters
-        </Button>
-      </div>
+    <search className="flex flex-wrap items-center gap-x-1 gap-y-1.5">
+      <JobSearch filter={filter} className="w-full md:mr-2 md:w-80" />
+      <Choice filter={filter} name="outcome" label="Outcome" options={OUTCOMES} />
+      <Choice
+        filter={filter}
+        name="source"
+        label="Source"
+        options={sources?.map(({ slug }) => slug).sort()}
+      />
+      <Choice filter={filter} name="model" label="Model" options={known?.models} />
+      <Choice filter={filter} name="rawEvent" label="Raw event" options={known?.rawEvents} />
+      {time ?? <TimeChoice filter={filter} onCustom={() => setShowsMore(true)} />}
+      <button type="button" onClick={() => setShowsMore(true)} className={filterLook(false)}>
+        <ListFilter className="size-3.5" /> More filters
+      </button>
       {filter.isSet && (
-        <div className="flex flex-wrap items-center gap-1.5">
+        <>
           <FilterChips filter={filter} />
-          <Button variant="ghost" size="sm" onClick={filter.clear}>
-            <X /> Clear all
-          </Button>
-        </div>
+          <button type="button" onClick={filter.clear} className={`${filterLook(false)} ml-auto`}>
+            Clear all
+          </button>
+        </>
       )}
       {showsMore && <MoreFilters filter={filter} onClose={() => setShowsMore(false)} />}
     </search>

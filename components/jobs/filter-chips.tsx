@@ -3,6 +3,7 @@ import { RangeStart } from "@/components/ui/range-start";
 import { useFilterTime } from "@/components/ui/relative-time";
 import type { FilterName } from "@/lib/jobs/fields";
 import { FILTER_LABELS, FILTER_NAMES } from "./filter-labels";
+import { filterLook } from "./filter-select";
 import type { JobFilterState } from "./use-job-filter";
 
 /** The filters that have no control of their own in the bar, and where a range starts. */
@@ -32,10 +33,10 @@ export function FilterChips({ filter: { values, start, set } }: { filter: JobFil
           type="button"
           aria-label={`Remove filter: ${label}`}
           onClick={() => remove(name, place)}
-          className="flex h-6.5 max-w-full items-center gap-1 rounded-md bg-accent-soft px-2 font-medium text-accent text-xs"
+          className={filterLook(true)}
         >
           <span className="truncate">{label}</span>
-          <X className="size-3" />
+          <X className="size-3.5" />
         </button>
       ))}
     </>

@@ -59,12 +59,19 @@ const MARKS: Mark[] = [
   },
 ];
 
+const URGENCY: Tone[] = ["bad", "warn", "info", "neutral"];
+
 export const marksOf = (job: Job) => MARKS.filter((mark) => mark.applies(job));
 
+/** In a row there is room for the worst one, and a count of the others. */
 export function JobMarks({ job }: { job: Job }) {
-  return marksOf(job).map(({ label, tone, meaning }) => (
-    <Badge key={label} tone={tone} title={meaning}>
-      {label}
+  const marks = marksOf(job);
+  const [worst] = marks.toSorted((one, other) => URGENCY.indexOf(one.tone) - URGENCY.indexOf(other.tone));
+  if (!worst) return null;
+  return (
+    <Badge tone={worst.tone} title={marks.map(({ label, meaning }) => `${label}: ${meaning}`).join("\n")}>
+      {worst.label}
+      {marks.length > 1 && ` +${marks.length - 1}`}
     </Badge>
-  ));
+  );
 }

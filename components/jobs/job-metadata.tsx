@@ -10,19 +10,14 @@ interface MetadataCellProps {
   onFilter: (pair: MetadataPair) => void;
 }
 
-/** One value in a row of the list. Nothing if the job lacks it. */
+/** One value in a row of the list. An empty line if the job lacks it. */
 export function MetadataCell({ job, name, onFilter }: MetadataCellProps) {
   const value = metadataValueOf(job.metadata, name);
   const pair = filterablePair(name, value);
-  if (value === null) return null;
-  if (!pair) return <span className="block truncate">{textOf(value)}</span>;
+  if (value === null) return <p />;
+  if (!pair) return <p>{textOf(value)}</p>;
   return (
-    <button
-      type="button"
-      title={titleOf(pair)}
-      onClick={() => onFilter(pair)}
-      className="link block max-w-full truncate py-1 text-left"
-    >
+    <button type="button" title={titleOf(pair)} onClick={() => onFilter(pair)}>
       {pair.value}
     </button>
   );

@@ -1,14 +1,14 @@
 "use client";
 
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { apiPath, useApi } from "@/components/ui/api";
 import { SearchInput } from "@/components/ui/search-input";
 import type { Suggestion } from "@/components/ui/suggestion-list";
+import { useDebounced } from "@/components/ui/use-debounced";
 import { MAX_FILTER_TEXT, type MetadataPair, pairsIn } from "@/lib/jobs/metadata-pairs";
 import { given, type JobFilterState } from "./use-job-filter";
 import { useMetadataKeys } from "./use-metadata-keys";
 
-const ASKING_PAUSE_MS = 100;
 const MOST_KEYS = 5;
 
 const holds = (text: string, part: string) => text.toLowerCase().includes(part.toLowerCase());
@@ -22,12 +22,7 @@ function useFittingValues(text: string, keys: string[]): MetadataPair[] {
     text && text.length <= MAX_FILTER_TEXT
       ? apiPath("/jobs/metadata-values", { key: pair?.key, q: part })
       : null;
-  const [asked, setAsked] = useState(path);
-  useEffect(() => {
-    const timer = setTimeout(() => setAsked(path), ASKING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [path]);
-  const found = useApi(asked, { keepPrevious: true }).data?.data ?? [];
+  const found = useApi(useDebounced(path), { keepPrevious: true }).data?.data ?? [];
   // The reply may be to an earlier text.
   return path ? found.filter(({ key, value }) => (!pair || isSame(key, pair.key)) && holds(value, part)) : [];
 }

@@ -1,12 +1,12 @@
 "use client";
 
-import { Select } from "@/components/ui/form";
 import { useTimeZone } from "@/components/ui/preferences";
 import { useClock } from "@/components/ui/relative-time";
 import { formatTime } from "@/components/ui/time-format";
 import { midnightOf, RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { fullIsoTime } from "@/lib/common/time-text";
 import { periodAt, shiftPeriod } from "@/lib/usage/calendar";
+import { FilterSelect } from "./filter-select";
 import { given, type JobFilterState } from "./use-job-filter";
 
 const DAYS_OFFERED = 8;
@@ -31,10 +31,9 @@ export function dayOf({ range, from, to }: JobFilterState["values"], timeZone: s
 interface TimeChoiceProps {
   filter: JobFilterState;
   onCustom: () => void;
-  className: (isSet: unknown) => string;
 }
 
-export function TimeChoice({ filter: { values, set }, onCustom, className }: TimeChoiceProps) {
+export function TimeChoice({ filter: { values, set }, onCustom }: TimeChoiceProps) {
   const timeZone = useTimeZone();
   const today = useClock((now) => periodAt("day", now, timeZone));
   const days = Array.from({ length: DAYS_OFFERED }, (_, back) => shiftPeriod(today, -back));
@@ -49,27 +48,19 @@ export function TimeChoice({ filter: { values, set }, onCustom, className }: Tim
   }
 
   return (
-    <Select
-      aria-label="Time range"
+    <FilterSelect
+      label="Time range"
+      any="Any time"
       value={chosen}
-      onChange={(event) => choose(event.target.value)}
-      className={className(chosen)}
-    >
-      <option value="">Any time</option>
-      {RANGE_NAMES.map((name) => (
-        <option key={name} value={name}>
-          {RANGES[name].label}
-        </option>
-      ))}
-      <option value="custom">Custom range</option>
-      <optgroup label="One day">
-        {days.map((day, back) => (
-          <option key={day} value={day}>
-            {formatTime(day, "weekday", "UTC")}
-            {[" (today)", " (yesterday)"][back]}
-          </option>
-        ))}
-      </optgroup>
-    </Select>
+      onChange={choose}
+      options={[
+        ...RANGE_NAMES.map((name) => ({ value: name, text: RANGES[name].label })),
+        { value: "custom", text: "Custom range" },
+        ...days.map((day, back) => ({
+          value: day,
+          text: ["Today", "Yesterday"][back] ?? formatTime(day, "weekday", "UTC"),
+        })),
+      ]}
+    />
   );
 }

@@ -17,7 +17,12 @@ function likeliestOf(keys: string[]): string[] {
   return key ? [key] : [];
 }
 
-export type MetadataColumns = ReturnType<typeof useMetadataColumns>;
+/** More would leave a prompt no room on a laptop's screen. */
+export const MOST_SHOWN = 4;
+
+/** A row has two lines, so two keys share a column. */
+export const columnsOf = (keys: string[]) =>
+  [keys.slice(0, 2), keys.slice(2, MOST_SHOWN)].filter((column) => column.length > 0);
 
 /** The keys that have a column: those in the URL, or else the last choice in this browser, or else a likely one. */
 export function useMetadataColumns() {

@@ -12,17 +12,22 @@ const PasteIdsForm = dynamic(() => import("./paste-ids-form").then((module) => m
 });
 
 /** `source` is the one chosen at first. */
+export function PasteIdsDialog({ source, onClose }: { source?: string; onClose: () => void }) {
+  return (
+    <Dialog open onClose={onClose} title="Get jobs by their ids">
+      <PasteIdsForm firstSource={source} onClose={onClose} />
+    </Dialog>
+  );
+}
+
 export function PasteIds({ source }: { source?: string }) {
   const [open, setOpen] = useState(false);
-  const close = () => setOpen(false);
   return (
     <>
       <Button needs="operate" onClick={() => setOpen(true)}>
         <ClipboardPaste /> Paste ids
       </Button>
-      <Dialog open={open} onClose={close} title="Get jobs by their ids">
-        <PasteIdsForm firstSource={source} onClose={close} />
-      </Dialog>
+      {open && <PasteIdsDialog source={source} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -1,15 +1,18 @@
 "use client";
 
 import dynamic from "next/dynamic";
-import { type ComponentType, useState } from "react";
-import { useFilteredState } from "@/components/forwards/use-filtered-state";
+import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
-import { formatCount } from "@/components/ui/format";
 import { Loading } from "@/components/ui/states";
 import type { BulkTargets } from "./bulk-targets";
 
-const BulkForm = dynamic(() => import("./bulk-form").then((module) => module.BulkForm), { loading: Loading });
+const RedeliverForm = dynamic(() => import("./bulk-form").then((module) => module.BulkRedeliverForm), {
+  loading: Loading,
+});
+const ResendForm = dynamic(() => import("./bulk-form").then((module) => module.BulkResendForm), {
+  loading: Loading,
+});
 const BulkCopyForm = dynamic(
   () => import("@/components/files/bulk-copy-form").then((module) => module.BulkCopyForm),
   { loading: Loading },
@@ -19,50 +22,40 @@ const BulkEraseForm = dynamic(
   { loading: Loading },
 );
 
-interface BulkButtonProps extends Partial<BulkTargets> {
-  label: string;
-  title: string;
-  needs?: "operate" | "admin";
-  form: ComponentType<BulkTargets & { onClose: () => void }>;
+const ACTIONS = {
+  redeliver: { title: "Redeliver from the provider", needs: "operate", Form: RedeliverForm },
+  resend: { title: "Resend to your app", needs: "operate", Form: ResendForm },
+  copy: { title: "Copy past jobs' files", needs: "operate", Form: BulkCopyForm },
+  erase: { title: "Erase jobs' content", needs: "admin", Form: BulkEraseForm },
+} as const;
+type Action = keyof typeof ACTIONS;
+
+/** `opens` gives the props of an action's `Button`. Render `dialog` outside any menu. */
+export function useBulkActions({ selection = [], filter = {} }: Partial<BulkTargets>) {
+  // The targets are fixed when the dialog opens, since the list behind it keeps changing.
+  const [chosen, setChosen] = useState<{ action: Action; targets: BulkTargets } | null>(null);
+  const close = () => setChosen(null);
+  const { title, Form } = ACTIONS[chosen?.action ?? "redeliver"];
+  return {
+    opens: (action: Action) => ({
+      needs: ACTIONS[action].needs,
+      onClick: () => setChosen({ action, targets: { selection, filter } }),
+    }),
+    dialog: chosen && (
+      <Dialog open onClose={close} title={title}>
+        <Form {...chosen.targets} onClose={close} />
+      </Dialog>
+    ),
+  };
 }
 
-function BulkButton({
-  selection = [],
-  filter = {},
-  label,
-  title,
-  needs = "operate",
-  form: Form,
-}: BulkButtonProps) {
-  // Fixed when the dialog opens, since the list behind it keeps changing.
-  const [targets, setTargets] = useState<BulkTargets | null>(null);
-  const close = () => setTargets(null);
+/** For the files of every job. */
+export function BulkCopy({ label }: { label: string }) {
+  const { opens, dialog } = useBulkActions({});
   return (
     <>
-      <Button needs={needs} onClick={() => setTargets({ selection, filter })}>
-        {label}
-      </Button>
-      <Dialog open={targets !== null} onClose={close} title={title}>
-        {targets && <Form {...targets} onClose={close} />}
-      </Dialog>
+      <Button {...opens("copy")}>{label}</Button>
+      {dialog}
     </>
-  );
-}
-
-export function BulkRedeliver(targets: Partial<BulkTargets>) {
-  const verb = useFilteredState() ? "Resend" : "Redeliver";
-  const which = targets.selection?.length ? `${formatCount(targets.selection.length)} selected` : "all";
-  return (
-    <BulkButton {...targets} label={`${verb} ${which}…`} title="Redeliver or resend jobs" form={BulkForm} />
-  );
-}
-
-export function BulkCopy({ label = "Copy files…", ...targets }: Partial<BulkTargets> & { label?: string }) {
-  return <BulkButton {...targets} label={label} title="Copy past jobs' files" form={BulkCopyForm} />;
-}
-
-export function BulkErase(targets: Partial<BulkTargets>) {
-  return (
-    <BulkButton {...targets} label="Erase…" title="Erase jobs' content" needs="admin" form={BulkEraseForm} />
   );
 }

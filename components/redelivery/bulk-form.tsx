@@ -1,7 +1,8 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
 import { useFilteredState } from "@/components/forwards/use-filtered-state";
 import { useApiMutation } from "@/components/ui/api";
+import type { BodyOf } from "@/components/ui/api-types";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
@@ -10,18 +11,21 @@ import { TextLink } from "@/components/ui/text-link";
 import { BulkResendPreview, useBulkResendPreview } from "./bulk-resend-preview";
 import { type BulkTargets, TargetCount, useTargets } from "./bulk-targets";
 
-const VERBS = { redeliver: "Redeliver", resend: "Resend", poll: "Poll" };
+type FormProps = BulkTargets & { onClose: () => void };
 
-export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose: () => void }) {
-  const forwarding = useFilteredState();
-  const [action, setAction] = useState<keyof typeof VERBS>(
-    forwarding || filter.forwarding ? "resend" : "redeliver",
-  );
-  const { body, count, countError, sources } = useTargets({ selection, filter });
-  const targets = { ...body, ...(action === "resend" && { forwarding }) };
-  const preview = useBulkResendPreview(action === "resend" ? targets : undefined);
+interface RunProps {
+  request: BodyOf<"POST", "/jobs/bulk">;
+  verb: string;
+  /** How many jobs it would act on, once that is known. */
+  count: number | undefined;
+  error: Error | null;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** Says what will happen, and once it is started, how it is going. */
+function Run({ request, verb, count, error, onClose, children }: RunProps) {
   const start = useApiMutation("POST", "/jobs/bulk");
-
   if (start.data) {
     return (
       <>
@@ -32,29 +36,49 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
       </>
     );
   }
+  return (
+    <>
+      {children}
+      <ErrorNotice error={error ?? start.error} />
+      <DialogActions>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button
+          variant="primary"
+          busy={start.isPending}
+          disabled={!count}
+          onClick={() => start.mutate(request)}
+        >
+          {verb} {count !== undefined && plural(count, "job")}
+        </Button>
+      </DialogActions>
+    </>
+  );
+}
 
-  const isSample = preview.data && count !== undefined && preview.data.checked < count;
-  const affected = action === "resend" && !isSample ? preview.data?.jobs : count;
+export function BulkRedeliverForm({ onClose, ...targets }: FormProps) {
+  const [action, setAction] = useState<"redeliver" | "poll">("redeliver");
+  const { body, count, countError, sources } = useTargets(targets);
   const providers = [...new Set(sources.map((source) => source.providerLabel))];
-  const keyless = action === "resend" ? [] : sources.filter((source) => source.apiUrl && !source.hasApiKey);
+  const keyless = sources.filter((source) => source.apiUrl && !source.hasApiKey);
   const choices = [
     [
       "redeliver",
       `Redeliver from ${providers.length === 1 ? providers[0] : "the providers"}`,
-      "Asks for each webhook again, or polls where that is not offered.",
-    ],
-    [
-      "resend",
-      "Resend to your app",
-      `Sends ${forwarding ? `only the ${forwarding} forwards` : "each finished job's outcome"} again, under the same webhook-id.`,
+      "Asks for each webhook again. A provider that cannot send it again is polled.",
     ],
     ["poll", "Poll instead", "Reads each job's state, model and cost from the provider's API."],
   ] as const;
 
   return (
-    <>
-      <TargetCount selection={selection} filter={filter} count={count} />
-      <div role="radiogroup" aria-label="Direction" className="flex flex-col gap-2">
+    <Run
+      request={{ action, ...body }}
+      verb={action === "poll" ? "Poll" : "Redeliver"}
+      count={count}
+      error={countError}
+      onClose={onClose}
+    >
+      <TargetCount {...targets} count={count} />
+      <div role="radiogroup" aria-label="How to ask" className="flex flex-col gap-2">
         {choices.map(([value, label, hint]) => (
           <label
             key={value}
@@ -62,7 +86,7 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
           >
             <input
               type="radio"
-              name="direction"
+              name="action"
               checked={action === value}
               onChange={() => setAction(value)}
               className="mt-0.5 size-4 shrink-0"
@@ -76,7 +100,7 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
       </div>
       {keyless.length > 0 && (
         <Notice tone="warn">
-          Jobs of a source with no API key are passed over:{" "}
+          These sources have no API key, so their jobs are skipped:{" "}
           {keyless.map(({ slug }) => (
             <TextLink key={slug} href={`/sources/${slug}#api-key`} className="mr-2">
               {slug}
@@ -84,21 +108,29 @@ export function BulkForm({ selection, filter, onClose }: BulkTargets & { onClose
           ))}
         </Notice>
       )}
-      {preview.data && (
-        <BulkResendPreview preview={preview.data} total={count ?? 0} forwarding={forwarding} />
-      )}
-      <ErrorNotice error={countError ?? preview.error ?? start.error} />
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button
-          variant="primary"
-          busy={start.isPending}
-          disabled={!count || !affected}
-          onClick={() => start.mutate({ action, ...targets })}
-        >
-          {VERBS[action]} {affected !== undefined && plural(affected, "job")}
-        </Button>
-      </DialogActions>
-    </>
+    </Run>
+  );
+}
+
+export function BulkResendForm({ onClose, ...targets }: FormProps) {
+  const forwarding = useFilteredState();
+  const { body, count, countError } = useTargets(targets);
+  const { data: preview, error } = useBulkResendPreview({ ...body, forwarding });
+  const isSample = preview && count !== undefined && preview.checked < count;
+  return (
+    <Run
+      request={{ action: "resend", ...body, forwarding }}
+      verb="Resend"
+      count={count && (isSample ? count : preview?.jobs)}
+      error={countError ?? error}
+      onClose={onClose}
+    >
+      <TargetCount {...targets} count={count} />
+      <p className="text-muted">
+        Sends {forwarding ? `only the ${forwarding} forwards` : "each finished job's outcome"} to your app
+        again, with the same webhook-id.
+      </p>
+      {preview && <BulkResendPreview preview={preview} total={count ?? 0} forwarding={forwarding} />}
+    </Run>
   );
 }

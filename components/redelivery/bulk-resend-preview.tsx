@@ -7,12 +7,10 @@ import { formatCount, plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { ResendPreview } from "@/lib/forwarding/schemas";
 
-/** Without targets it reads nothing. */
 export function useBulkResendPreview(targets: BodyOf<"POST", "/jobs/bulk/preview">) {
   return useQuery({
     queryKey: ["resend-preview", targets],
     queryFn: () => api("POST", "/jobs/bulk/preview", targets),
-    enabled: targets !== undefined,
     gcTime: 0,
   });
 }
@@ -31,8 +29,8 @@ export function BulkResendPreview({ preview, total, forwarding }: Props) {
       <Recipients preview={preview} />
       {jobs < checked && (
         <p className="text-muted">
-          {plural(checked - jobs, "job")} will be passed over:{" "}
-          {forwarding ? `no forward is ${forwarding} now` : "unfinished, or taken by no destination"}.
+          {plural(checked - jobs, "job")} will be skipped:{" "}
+          {forwarding ? `no forward is ${forwarding} now` : "not finished, or matched by no destination"}.
         </p>
       )}
       {erased > 0 && (

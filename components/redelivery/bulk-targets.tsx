@@ -26,7 +26,7 @@ export function useTargets({ selection, filter }: BulkTargets) {
 }
 
 export function TargetCount({ selection, filter, count }: BulkTargets & { count: number | undefined }) {
-  const matched = Object.keys(filter).length > 0 ? "in this filter." : "in all: no filter is set.";
+  const matched = Object.keys(filter).length > 0 ? "in this filter." : "in all, since no filter is set.";
   return (
     <p role="status">
       {count === undefined ? (

@@ -1,6 +1,7 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
 import { ArrowUp, ChevronLeft, ChevronRight, ChevronsLeft } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { Button } from "./button";
@@ -11,6 +12,10 @@ import type { List } from "./use-list";
 
 type Turn = (() => void | Promise<void>) | null;
 
+function showTop(list: Element | null | undefined) {
+  if (list && list.getBoundingClientRect().top < 0) list.scrollIntoView();
+}
+
 /** Put it last in the element that holds the list, whose top a new page opens at. */
 export function Pager({ newest, newer, older }: { newest?: Turn; newer: Turn; older: Turn }) {
   const ref = useRef<HTMLDivElement>(null);
@@ -18,7 +23,7 @@ export function Pager({ newest, newer, older }: { newest?: Turn; newer: Turn; ol
     async mutationFn(turn: Turn) {
       const list = ref.current?.parentElement;
       await turn?.();
-      if (list && list.getBoundingClientRect().top < 0) list.scrollIntoView();
+      showTop(list);
     },
   });
   if (!newer && !older) return null;
@@ -55,20 +60,28 @@ export function ListView<Row>({
     return list.newer ? <p className="p-4 text-center text-muted">There is nothing older.</p> : empty;
   }
 
+  function showWaiting() {
+    list.showWaiting();
+    showTop(list.containerProps.ref.current);
+  }
+
   // The pager is inside, so that the rows stay held on the way to it.
   return (
     <div {...list.containerProps} className="relative flex flex-col gap-2">
       {list.waiting !== 0 && (
-        <Button
-          variant="primary"
-          size="sm"
-          onClick={list.showWaiting}
-          className="absolute -top-3 left-1/2 z-10 -translate-x-1/2 shadow"
+        <div
+          className={clsx(
+            "sticky top-14 z-10 -mb-2 flex h-0 items-center justify-center",
+            list.selectedKey !== null && "md:w-1/3",
+          )}
         >
-          <ArrowUp /> {list.waiting === "all" ? "Refresh the list" : `Show ${list.waiting} new`}
-        </Button>
+          <Button variant="primary" size="sm" onClick={showWaiting} className="rounded-full! px-3! shadow-md">
+            <ArrowUp /> {list.waiting === "all" ? "Refresh the list" : `Show ${list.waiting} new`}
+          </Button>
+        </div>
       )}
-      <Card flush aria-busy={list.query.isPending}>
+      {/* Clipping, unlike hiding, lets a table's heading stick to the screen. */}
+      <Card flush className="overflow-clip!" aria-busy={list.query.isPending}>
         {list.isSearchingBack && list.query.isPending ? (
           <Busy label="Searching further back" />
         ) : (

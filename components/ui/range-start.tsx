@@ -15,12 +15,12 @@ export function RangeStart({ start, onPin }: { start: string; onPin: (from: stri
   const timeText = useFilterTime();
   if (!start) return null;
   return (
-    <span className="flex items-center gap-1.5 text-muted text-xs">
+    <span className="flex items-center gap-1.5 pl-2 text-muted text-xs">
       Since {timeText(start)}
       <Button
         variant="ghost"
         size="sm"
-        title="Fix the start and the end, so that a copied link shows the same stretch of time"
+        title="Stop the range from moving, so that a copied link shows the same period"
         onClick={() => onPin(start, new Date().toISOString())}
       >
         <Pin /> Pin this range

@@ -6,6 +6,7 @@ import { expectAccessible, useBrowser } from "@/test/support/browser";
 import { query } from "@/test/support/database";
 import { type Landfall, launchLandfall } from "@/test/support/landfall";
 import { until } from "@/test/support/waiting";
+import { chooseAction } from "./jobs-menu";
 
 const openPage = useBrowser();
 const servers: { close(): Promise<void> }[] = [];
@@ -43,7 +44,7 @@ const allDelivered = (source: string, jobs: number) =>
 
 async function paste(page: Page, source: string, text: string) {
   await page.goto(`/jobs?source=${source}`);
-  await button(page, "Paste ids").click();
+  await chooseAction(page, "Paste ids");
   await page.getByRole("dialog").getByLabel("Job ids").fill(text);
   return page.getByRole("dialog");
 }
@@ -125,7 +126,7 @@ test("a list of dead forwards resends those alone, and says first that their des
   await dialog.getByText("Waits while the destination is paused").waitFor();
   await button(page, "Close").click();
 
-  await button(page, "Resend all…").click();
+  await chooseAction(page, "Resend all");
   await dialog.getByText("Nothing goes until it is resumed").waitFor();
   expect(await dialog.getByRole("link").allInnerTexts()).toEqual(["Shop"]);
   await expectAccessible(page);
@@ -148,8 +149,7 @@ test("every way to resend an erased job says so first", async () => {
 
   const page = await openPage(landfall);
   await page.goto("/jobs?source=private");
-  await button(page, "Redeliver all…").click();
-  await page.getByRole("radio", { name: "Resend to your app" }).check();
+  await chooseAction(page, "Resend all");
   await page.getByText("1 job was erased").waitFor();
 
   await page.goto(`/jobs/private/${job.id}`);
@@ -198,8 +198,7 @@ test("a bulk action takes the list's search, time range and flags", async () => 
 
   const page = await openPage(landfall);
   await page.goto(`/jobs?q=${wanted.id}&from=2020-01-01&degraded=false`);
-  await button(page, "Redeliver all…").click();
-  await page.getByRole("dialog").getByLabel("Resend to your app").check();
+  await chooseAction(page, "Resend all");
   await button(page, "Resend 1 job").click();
   await page.getByRole("dialog").getByText("Resend to your app: done").waitFor();
   expect(app.received.slice(2).map(({ body }) => body.includes(wanted.id))).toEqual([true]);

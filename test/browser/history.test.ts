@@ -5,6 +5,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import { SEEDED, seedJobs } from "../bench/seed";
 import { expectAccessible, useBrowser } from "../support/browser";
 import { type Landfall, launchLandfall } from "../support/landfall";
+import { chooseAction } from "./jobs-menu";
 
 const openPage = useBrowser();
 let landfall: Landfall;
@@ -66,7 +67,7 @@ test("filters and the time range live in the URL, and Back undoes them", async (
 
   const [download] = await Promise.all([
     page.waitForEvent("download"),
-    page.getByRole("link", { name: "JSON Lines" }).click(),
+    chooseAction(page, "Export JSON Lines"),
   ]);
   const exported = Buffer.concat(await (await download.createReadStream()).toArray());
   expect(exported.toString().trimEnd().split("\n")).toHaveLength(inRange.length);
@@ -185,7 +186,7 @@ test("outputs are previewed, keyed ones through the server, and expired links ar
   await page.getByText("Copying is off, since LANDFALL_FILES is off.").waitFor();
   await page.goto("/jobs?view=gallery");
   await page.getByText("The gallery draws its pictures from Landfall's copies").waitFor();
-  await page.getByRole("button", { name: "Copy files…" }).click();
+  await chooseAction(page, "Copy files");
   await page.getByRole("dialog").getByText("Copying is off").waitFor();
   expect(await page.getByRole("button", { name: /^Copy the files of/ }).isDisabled()).toBe(true);
 });
@@ -237,7 +238,10 @@ test("only the ticked rows are redelivered", async () => {
   await page.goto("/jobs?q=ticked-");
   await page.getByLabel("Select every job on this page").check();
   await page.getByLabel("Select ticked-2").uncheck();
-  await page.getByRole("button", { name: "Redeliver 2 selected" }).click();
+  await page
+    .getByRole("region", { name: "Selected jobs" })
+    .getByRole("button", { name: "Redeliver" })
+    .click();
   await page.getByRole("dialog").getByRole("button", { name: "Redeliver 2 jobs" }).click();
   await page.getByRole("dialog").getByText("2 polled").waitFor();
   const asked = openrouter.calls.flatMap(({ path }) => path.match(/ticked-\d$/) ?? []);

@@ -1,12 +1,14 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { MAX_FILTER_VALUES } from "@/lib/jobs/metadata-pairs";
 import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
 import { SEEDED, seedJobs } from "../bench/seed";
 import { expectAccessible, useBrowser } from "../support/browser";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { query } from "../support/postgres";
+import { chooseAction } from "./jobs-menu";
 
 const openPage = useBrowser();
 let landfall: Landfall;
@@ -134,6 +136,121 @@ test("Last hour slides, keeps its ticks, and can be pinned for another time zone
   await eventually(() => rowKeys(colleague)).toEqual([expect.stringMatching(/aged-5$/)]);
 });
 
+test("an open row's panel has the focus, gives it back, and is all there is on a phone", async () => {
+  const keys = await listed("");
+  const page = await openPage(landfall);
+  await page.goto("/jobs");
+  const panel = page.getByRole("complementary", { name: "Job" });
+  const isFocusInPanel = () => panel.evaluate((aside) => aside.contains(document.activeElement));
+  async function expectOpen(place: number) {
+    await eventually(() => param(page, "selected")).toBe(keys[place]);
+    expect(await isFocusInPanel()).toBe(true);
+  }
+  for (const place of [30, 28, 28]) {
+    await rows(page).nth(place).getByRole("link").click();
+    await expectOpen(place);
+  }
+  await page.keyboard.press("ArrowDown");
+  await expectOpen(29);
+
+  await arrive(1);
+  const showNew = page.getByRole("button", { name: "Show 1 new" });
+  await showNew.waitFor();
+  expect(await page.evaluate("scrollY")).toBeGreaterThan(500);
+  const { x, y, width } = (await showNew.boundingBox())!;
+  expect(y).toBeGreaterThan(0);
+  expect(x + width).toBeLessThan((await panel.boundingBox())!.x);
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  expect(await page.getByRole("row").count()).toBe(0);
+  await press(page, "Next row");
+  await expectOpen(30);
+  await page.keyboard.press("Escape");
+  await panel.waitFor({ state: "detached" });
+  expect(await page.locator(":focus").getAttribute("data-row")).toBe(keys[30]);
+});
+
+test("before the scripts run, a row is a link to its job", async () => {
+  const [key] = await listed("");
+  const page = await openPage(landfall, { javaScriptEnabled: false });
+  await page.mainFrame().goto("/jobs");
+  const { x, y, width } = (await rows(page).first().boundingBox())!;
+  await page.mouse.click(x + width / 2, y + 10);
+  await page.waitForURL(`/jobs/${key}`, { waitUntil: "commit" });
+});
+
+test("the list fits in its fullest state, and no redelivery moves a row", async () => {
+  const long = "W".repeat(200);
+  const keys = Array.from({ length: MAX_FILTER_VALUES }, (_, place) => `${place}${long}`);
+  const states = {
+    requested: "requested",
+    arrived: "arrived",
+    polled: "polled",
+    rejected: "rejected here",
+    nothing_came: "nothing came",
+    failed: "not redelivered",
+  };
+  const [plain] = (await landfall.api("GET", "/jobs?source=sume&outcome=completed&limit=1")).body.data;
+  const full = Object.keys(states).map((state) => ({
+    ...plain,
+    ...{ jobId: `${state}-${long}`, model: long, rawEvent: long, prompt: long, durationSeconds: 3599 },
+    ...{ degraded: true, overflow: true, conflicting: true, test: true, watch: "given_up", via: "poll" },
+    ...{ costUsd: null, estimatedUsd: 12_345.67, duplicates: 1234, retries: 123 },
+    createdAt: new Date(Date.now() - 9 * 86_400_000).toISOString(),
+    forwarding: { state: "retrying", attempts: 88 },
+    metadata: Object.fromEntries(keys.map((key) => [key, long])),
+  }));
+  const page = await openPage(landfall, { viewport: { width: 1280, height: 800 } });
+  await page.route(/\/api\/v1\/jobs\?source=sume$/, (route) =>
+    route.fulfill({ json: { data: [...full, plain], nextCursor: null } }),
+  );
+  await page.route(/\/api-status$/, (route) => route.fulfill({ json: { access: "ready" } }));
+  await page.route(/-W+\/redeliver/, (route) => {
+    const made = {
+      id: 1,
+      method: "redeliver",
+      state: route
+        .request()
+        .url()
+        .match(/(\w+)-W/)![1],
+    };
+    return route.fulfill({ json: route.request().method() === "POST" ? made : { data: [made] } });
+  });
+  await page.goto(`/jobs?${new URLSearchParams(keys.map((key) => ["metadataColumn", key]))}`);
+  await page.getByLabel("Source", { exact: true }).selectOption("sume");
+  await eventually(() => rows(page).count()).toBe(full.length + 1);
+
+  const places = () =>
+    page
+      .locator("[data-row] > td")
+      .evaluateAll((cells) => cells.map((cell) => cell.getBoundingClientRect().toJSON()));
+  const before = await places();
+  for (const [place, words] of Object.values(states).entries()) {
+    await rows(page).nth(place).getByRole("button", { name: "Redeliver" }).click();
+    await rows(page).nth(place).getByRole("status").getByText(words).waitFor();
+  }
+  expect(await places()).toEqual(before);
+
+  for (const width of [1280, 1024, 390]) {
+    await page.setViewportSize({ width, height: 800 });
+    const heights = await rows(page).evaluateAll((all) => all.map((row) => row.clientHeight));
+    expect(Math.max(...heights) - Math.min(...heights), `heights at ${width}`).toBeLessThanOrEqual(1);
+    const cut = await page.getByRole("table").evaluate((table) => {
+      const frame = table.parentElement!.getBoundingClientRect();
+      const parts = table.querySelectorAll("td:is(.cost, .time, .forward, .action) > *, .job > p > span");
+      return [...parts].flatMap((part) => {
+        const { right, width } = part.getBoundingClientRect();
+        const limit = Math.min(frame.right, part.closest("td")!.getBoundingClientRect().right);
+        return width > 0 && (right > limit + 1 || part.scrollWidth > width + 1) ? part.textContent : [];
+      });
+    });
+    expect(cut, `cut off at ${width}`).toEqual([]);
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
+    expect((await rows(page).first().getByRole("link").boundingBox())!.width).toBeGreaterThan(80);
+    await page.screenshot({ path: `/tmp/list-fit-${width}.png` });
+  }
+});
+
 test("ticks go when the filter changes, and do not come back", async () => {
   const page = await openPage(landfall);
   await page.goto("/jobs");
@@ -212,7 +329,7 @@ test("repeated filters reach the list, the chips and a bulk action", async () =>
   await eventually(() => rowKeys(page)).toEqual(await listed(left));
   expect(await rows(page).count()).toBeGreaterThan(0);
 
-  await press(page, "Redeliver all…");
+  await chooseAction(page, "Redeliver all");
   const sent = page.waitForRequest(/\/jobs\/bulk$/);
   await page.getByRole("button", { name: /^Redeliver \d+ jobs/ }).click();
   expect((await sent).postDataJSON().filter.model).toEqual([SEEDED.rareModel, SEEDED.retiredModel]);
@@ -247,10 +364,7 @@ test("the page's CSV has a byte order mark, and the API's has none", async () =>
   await landfall.api("POST", "/jobs", { source: "sume", jobId: "named", metadata: { name: "Zoë" } });
   const page = await openPage(landfall);
   await page.goto("/jobs?q=zoë");
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("link", { name: "CSV" }).click(),
-  ]);
+  const [download] = await Promise.all([page.waitForEvent("download"), chooseAction(page, "Export CSV")]);
   const saved = Buffer.concat(await (await download.createReadStream()).toArray()).toString();
   const plain = (await (await page.request.get("/api/v1/jobs/export?q=zoë")).body()).toString();
   expect(plain).toMatch(/^source,.*Zoë/s);

@@ -7,6 +7,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import { expectAccessible, useBrowser } from "@/test/support/browser";
 import { type Landfall, launchLandfall } from "@/test/support/landfall";
 import { query } from "@/test/support/postgres";
+import { chooseAction } from "./jobs-menu";
 
 const openPage = useBrowser();
 let landfall: Landfall;
@@ -91,7 +92,7 @@ test("chosen columns fit, are remembered and exported, and a value filters", asy
   const page = await openPage(landfall, { viewport: { width: 1280, height: 800 } });
   await page.goto("/jobs");
   await eventually(() => headings(page)).toContain("customer");
-  await page.getByRole("button", { name: "Columns" }).click();
+  await chooseAction(page, "Columns");
   await page.getByRole("dialog").getByLabel("order").check();
   await page.getByRole("button", { name: "Done" }).click();
   await eventually(() => new URL(page.url()).searchParams.getAll("metadataColumn")).toEqual([
@@ -99,13 +100,15 @@ test("chosen columns fit, are remembered and exported, and a value filters", asy
     "order",
   ]);
   await page.goto("/jobs");
-  await eventually(() => headings(page)).toContain("order");
+  await eventually(() => headings(page)).toContain("customer, order");
   const table = page.getByRole("table", { name: "Jobs" });
   expect(await table.evaluate(({ parentElement: box }) => box!.scrollWidth - box!.clientWidth)).toBe(0);
 
   await page.getByRole("button", { name: "=Zoë & co" }).click();
   await eventually(() => shownIds(page)).toEqual([ids[3]]);
-  const csv = await page.request.get((await page.getByRole("link", { name: "CSV" }).getAttribute("href"))!);
+  const csv = await page.request.get(
+    (await page.locator("a", { hasText: "Export CSV" }).getAttribute("href"))!,
+  );
   expect(parse(await csv.body(), { bom: true }).map((record) => record.slice(-2))).toEqual([
     ["metadata.customer", "metadata.order"],
     ["'=Zoë & co", "3"],

@@ -1,1 +1,0 @@
-export { JobView } from "@/components/job/job-view";
