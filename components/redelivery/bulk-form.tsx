@@ -8,6 +8,7 @@ import { DialogActions } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
+import { sourcePath } from "@/lib/sources/paths";
 import { BulkResendPreview, useBulkResendPreview } from "./bulk-resend-preview";
 import { type BulkTargets, TargetCount, useTargets } from "./bulk-targets";
 
@@ -102,7 +103,7 @@ export function BulkRedeliverForm({ onClose, ...targets }: FormProps) {
         <Notice tone="warn">
           These sources have no API key, so their jobs are skipped:{" "}
           {keyless.map(({ slug }) => (
-            <TextLink key={slug} href={`/sources/${slug}#api-key`} className="mr-2">
+            <TextLink key={slug} href={sourcePath(slug, "api")} className="mr-2">
               {slug}
             </TextLink>
           ))}

@@ -204,6 +204,7 @@ test("the list fits in its fullest state, and no redelivery moves a row", async 
   await page.route(/\/api\/v1\/jobs\?source=sume$/, (route) =>
     route.fulfill({ json: { data: [...full, plain], nextCursor: null } }),
   );
+  await page.route(/-W+$/, (route) => route.fulfill({ json: plain }));
   await page.route(/\/api-status$/, (route) => route.fulfill({ json: { access: "ready" } }));
   await page.route(/-W+\/redeliver/, (route) => {
     const made = {
@@ -247,7 +248,6 @@ test("the list fits in its fullest state, and no redelivery moves a row", async 
     expect(cut, `cut off at ${width}`).toEqual([]);
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
     expect((await rows(page).first().getByRole("link").boundingBox())!.width).toBeGreaterThan(80);
-    await page.screenshot({ path: `/tmp/list-fit-${width}.png` });
   }
 });
 
@@ -356,14 +356,14 @@ test.each(["/jobs?", "/rejected?source=sume&"])(
   async (path) => {
     const page = await openPage(landfall, { timezoneId: "Asia/Tokyo", locale: "en-GB" });
     await page.goto(`${path}from=2027-01-02T10:00`);
-    await page.getByText("From 2 Jan 2027, 19:00").waitFor({ state: "attached" });
+    await page.getByText("From Jan 2, 2027, 19:00").waitFor({ state: "attached" });
   },
 );
 
 test("the page's CSV has a byte order mark, and the API's has none", async () => {
   await landfall.api("POST", "/jobs", { source: "sume", jobId: "named", metadata: { name: "Zoë" } });
   const page = await openPage(landfall);
-  await page.goto("/jobs?q=zoë");
+  await page.goto("/jobs?q=zoë&metadataColumn=");
   const [download] = await Promise.all([page.waitForEvent("download"), chooseAction(page, "Export CSV")]);
   const saved = Buffer.concat(await (await download.createReadStream()).toArray()).toString();
   const plain = (await (await page.request.get("/api/v1/jobs/export?q=zoë")).body()).toString();
