@@ -26,6 +26,7 @@ export const FILTER_LABELS = {
   outcome: IN_THE_BAR,
   rawEvent: IN_THE_BAR,
   model: IN_THE_BAR,
+  jobId: (jobId) => `Job id: ${jobId}`,
   from: (time, { values, timeText }) => (values.range ? null : `From ${timeText(time)}`),
   to: (time, { timeText }) => `Before ${timeText(time)}`,
   error: (error) => `Error: ${error}`,

@@ -2,7 +2,7 @@ import { metadataSpellings } from "@/lib/common/metadata-spellings";
 import { OUTCOMES, type Outcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import { hasFile } from "@/lib/files/job-list";
-import { NOT_FORWARDED, wantedForward } from "@/lib/forwarding/job-list";
+import { forwardingCondition } from "@/lib/forwarding/job-list";
 import { allSources } from "@/lib/sources/cache";
 import type { FilterName } from "./fields";
 import type { JobFilter } from "./filter-schema";
@@ -26,62 +26,65 @@ export const likePattern = (text: string) => `%${text.replace(/[\\%_]/g, "\\$&")
 
 type Condition = Prisma.Sql | false | "" | null | undefined;
 
-const anyOf = (name: "model" | "rawEvent", filter: JobFilter) => sql`ANY(${filter[name]}::text[])`;
+/** What a name that may be repeated is compared with. An index is in order for only one value at a time. */
+type Wanted = (name: "model" | "rawEvent", filter: JobFilter) => Prisma.Sql;
+const anyOf: Wanted = (name, filter) => sql`ANY(${filter[name]}::text[])`;
 
-/** A `lane` condition needs an index in the list's order. A `text` one is tested row by row, or by a text index. */
 interface Rule {
-  lane?: (filter: JobFilter, wanted: typeof anyOf) => Condition;
-  text?: (filter: JobFilter) => Condition | Condition[];
+  where?: (filter: JobFilter, wanted: Wanted) => Condition | Condition[];
+  /** Whether an index gives a lane's matches in the list's order. */
+  isOrdered?: (filter: JobFilter) => boolean;
 }
 
-/** For a filter that chooses which rows are read: through `lanesOf`, `hasForward` or the range in matching.ts. */
-const PLANNED: Rule = {};
+/** For a filter that is applied elsewhere: by `lanesOf`, by the range, or together with another. */
+const ELSEWHERE: Rule = {};
 
-const flag = (name: FilterName, yes: Prisma.Sql, no: Prisma.Sql): Rule => ({
-  lane: (filter) => filter[name] !== undefined && (filter[name] ? yes : no),
+const ordered = (where: Rule["where"]): Rule => ({ where, isOrdered: () => true });
+
+const flag = (name: FilterName, yes: Prisma.Sql, no: Prisma.Sql, indexed = [true]): Rule => ({
+  where: (filter) => filter[name] !== undefined && (filter[name] ? yes : no),
+  isOrdered: (filter) => indexed.includes(filter[name] === true),
 });
 
 const RULES: Rule[] = Object.values({
-  source: PLANNED,
-  outcome: PLANNED,
-  from: PLANNED,
-  to: PLANNED,
-  minAttempts: PLANNED,
-  rawEvent: {
-    lane: (filter, wanted) => filter.rawEvent && sql`job.raw_event = ${wanted("rawEvent", filter)}`,
-  },
-  model: { lane: (filter, wanted) => filter.model && sql`${MODEL} = ${wanted("model", filter)}` },
-  error: {
-    lane: ({ error }) => error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${error}`,
-  },
-  errorCategory: {
-    lane: ({ errorCategory }) =>
+  source: ELSEWHERE,
+  outcome: ELSEWHERE,
+  from: ELSEWHERE,
+  to: ELSEWHERE,
+  q: ELSEWHERE,
+  jobId: { where: ({ jobId }) => jobId && sql`job.job_id = ${jobId}` },
+  rawEvent: ordered(
+    (filter, wanted) => filter.rawEvent && sql`job.raw_event = ${wanted("rawEvent", filter)}`,
+  ),
+  model: ordered((filter, wanted) => filter.model && sql`${MODEL} = ${wanted("model", filter)}`),
+  error: ordered(
+    ({ error }) => error && sql`job.error IS NOT NULL AND job_error_group(job.error) = ${error}`,
+  ),
+  errorCategory: ordered(
+    ({ errorCategory }) =>
       errorCategory && sql`job.error IS NOT NULL AND ${ERROR_CATEGORY} = ${errorCategory}`,
-  },
-  hasError: flag("hasError", sql`job.error IS NOT NULL`, sql`job.error IS NULL`),
-  watch: { lane: ({ watch }) => watch && hasWatchState(watch) },
-  files: { lane: ({ files }) => files && hasFile(files) },
+  ),
+  hasError: flag("hasError", sql`job.error IS NOT NULL`, sql`job.error IS NULL`, []),
+  watch: { where: ({ watch }) => watch && hasWatchState(watch) },
+  files: { where: ({ files }) => files && hasFile(files) },
   degraded: flag("degraded", sql`job.degraded`, sql`NOT job.degraded`),
   overflow: flag("overflow", sql`job.overflow`, sql`NOT job.overflow`),
   conflicting: flag("conflicting", sql`job.conflicting`, sql`NOT job.conflicting`),
   test: flag("test", sql`job.test`, sql`NOT job.test`),
   hasDuplicates: flag("hasDuplicates", sql`job.duplicates > 0`, sql`job.duplicates = 0`),
   hasRetries: flag("hasRetries", sql`job.retries > 0`, sql`job.retries = 0`),
-  hasModel: flag("hasModel", sql`${MODEL} > ''`, sql`${MODEL} = ''`),
-  hasCost: flag("hasCost", sql`num_nulls(job.cost_usd) = 0`, sql`num_nulls(job.cost_usd) = 1`),
-  q: {
-    text: ({ q }) => q && sql`job.search_text LIKE fold_case(${likePattern(q)}) COLLATE "default"`,
-  },
+  hasModel: flag("hasModel", sql`${MODEL} > ''`, sql`${MODEL} = ''`, [false]),
+  hasCost: flag("hasCost", sql`num_nulls(job.cost_usd) = 0`, sql`num_nulls(job.cost_usd) = 1`, [true, false]),
   metadataKey: {
-    text: ({ metadataKey, metadataValue }) =>
+    where: ({ metadataKey, metadataValue }) =>
       metadataKey?.map((key, place) => hasMetadata(key, metadataValue?.[place] ?? "")),
   },
-  // Read with its key.
-  metadataValue: {},
+  metadataValue: ELSEWHERE,
   withoutMetadata: {
-    text: ({ withoutMetadata }) => withoutMetadata?.map((key) => sql`${metadataText(key)} IS NULL`),
+    where: ({ withoutMetadata }) => withoutMetadata?.map((key) => sql`${metadataText(key)} IS NULL`),
   },
-  forwarding: { text: ({ forwarding }) => forwarding === "none" && NOT_FORWARDED },
+  forwarding: { where: forwardingCondition },
+  minAttempts: ELSEWHERE,
 } satisfies Record<FilterName, Rule>);
 
 const given = (conditions: Condition[]) => conditions.filter((condition) => !!condition);
@@ -106,12 +109,22 @@ export function inLanes({ sourceIds, outcomes }: Lanes, alias = "job"): Prisma.S
   return sql`${raw(alias)}.source_id = ANY(${sourceIds}::int[]) AND ${raw(alias)}.outcome = ANY(${outcomes}::text[])`;
 }
 
-/**
- * The conditions that an index can serve within a lane. It gives the list's order for only one model and
- * raw event at a time, which `wanted` can name.
- */
-export function laneConditions(filter: JobFilter, wanted = anyOf): Prisma.Sql[] {
-  return given(RULES.map(({ lane }) => lane?.(filter, wanted)));
+/** Everything that a filter asks of a job, but for its lane, its time and the search. */
+export const conditionsOf = (filter: JobFilter, wanted = anyOf) =>
+  given(RULES.flatMap(({ where }) => where?.(filter, wanted)));
+
+const rulesOf = (filter: JobFilter) => RULES.filter(({ where }) => where?.(filter, anyOf));
+
+/** Whether one index gives each lane's matches in the list's order, with nothing left to test. */
+export function hasOrderedIndex(filter: JobFilter): boolean {
+  const rules = rulesOf(filter);
+  return !filter.q && rules.length <= 1 && rules.every(({ isOrdered }) => isOrdered?.(filter));
+}
+
+/** Whether some index of `jobs` narrows the filter down, in whatever order. */
+export async function hasIndex(filter: JobFilter): Promise<boolean> {
+  if (filter.metadataKey || rulesOf(filter).some(({ isOrdered }) => isOrdered?.(filter))) return true;
+  return filter.q !== undefined && hasTextIndex(filter.q);
 }
 
 export function hasMetadata(key: string, value: string): Prisma.Sql {
@@ -119,24 +132,20 @@ export function hasMetadata(key: string, value: string): Prisma.Sql {
   return sql`(${join(matches, " OR ")})`;
 }
 
-/** The conditions that no index serves in the list's order. */
-export function textConditions(filter: JobFilter): Prisma.Sql[] {
-  return given(RULES.flatMap(({ text }) => text?.(filter)));
-}
+export const hasText = (text: string) =>
+  sql`job.search_text LIKE fold_case(${likePattern(text)}) COLLATE "default"`;
 
 /**
  * The search index holds runs of three letters or digits, so it cannot find a text that has none.
  * Beyond ASCII, the database's locale decides what a letter is.
  */
-export async function hasTextIndex({ q = "", metadataKey }: JobFilter): Promise<boolean> {
-  if (metadataKey || /[a-z\d]{3}/i.test(q)) return true;
-  const [row] = await db().$queryRaw<{ has: boolean }[]>`SELECT ${q}::text ~ '[[:alnum:]]{3}' AS has`;
+export async function hasTextIndex(text: string): Promise<boolean> {
+  if (/[a-z\d]{3}/i.test(text)) return true;
+  const [row] = await db().$queryRaw<{ has: boolean }[]>`SELECT ${text}::text ~ '[[:alnum:]]{3}' AS has`;
   return row?.has === true;
 }
 
-export function hasForward(filter: JobFilter): Prisma.Sql | undefined {
-  const isWanted = wantedForward(filter);
-  if (!isWanted) return undefined;
-  return sql`EXISTS (SELECT FROM forwards AS forward
-    WHERE (forward.source_id, forward.job_id) = (job.source_id, job.job_id) AND ${isWanted})`;
+/** `IS TRUE` hides the search index, all of which Postgres would read for such a text. */
+export async function searchCondition(text: string): Promise<Prisma.Sql> {
+  return (await hasTextIndex(text)) ? hasText(text) : sql`(${hasText(text)}) IS TRUE`;
 }

@@ -1,6 +1,5 @@
 import { db } from "@/lib/db/client";
 import { hasMetadata } from "./conditions";
-import type { JobFilter } from "./filter-schema";
 import { type MetadataPair, pairsIn } from "./metadata-pairs";
 
 /** A pair that is not among this many of the newest jobs is rare enough for its index to answer quickly. */
@@ -17,21 +16,25 @@ async function someJobHas({ key, value }: MetadataPair): Promise<boolean> {
   return row?.found === true;
 }
 
-/** The pair that a search such as `customer:acme` stands for. If no job has it, the search is for a text. */
-export async function exactPairOf(q: string | undefined): Promise<MetadataPair | undefined> {
-  for (const pair of pairsIn(q ?? "")) {
-    if (pair.value && (await someJobHas(pair))) return pair;
-  }
-}
+type Searching = Partial<Record<"q" | "metadataKey" | "metadataValue", string | string[]>>;
 
-/** The same filter, with such a search spelled out as a key and a value. */
-export async function withExactSearch(filter: JobFilter): Promise<JobFilter> {
-  const pair = await exactPairOf(filter.q);
-  if (!pair) return filter;
-  const { q, metadataKey = [], metadataValue = [], ...others } = filter;
-  return {
-    ...others,
-    metadataKey: [...metadataKey, pair.key],
-    metadataValue: [...metadataValue, pair.value],
-  };
+/**
+ * The same filter, with a search such as `customer:acme` spelled out as a key and a value. If no job has that
+ * pair, and `findsMore` accepts no spelling either, it stays a search for a text.
+ */
+export async function withExactSearch<Filter extends Searching>(
+  filter: Filter,
+  findsMore?: (spelledOut: Filter) => Promise<boolean>,
+): Promise<Filter> {
+  const { q = "", metadataKey = [], metadataValue = [], ...others } = filter;
+  const withPair = ({ key, value }: MetadataPair) =>
+    ({
+      ...others,
+      metadataKey: [metadataKey, key].flat(),
+      metadataValue: [metadataValue, value].flat(),
+    }) as Filter;
+  const pairs = pairsIn(String(q)).filter(({ value }) => value);
+  for (const pair of pairs) if (await someJobHas(pair)) return withPair(pair);
+  for (const spelledOut of pairs.map(withPair)) if (await findsMore?.(spelledOut)) return spelledOut;
+  return filter;
 }

@@ -51,7 +51,7 @@ export const viaSchema = z.enum(VIAS);
 export const JOB_FIELDS = {
   source: { schema: z.string(), sql: sql`source.slug`, filters: ["source"], alsoIn: ["csv", "forward"] },
   provider: { schema: z.string(), sql: sql`source.provider`, filters: [], alsoIn: ["csv", "forward"] },
-  jobId: { schema: z.string(), sql: sql`job.job_id`, filters: ["q"], alsoIn: ["csv", "forward"] },
+  jobId: { schema: z.string(), sql: sql`job.job_id`, filters: ["q", "jobId"], alsoIn: ["csv", "forward"] },
   kind: { schema: z.string().nullable(), sql: sql`job.kind`, filters: [], alsoIn: [] },
   outcome: {
     schema: z.enum(OUTCOMES),

@@ -38,6 +38,7 @@ export const jobFilterSchema = z
     q: text(
       "Part of an id, model, prompt, error or metadata value, in any letter case. A key:value that some job has in its metadata matches exactly that.",
     ),
+    jobId: text("The job's id, exactly, in any source."),
     rawEvent: texts("The provider's event name, exactly. Repeat it to match any of several."),
     model: texts("The model, exactly. Repeat it to match any of several."),
     error: text("One of the overview's commonest errors, exactly."),

@@ -10,11 +10,8 @@ import { readSummaries } from "./summaries/read";
 const HOUR_MS = 3_600_000;
 /** What the summaries cannot answer is counted from the jobs themselves, up to this many. */
 const MAX_COUNTED_JOBS = 10_000;
-/** A page with fewer matches than this has been through an index, or through a long stretch of the history. */
-const ENOUGH = 50;
-/** Each reads at least 5,000 jobs. */
-const PAGES_ALWAYS_READ = 4;
-const FEWEST_COUNTED_MATCHES = 1000;
+/** The count may stop at this many, once it has been through the newest 30,000 jobs. */
+const ENOUGH = 150;
 
 type Buckets = Histogram["buckets"];
 
@@ -75,23 +72,9 @@ async function fromSummaries(
   return buckets;
 }
 
-/** All matches, unless they are very many or would take long to find; then the newest. */
-async function matchesToCount(filter: JobFilter) {
-  const readFrom = (cursor: string | null, found: number) =>
-    matchingJobKeys(filter, { cursor, limit: MAX_COUNTED_JOBS - found, enough: ENOUGH });
-  let page = await readFrom(null, 0);
-  const data = [...page.data];
-  for (let pages = 1; page.nextCursor && data.length < MAX_COUNTED_JOBS; pages++) {
-    const isWorthIt = page.data.length >= ENOUGH && data.length < FEWEST_COUNTED_MATCHES;
-    if (pages >= PAGES_ALWAYS_READ && !isWorthIt) break;
-    page = await readFrom(page.nextCursor, data.length);
-    data.push(...page.data);
-  }
-  return { data, nextCursor: page.nextCursor };
-}
-
+/** Counts all matches, unless they are very many or would take long to find; then the newest. */
 async function fromMatches(filter: JobFilter, timeZone: string): Promise<Histogram> {
-  const { data, nextCursor } = await matchesToCount(filter);
+  const { data, nextCursor } = await matchingJobKeys(filter, { limit: MAX_COUNTED_JOBS, enough: ENOUGH });
   const span = { oldest: data.at(-1)?.createdAt, newest: data[0]?.createdAt };
   const edges = edgesOf(
     nextCursor ? { ...filter, from: span.oldest ?? filter.from } : filter,

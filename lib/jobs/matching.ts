@@ -7,26 +7,26 @@ import { JOBS_WITH_LOST_FILES } from "@/lib/files/job-list";
 import { forwardedJobs } from "@/lib/forwarding/job-list";
 import {
   allOf,
-  hasForward,
-  hasTextIndex,
+  conditionsOf,
+  hasIndex,
+  hasOrderedIndex,
   inLanes,
   type Lanes,
-  laneConditions,
   lanesOf,
-  textConditions,
+  searchCondition,
 } from "./conditions";
 import { withExactSearch } from "./exact-search";
 import { type JobFilter, LATEST_TIME } from "./filter-schema";
 
 const { sql, raw } = Prisma;
 
-/** Where fewer than one job in this many matches, an unordered index beats reading the list in order. */
-const SPARSE = 100;
-const USUAL_PAGE = 50;
-/** How many times as far a page is read for, when the first stretch has filled a good part of it. */
-const READING_ON = 4;
-/** How many more jobs one request reads for a text that no index can narrow down. */
-const STRETCH = 10_000;
+/** Where fewer than one job in this many matches, the indexes beat reading the list in order. */
+const SPARSE = 200;
+const NEWEST_READ = { least: 10_000, most: 50_000 };
+/** For when the newest jobs all came at once. */
+const SHORTEST_PERIOD_MS = 60_000;
+/** A request starts on no further period after this long. */
+const PATIENCE_MS = 1_000;
 
 interface Place {
   createdAt: Date;
@@ -43,10 +43,21 @@ interface Match extends Place {
 interface Search {
   filter: JobFilter;
   lanes: Lanes;
-  after: Place | undefined;
-  /** The last place to look at. */
-  until?: Place;
+  /** The search for `filter.q`, if there is one. */
+  text?: Prisma.Sql;
+  after?: Place;
+}
+
+interface Wanted {
   limit: number;
+  /** A page with this many rows may end early, where filling it would take long. */
+  enough: number;
+}
+
+interface Found {
+  rows: Match[];
+  /** Set if jobs beyond this place have not been looked at. */
+  stoppedAt?: Place;
 }
 
 const COLUMNS = raw("job.source_id, job.job_id, job.created_at, job.seq, job.outcome, job.test");
@@ -70,142 +81,125 @@ async function readMatches(query: Prisma.Sql): Promise<Match[]> {
 
 const newestFirst = (alias: string) => raw(`ORDER BY ${alias}.created_at DESC, ${alias}.seq DESC`);
 
-function inRange({ filter: { from, to }, after, until }: Search, alias = "job"): Prisma.Sql {
+function inRange({ filter: { from, to }, after }: Search, alias = "job"): Prisma.Sql {
   const row = raw(alias);
-  // An index scan starts from only one bound at each end, so the other is left out.
+  // An index scan starts from only one bound, so the other is left out.
   const isAfterTighter = after && (!to || after.createdAt < to);
   return allOf(
-    until
-      ? sql`(${row}.created_at, ${row}.seq) >= (${until.createdAt}::timestamptz, ${until.seq}::bigint)`
-      : from && sql`${row}.created_at >= ${from}::timestamptz`,
+    from && sql`${row}.created_at >= ${from}::timestamptz`,
     isAfterTighter
       ? sql`(${row}.created_at, ${row}.seq) < (${after.createdAt}::timestamptz, ${after.seq}::bigint)`
       : to && sql`${row}.created_at < ${to}::timestamptz`,
   );
 }
 
-const rowConditions = ({ filter, lanes }: Search) =>
-  allOf(inLanes(lanes), ...laneConditions(filter), ...textConditions(filter));
+const rowConditions = ({ filter, lanes, text }: Search) =>
+  allOf(inLanes(lanes), text, ...conditionsOf(filter));
 
-/** Merges the newest rows of every lane, so a rare combination costs no more than a common one. */
-function byLanes(search: Search) {
-  const { filter, lanes, limit } = search;
-  const lane = sql`FROM jobs AS job
-    WHERE job.source_id = source.id AND job.outcome = wanted.outcome AND ${inRange(search)}`;
-  const conditions = laneConditions(filter, (name) => raw(`"${name}".value`));
-  const each = (name: "model" | "rawEvent") =>
-    sql`unnest(${[...new Set(filter[name] ?? [""])]}::text[]) AS ${raw(`"${name}"`)} (value)`;
-  const first = (condition: Prisma.Sql) =>
-    sql`(SELECT true ${lane} AND ${condition} ${newestFirst("job")} LIMIT 1)`;
-  // Two conditions that are each common may never meet. Asking each index first skips most such lanes.
-  const isWorthReading = allOf(...(conditions.length > 1 ? conditions.map(first) : []));
-  // IS TRUE keeps the planner from searching a text's index once for every lane.
-  const texts = textConditions(filter).map((condition) => sql`(${condition}) IS TRUE`);
+/** Merges the newest rows of every lane, so a rare value costs no more than a common one. */
+function byLanes(search: Search, limit: number) {
+  const { filter, lanes } = search;
   return readMatches(sql`
-    SELECT found.* FROM unnest(${lanes.sourceIds}::int[]) AS source (id)
-    CROSS JOIN unnest(${lanes.outcomes}::text[]) AS wanted (outcome)
-    CROSS JOIN ${each("model")} CROSS JOIN ${each("rawEvent")}
-    CROSS JOIN LATERAL (
-      SELECT ${COLUMNS} ${lane} AND ${isWorthReading} AND ${allOf(...conditions, ...texts, hasForward(filter))} ${newestFirst("job")} LIMIT ${limit}
+    SELECT found.* FROM unnest(${lanes.sourceIds}::int[]) AS source (id),
+      unnest(${lanes.outcomes}::text[]) AS ending (outcome),
+      unnest(${[...new Set(filter.model ?? filter.rawEvent ?? [""])]}::text[]) AS wanted (value), LATERAL (
+      SELECT ${COLUMNS} FROM jobs AS job
+      WHERE job.source_id = source.id AND job.outcome = ending.outcome
+        AND ${allOf(inRange(search), ...conditionsOf(filter, () => sql`wanted.value`))}
+      ${newestFirst("job")} LIMIT ${limit}
     ) AS found
-    ORDER BY created_at DESC, seq DESC LIMIT ${limit}`);
+    ${newestFirst("found")} LIMIT ${limit}`);
 }
 
-/** The jobs with a matching forward or a lost file, from those tables' own indexes. */
-const leadingRows = (filter: JobFilter) =>
-  filter.files === "lost" ? JOBS_WITH_LOST_FILES : forwardedJobs(filter);
-
-/** The list's rows in order: all of them, or the leading ones. */
-function places(search: Search): Prisma.Sql {
-  const rows = leadingRows(search.filter) ?? raw("jobs");
-  return sql`FROM ${rows} AS place WHERE ${inRange(search, "place")} ${newestFirst("place")}`;
-}
-
-/** Tests the next `size` rows one by one, and stops as soon as it has its fill. */
-function byReading(search: Search, size: number) {
-  const rows = leadingRows(search.filter)
-    ? sql`(SELECT * ${places(search)} LIMIT ${size}) AS place CROSS JOIN LATERAL (
+/** Tests the next `size` jobs one by one, and stops as soon as it has its fill. That settles whatever is common. */
+async function byReading(search: Search, limit: number, size: number): Promise<Found> {
+  // The tables of files and forwards can list their own jobs in order.
+  const listed = search.filter.files === "lost" ? JOBS_WITH_LOST_FILES : forwardedJobs(search.filter);
+  const places = sql`FROM ${listed ?? raw("jobs")} AS place WHERE ${inRange(search, "place")} ${newestFirst("place")}`;
+  const jobs = listed
+    ? sql`(SELECT * ${places} LIMIT ${size}) AS place CROSS JOIN LATERAL (
         SELECT * FROM jobs WHERE (source_id, job_id) = (place.source_id, place.job_id) OFFSET 0) AS job`
-    : sql`(SELECT * ${places(search)} LIMIT ${size}) AS job`;
-  return readMatches(sql`
-    SELECT ${COLUMNS} FROM ${rows}
-    WHERE ${allOf(rowConditions(search), search.filter.files === "lost" && hasForward(search.filter))}
-    ${newestFirst(leadingRows(search.filter) ? "place" : "job")} LIMIT ${search.limit}`);
-}
-
-/** Where `byReading` stopped; undefined if the list ends there. */
-async function endOfReading(search: Search, size: number): Promise<Place | undefined> {
+    : sql`(SELECT * ${places} LIMIT ${size}) AS job`;
+  // IS TRUE forbids a join, which would read all of another table before the first row.
+  const rows = await readMatches(sql`
+    SELECT ${COLUMNS} FROM ${jobs} WHERE (${rowConditions(search)}) IS TRUE
+    ${newestFirst(listed ? "place" : "job")} LIMIT ${limit}`);
+  if (rows.length === limit) return { rows };
   const [last, next] = await db().$queryRaw<Place[]>`
-    SELECT place.created_at AS "createdAt", place.seq ${places(search)} OFFSET ${size - 1} LIMIT 2`;
-  return next && last;
+    SELECT place.created_at AS "createdAt", place.seq ${places} OFFSET ${size - 1} LIMIT 2`;
+  return { rows, stoppedAt: next && last };
 }
 
-/** Collects every job with the text. `OFFSET 0` leaves the planner no other index to prefer. */
-function byTextIndex(search: Search) {
-  return readMatches(sql`
-    SELECT ${COLUMNS} FROM (SELECT * FROM jobs AS job WHERE ${allOf(...textConditions(search.filter))} OFFSET 0) AS job
-    WHERE ${allOf(inRange(search), inLanes(search.lanes), ...laneConditions(search.filter), hasForward(search.filter))}
-    ${newestFirst("job")} LIMIT ${search.limit}`);
+/**
+ * Has Postgres find all matches by whichever indexes it likes, and sorts them.
+ * `OFFSET 0` hides the limit, which would tempt it to read every job in the hope of early matches.
+ */
+const byCollecting = (search: Search, limit: number) =>
+  readMatches(sql`
+    SELECT * FROM (SELECT ${COLUMNS} FROM jobs AS job WHERE ${inRange(search)} AND ${rowConditions(search)} OFFSET 0) AS job
+    ${newestFirst("job")} LIMIT ${limit}`);
+
+/** Where no index helps, goes on through the history in periods that double in length. */
+async function byPeriods(
+  search: Search,
+  { rows, stoppedAt }: Required<Found>,
+  { limit, enough }: Wanted,
+): Promise<Found> {
+  const deadline = Date.now() + PATIENCE_MS;
+  const [span] = await db().$queryRaw<{ oldest: Date | null; newest: Date | null }[]>`
+    SELECT min(created_at) AS oldest, max(created_at) AS newest FROM jobs AS job WHERE ${inRange(search)}`;
+  if (!span?.oldest || !span.newest) return { rows };
+
+  let after = stoppedAt;
+  let length = Math.max(span.newest.getTime() - after.createdAt.getTime(), SHORTEST_PERIOD_MS);
+  do {
+    length *= 2;
+    const end = after.createdAt.getTime();
+    const from = new Date(Math.max(end - length, span.oldest.getTime()));
+    const filter = { ...search.filter, from, to: new Date(end + 1) };
+    rows = rows.concat(await byCollecting({ ...search, filter, after }, limit - rows.length));
+    if (from <= span.oldest) return { rows };
+    after = { createdAt: from, seq: 0n };
+  } while (rows.length < enough && Date.now() < deadline);
+  return { rows, stoppedAt: after };
 }
 
-/** A text that the other filters have made rare may still be in too many jobs to collect. */
-async function isTextCommon(search: Search, size: number): Promise<boolean> {
-  const { q, metadataKey, metadataValue, from, to, ...others } = search.filter;
-  if (Object.values(others).every((value) => value === undefined)) return false;
-  const filter = { q, metadataKey, metadataValue, from, to };
-  const limit = size / SPARSE;
-  return (await byReading({ ...search, filter, lanes: await lanesOf(filter), limit }, size)).length === limit;
-}
-
-async function findMatches(search: Search, enough: number): Promise<{ rows: Match[]; stoppedAt?: Place }> {
-  const { filter, limit } = search;
-  const hasText = textConditions(filter).length > 0;
-  const mayStopShort = enough < limit - 1;
-  if (!hasText && !leadingRows(filter) && !mayStopShort) return { rows: await byLanes(search) };
-
-  let size = Math.max(enough, USUAL_PAGE) * SPARSE;
-  let rows = await byReading(search, size);
-  // At this rate, reading on fills a usual page sooner than an index collects all of the many matches.
-  const isFilling = rows.length < enough && rows.length >= USUAL_PAGE / 3;
-  if (hasText && isFilling && limit <= USUAL_PAGE + 1) {
-    size *= READING_ON;
-    rows = await byReading(search, size);
-  }
-  const stoppedAt = rows.length < limit ? await endOfReading(search, size) : undefined;
+async function findMatches(search: Search, { limit, enough }: Wanted): Promise<Found> {
+  if (search.filter.jobId) return { rows: await byCollecting(search, limit) };
+  if (hasOrderedIndex(search.filter)) return { rows: await byLanes(search, limit) };
+  const size = Math.min(Math.max(enough * SPARSE, NEWEST_READ.least), NEWEST_READ.most);
+  const { rows, stoppedAt } = await byReading(search, limit, size);
   if (!stoppedAt || rows.length >= enough) return { rows, stoppedAt };
+  if (!(await hasIndex(search.filter))) return byPeriods(search, { rows, stoppedAt }, { limit, enough });
+  return { rows: rows.concat(await byCollecting({ ...search, after: stoppedAt }, limit - rows.length)) };
+}
 
-  const rest = { ...search, after: stoppedAt, limit: limit - rows.length };
-  if (!hasText) return { rows: rows.concat(await byLanes(rest)) };
-  // A time range that ends within the stretch is quicker to read than a text that was once common.
-  const until = await endOfReading(rest, STRETCH);
-  const isShortRange = !until && filter.from;
-  if (!isShortRange && (await hasTextIndex(filter)) && !(await isTextCommon(search, size)))
-    return { rows: rows.concat(await byTextIndex(rest)) };
-  return { rows: rows.concat(await byLanes({ ...rest, until })), stoppedAt: until };
+async function searchFor(given: JobFilter): Promise<Search> {
+  const filter = await withExactSearch(given);
+  return {
+    filter,
+    lanes: await lanesOf(filter),
+    text: filter.q ? await searchCondition(filter.q) : undefined,
+  };
 }
 
 const cursorSchema = z
   .tuple([z.int().min(0).max(LATEST_TIME), z.string().regex(/^\d{1,18}$/)])
   .transform(([time, seq]): Place => ({ createdAt: new Date(time), seq: BigInt(seq) }));
 
-interface PageOptions {
-  cursor?: string | null;
-  limit: number;
-  /** A page with this many rows may end early, where filling it would take long. */
-  enough?: number;
-}
+type PageOptions = Partial<Wanted> & { limit: number; cursor?: string | null };
 
-/** The next matching jobs, newest first. Only a null `nextCursor` means the end: a page can be short or empty. */
+/**
+ * The next matching jobs, newest first. Only a null `nextCursor` means the end: a page is short, or even empty,
+ * if filling it has taken over a second.
+ */
 export async function matchingJobKeys(
-  given: JobFilter,
+  filter: JobFilter,
   { cursor, limit, enough = limit }: PageOptions,
 ): Promise<Page<Match>> {
   const after = cursor ? decodeCursor(cursor, cursorSchema) : undefined;
-  const filter = await withExactSearch(given);
-  const { rows, stoppedAt } = await findMatches(
-    { filter, lanes: await lanesOf(filter), after, limit: limit + 1 },
-    enough,
-  );
+  const search = { ...(await searchFor(filter)), after };
+  const { rows, stoppedAt } = await findMatches(search, { limit: limit + 1, enough });
   const last = rows.length > limit ? rows[limit - 1] : stoppedAt;
   return {
     data: rows.slice(0, limit),
@@ -214,14 +208,13 @@ export async function matchingJobKeys(
 }
 
 /** The whole filter as one condition on the row `job`, for a query that reads every match. */
-export async function matchesFilter(given: JobFilter): Promise<Prisma.Sql> {
-  const filter = await withExactSearch(given);
-  const search = { filter, lanes: await lanesOf(filter), after: undefined, limit: 0 };
+export async function matchesFilter(filter: JobFilter): Promise<Prisma.Sql> {
+  const search = await searchFor(filter);
   const { from, to, test, ...others } = filter;
   // Naming every source and outcome helps the indexes of the other filters, and costs a scan of a period a tenth more.
   if (!test && Object.values(others).every((value) => value === undefined))
-    return allOf(inRange(search), ...laneConditions(filter));
-  return allOf(inRange(search), rowConditions(search), hasForward(filter));
+    return allOf(inRange(search), ...conditionsOf(filter));
+  return allOf(inRange(search), rowConditions(search));
 }
 
 export async function countMatches(filter: JobFilter): Promise<number> {

@@ -1,5 +1,5 @@
 import { db, Prisma } from "@/lib/db/client";
-import { hasTextIndex, likePattern, textConditions } from "./conditions";
+import { hasText, hasTextIndex, likePattern } from "./conditions";
 import type { MetadataKey, MetadataValue } from "./schemas";
 
 /** Read from the jobs themselves, so that nothing is left to suggest once a customer's jobs are erased. */
@@ -28,7 +28,7 @@ export function metadataKeys(): Promise<MetadataKey[]> {
 
 /** Values that hold `q`, in any letter case. The whole history is searched only if the newest jobs have none. */
 export async function metadataValues({ key, q }: { key?: string; q?: string }): Promise<MetadataValue[]> {
-  const [hasText = sql`true`] = textConditions({ q });
+  const isWanted = q ? hasText(q) : sql`true`;
   const valuesOf = (jobs: Prisma.Sql) => db().$queryRaw<MetadataValue[]>`
     SELECT key, value, jobs FROM (
       SELECT key, value, count(*)::int AS jobs FROM (${pairsOf(jobs)}) AS pair GROUP BY 1, 2 OFFSET 0) AS counted
@@ -36,10 +36,10 @@ export async function metadataValues({ key, q }: { key?: string; q?: string }): 
       AND fold_case(value COLLATE "default") LIKE fold_case(${likePattern(q ?? "")})
     ORDER BY fold_case(value COLLATE "default") = fold_case(${q ?? ""}) DESC, jobs DESC, value, key LIMIT ${MOST_VALUES}`;
 
-  const recent = await valuesOf(sql`SELECT metadata FROM (${NEWEST_JOBS}) AS job WHERE ${hasText}`);
-  if (recent.length > 0 || !q || !(await hasTextIndex({ q }))) return recent;
+  const recent = await valuesOf(sql`SELECT metadata FROM (${NEWEST_JOBS}) AS job WHERE ${isWanted}`);
+  if (recent.length > 0 || !q || !(await hasTextIndex(q))) return recent;
   // In one query, the limit would tempt the planner to read every job in the hope of an early match.
   return valuesOf(sql`
-    WITH found AS MATERIALIZED (SELECT metadata FROM jobs AS job WHERE ${hasText})
+    WITH found AS MATERIALIZED (SELECT metadata FROM jobs AS job WHERE ${isWanted})
     SELECT * FROM found LIMIT ${JOBS_READ}`);
 }

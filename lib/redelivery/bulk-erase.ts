@@ -5,10 +5,9 @@ import { ERASE_KIND } from "@/lib/bulk/scope";
 import { AppError } from "@/lib/common/errors";
 import { db, Prisma } from "@/lib/db/client";
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
-import { exactPairOf } from "@/lib/jobs/exact-search";
+import { withExactSearch } from "@/lib/jobs/exact-search";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { matchesFilter } from "@/lib/jobs/matching";
-import { type MetadataPair, pairsIn } from "@/lib/jobs/metadata-pairs";
 import { keyOf } from "@/lib/retention/batch";
 import { eraseJobs, readErasures } from "@/lib/retention/erase";
 import { eraseUnreadDeliveries } from "@/lib/retention/erase-content";
@@ -75,26 +74,10 @@ export const eraseKind: RunKind<Targets, Cursor> = {
   },
 };
 
-/**
- * Spells out a search such as `customer:acme`. It is exact only while some job has that pair, so it would
- * turn into a search for a text as soon as the last such job was erased.
- */
-async function withPairSpelledOut(filter: FilterText): Promise<FilterText> {
-  const { q, metadataKey = [], metadataValue = [], ...others } = filter;
-  const withPair = ({ key, value }: MetadataPair) => ({
-    ...others,
-    metadataKey: [metadataKey, key].flat(),
-    metadataValue: [metadataValue, value].flat(),
-  });
-  const search = jobFilterSchema.parse(filter).q ?? "";
-  const exact = await exactPairOf(search);
-  if (exact) return withPair(exact);
-  // All of a customer's webhooks may have been rejected.
-  for (const candidate of pairsIn(search).map(withPair)) {
-    const parsed = jobFilterSchema.safeParse(candidate).data;
-    if (parsed && (await countUnclaimed(parsed)) > 0) return candidate;
-  }
-  return filter;
+/** All of a customer's webhooks may have been rejected. */
+async function hasUnclaimed(filter: FilterText): Promise<boolean> {
+  const parsed = jobFilterSchema.safeParse(filter).data;
+  return parsed !== undefined && (await countUnclaimed(parsed)) > 0;
 }
 
 async function eraseTargetsOf({ jobs, filter }: BulkTargets): Promise<Targets> {
@@ -107,7 +90,8 @@ async function eraseTargetsOf({ jobs, filter }: BulkTargets): Promise<Targets> {
       "filter: is empty, so it would erase every job. If you mean that, set `to` to the present time.",
     );
   }
-  const spelledOut = await withPairSpelledOut(filter);
+  // Left as it is, `customer:acme` would turn into a search for a text once the last such job was erased.
+  const spelledOut = await withExactSearch(filter, hasUnclaimed);
   if (!jobFilterSchema.safeParse(spelledOut).success)
     throw new AppError("invalid_request", "filter: names too many metadata keys.");
   return { filter: spelledOut };

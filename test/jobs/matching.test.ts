@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { countJobs } from "@/lib/jobs/count";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { filterValues } from "@/lib/jobs/filter-values";
@@ -19,8 +19,10 @@ let jobs: any[];
 async function readAll() {
   jobs = await query(
     database.url,
-    `SELECT jobs.*, slug, (SELECT state FROM forwards WHERE job_id = jobs.job_id LIMIT 1) AS forwarding
-     FROM jobs JOIN sources ON id = source_id ORDER BY jobs.created_at DESC, seq DESC`,
+    `SELECT jobs.*, slug, forwarding
+     FROM jobs JOIN sources ON id = source_id LEFT JOIN (
+       SELECT job_id, min(state) AS forwarding FROM forwards WHERE notice IS NULL GROUP BY 1) AS sent USING (job_id)
+     ORDER BY jobs.created_at DESC, seq DESC`,
   );
 }
 
@@ -35,7 +37,9 @@ beforeAll(async () => {
      INSERT INTO jobs (source_id, job_id, created_at, updated_at, test) VALUES (1, 'landfall-test-1', now(), now(), true);
      INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq, state)
      SELECT destination, source_id, job_id, event_key, created_at, seq, CASE WHEN seq % 900 = 0 THEN 'dead' ELSE 'delivered' END
-     FROM jobs, generate_series(1, 2) AS destination WHERE NOT test AND (destination = 1 OR seq % 9 = 0);
+     FROM jobs, generate_series(1, 2) AS destination WHERE NOT test AND seq % 700 <> 1 AND (destination = 1 OR seq % 9 = 0);
+     INSERT INTO forwards (destination_id, source_id, job_id, event_key, job_created_at, job_seq, state, notice)
+     SELECT 1, source_id, job_id, 'notice', created_at, seq, 'delivered', 'job.given_up' FROM jobs WHERE seq % 1400 = 1;
      ANALYZE`,
   );
   await readAll();
@@ -100,6 +104,8 @@ const FILTERS: [Filter, (job: any) => boolean][] = [
   [{ metadataKey: "seats", metadataValue: "42" }, (job) => job.metadata?.seats === 42],
   [{ forwarding: "dead" }, (job) => job.forwarding === "dead"],
   [{ forwarding: "delivered" }, (job) => job.forwarding === "delivered"],
+  [{ forwarding: "none" }, (job) => !job.test && job.forwarding === null],
+  [{ hasError: "true" }, (job) => job.error !== null],
 ];
 
 async function walk(filter: Filter, page: { limit: number; enough?: number }) {
@@ -142,6 +148,49 @@ test("filters combine, also when pages may end early", async () => {
     ),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test("jobId finds that id in every source, and no id that starts with it", async () => {
+  await query(
+    database.url,
+    `INSERT INTO jobs (source_id, job_id, created_at, updated_at)
+     VALUES (1, 'short', now(), now()), (2, 'short', now(), now()), (1, 'shorter', now(), now())`,
+  );
+  onTestFinished(async () => void (await query(database.url, "DELETE FROM jobs WHERE job_id LIKE 'short%'")));
+  expect(await walk({ jobId: " short " }, { limit: 1 })).toEqual(["short", "short"]);
+  expect(await countJobs(jobFilterSchema.parse({ jobId: "short", source: "sume" }))).toBe(1);
+});
+
+test("a search that no index helps reaches the oldest job in one page, unless that takes too long", async () => {
+  await query(
+    database.url,
+    `INSERT INTO jobs (source_id, job_id, created_at, updated_at)
+     SELECT 1, '§' || age, now() - age * interval '200 days', now() FROM generate_series(1, 9) AS age`,
+  );
+  let now = Date.now();
+  const clock = vi.spyOn(Date, "now").mockReturnValue(now);
+  onTestFinished(async () => {
+    clock.mockRestore();
+    await query(database.url, "DELETE FROM jobs WHERE job_id LIKE '§%'");
+  });
+  const ids = Array.from({ length: 9 }, (_, place) => `§${place + 1}`);
+  const firstPage = () => matchingJobKeys({ q: "§" }, { limit: 50 });
+  expect(await firstPage()).toMatchObject({ data: ids.map((jobId) => ({ jobId })), nextCursor: null });
+
+  clock.mockImplementation(() => (now += 1000));
+  expect(await firstPage()).toEqual({ data: [], nextCursor: expect.any(String) });
+  expect(await walk({ q: "§" }, { limit: 50 })).toEqual(ids);
+});
+
+test.each<Filter>([
+  { q: "customer:acme", model: SEEDED.retiredModel },
+  { q: "clip", source: "sume" },
+  { q: "customer:acme", outcome: "canceled" },
+])("the first page of %j is full, or the last", async (filter) => {
+  const parsed = jobFilterSchema.parse(filter);
+  const count = await countJobs(parsed);
+  const { data, nextCursor } = await matchingJobKeys(parsed, { limit: 25 });
+  expect([data.length, nextCursor !== null]).toEqual([Math.min(count, 25), count > 25]);
 });
 
 test("a whole id finds its job, with its fields", async () => {

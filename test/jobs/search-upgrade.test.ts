@@ -3,13 +3,14 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { resetSettings } from "@/lib/common/settings";
 import { closeDb, db } from "@/lib/db/client";
 import { applyMigrations, knownMigrations, migrate } from "@/lib/db/migrate";
-import { hasTextIndex, textConditions } from "@/lib/jobs/conditions";
+import { hasTextIndex, searchCondition } from "@/lib/jobs/conditions";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { listJobs } from "@/lib/jobs/list";
-import { FOLD_CHANGES, foldChanges } from "@/lib/jobs/summaries/fold";
+import { foldChanges } from "@/lib/jobs/summaries/fold";
 import { overview } from "@/lib/overview/overview";
 import { prepareSources } from "@/lib/sources/prepare";
 import { createDatabase, query, TEST_SECRET_KEY } from "../support/database";
+import { foldAsReleased } from "../usage/support";
 
 let url: string;
 
@@ -37,7 +38,7 @@ beforeAll(async () => {
   await insert("old-kite", null, METADATA);
   await insert("folded", "Resolution 1080p is not supported");
   await insert("erased", "A private prompt was refused");
-  await query(url, FOLD_CHANGES.text, FOLD_CHANGES.values);
+  await foldAsReleased(url);
   await insert("unfolded", "Resolution 2160p is not supported");
   await query(url, "UPDATE jobs SET error = NULL, erased_at = now() WHERE job_id = 'erased'");
 
@@ -63,7 +64,7 @@ test("letter case is ignored beyond ASCII, in old jobs and new", async () => {
 });
 
 test("the trigram index serves such a search, and is not asked for what it cannot hold", async () => {
-  const [condition] = textConditions(jobFilterSchema.parse({ q: "échec" }));
+  const condition = await searchCondition("échec");
   const [, plan, rows] = await db().$transaction([
     db().$executeRaw`SET LOCAL enable_seqscan = off`,
     db().$queryRaw`EXPLAIN SELECT job_id FROM jobs AS job WHERE ${condition}`,
@@ -71,7 +72,7 @@ test("the trigram index serves such a search, and is not asked for what it canno
   ]);
   expect(JSON.stringify(plan)).toContain("jobs_search_idx");
   expect(rows).toHaveLength(2);
-  expect(await hasTextIndex(jobFilterSchema.parse({ q: "ошибка" }))).toBe(false);
+  expect(await hasTextIndex("ошибка")).toBe(false);
 });
 
 test.each(['a "red" kite', "c:\\out", "ærø", "4711"])("the metadata value %s is found", async (q) => {
