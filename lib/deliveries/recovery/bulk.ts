@@ -56,7 +56,7 @@ export async function startRecovery(recovery: Recovery, requestedBy: string): Pr
   const label =
     takeInAt === undefined
       ? `Recover deliveries${source ? ` to ${source.join(", ")}` : ""}`
-      : `Take deliveries in at ${(await requireSource(takeInAt)).slug}`;
+      : `Accept deliveries into ${(await requireSource(takeInAt)).slug}`;
   const filter = JSON.parse(JSON.stringify(recovery));
   return startBulkRun(recoveryKind, { filter, total: await countCandidates(recovery), label, requestedBy });
 }

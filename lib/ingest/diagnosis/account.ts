@@ -13,7 +13,7 @@ async function explainClaim(
 ): Promise<Omit<Finding, "code">> {
   const { provider } = source;
   const value = claimedBy(request.headers);
-  const notFromThem = `Enter your ${label} on the source, but take none from this request.`;
+  const notFromThem = `Enter your ${label} on the source, but do not trust the one in this request.`;
   if (!value) return { message: `The request names no ${label}.`, fix: notFromThem };
 
   const names = `The request names the ${label} ${quote(value)}`;
@@ -56,7 +56,7 @@ export async function explainAccount(
     ...claim,
     code,
     message: `${message} The source "${signer.slug}" accepts it.`,
-    fix: `Give the sender the URL of "${signer.slug}", and take this delivery in there.`,
+    fix: `Give the sender the URL of "${signer.slug}", and accept this delivery into that source.`,
     takeIn: takeInAt(signer),
   };
 }

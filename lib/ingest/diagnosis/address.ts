@@ -38,7 +38,7 @@ export async function explainUnknownSource(
     code: "unknown_source",
     message: sentences.filter(Boolean).join(" "),
     fix: meant
-      ? `Change the sender's URL to end in ${pathOf(meant)}${signer ? ", and take this delivery in there" : ""}.`
+      ? `Change the sender's URL to end in ${pathOf(meant)}${signer ? ", and accept this delivery into that source" : ""}.`
       : "Copy the URL from the Sources page to the sender, or add a source with this name. If the request is not yours, ignore it.",
     takeIn: takeInAt(signer),
   };
@@ -84,8 +84,8 @@ export async function explainOtherSender(
     code: "wrong_provider",
     message: signer ? `${mismatch} It is correctly signed for "${signer.slug}".` : mismatch,
     fix: signer
-      ? `${change}, and take this delivery in there.`
-      : `${change}. Once that source has the sender's secret, this delivery can be taken in.`,
+      ? `${change}, and accept this delivery into that source.`
+      : `${change}. Once that source has the sender's secret, you can accept this delivery into it.`,
     takeIn: takeInAt(signer),
   };
 }

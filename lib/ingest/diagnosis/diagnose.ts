@@ -89,7 +89,7 @@ function unexplained(request: WebhookRequest, source: Source): Finding {
   return {
     code: "unexplained",
     message: `The signature does not match, and the cause is unexplained: none of the ${isShared ? "secrets" : "keys"}, signing mistakes or body changes that were tried fits it.${untried}${hint}`,
-    fix: `Check ${firstCheck}; that no proxy changes the body or headers; and that the request is not forged. After mending the source, recover the delivery.`,
+    fix: `Check ${firstCheck}; that no proxy changes the body or headers; and that the request is not forged. After fixing the source, recover the delivery.`,
   };
 }
 

@@ -22,7 +22,7 @@ export async function explainOtherSecret(
     return {
       code: "other_source_secret",
       message: `The request is signed with the secret of the source "${signer.slug}".`,
-      fix: `If it was meant for "${signer.slug}", give the sender that source's URL and take this delivery in there. If it belongs here, add that secret to "${source.slug}" and recover it.`,
+      fix: `If it was meant for "${signer.slug}", give the sender that source's URL and accept this delivery into that source. If it belongs here, add that secret to "${source.slug}" and recover it.`,
       takeIn: takeInAt(signer),
     };
   }

@@ -25,7 +25,7 @@ export function explainTime({ headers, receivedAt }: WebhookRequest, source: Sou
     return {
       code: "timestamp_in_milliseconds",
       message: `The signature is right, but its timestamp, ${timestamp}, is in milliseconds instead of seconds.`,
-      fix: "Change the sender to sign with Unix seconds. This delivery is authentic, so it can be taken in.",
+      fix: "Change the sender to sign with Unix seconds. This delivery is authentic, so you can accept it.",
       takeIn,
     };
   }
@@ -37,8 +37,8 @@ export function explainTime({ headers, receivedAt }: WebhookRequest, source: Sou
     message: `The signature is right, but its timestamp was ${offset} Landfall's clock on arrival, where ${TOLERANCE_SECONDS} s is allowed.`,
     fix:
       age > 0
-        ? "Check that this machine's clock is not fast, and that no queue or proxy holds requests back. A replayed request looks the same; if it is not one, take it in."
-        : "Check that this machine's clock is not slow and the sender's not fast. This delivery is authentic, so it can be taken in.",
+        ? "Check that this machine's clock is not fast, and that no queue or proxy holds requests back. A replayed request looks the same. If this is not one, accept it."
+        : "Check that this machine's clock is not slow and the sender's not fast. This delivery is authentic, so you can accept it.",
     takeIn,
   };
 }
