@@ -29,7 +29,7 @@ function useNamedPlaces(text: string) {
   const sources = useSources();
   const destinations = useApi(apiPath("/destinations", { limit: 200 }));
   const page = { group: "Pages", icon: <ArrowRight /> };
-  const pages = [
+  const pages: Place[] = [
     ...MAIN_PAGES,
     { label: "Gallery", href: "/jobs?view=gallery" },
     ...settings.map((tab) => ({ ...tab, note: "Settings" })),

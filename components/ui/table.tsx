@@ -37,7 +37,3 @@ export function Tr({ className, ...props }: ComponentProps<"tr">) {
 export function Td({ className, ...props }: ComponentProps<"td">) {
   return <td {...props} className={clsx("h-10 px-3 py-1", className)} />;
 }
-
-/** On a phone a table scrolls sideways, and its buttons would be out of sight. */
-export const PINNED_ACTIONS =
-  "[&_tr>:last-child]:sticky [&_tr>:last-child]:right-0 [&_tr>:last-child]:bg-surface";
