@@ -27,7 +27,7 @@ export function Media({ kind, src, poster, onError }: MediaProps) {
         alt="The job's output"
         referrerPolicy="no-referrer"
         onError={onError}
-        className="aspect-video max-h-104 w-full bg-subtle object-contain"
+        className="aspect-video @4xl:max-h-104 max-h-72 w-full bg-subtle object-contain"
       />
     );
   }
@@ -42,7 +42,9 @@ export function Media({ kind, src, poster, onError }: MediaProps) {
       onPlay={() => setPlaying(playing ?? src)}
       onEnded={() => setPlaying(undefined)}
       onError={() => (playing && playing !== src ? setPlaying(undefined) : onError())}
-      className={kind === "video" ? "aspect-video max-h-104 w-full bg-subtle" : "h-14 w-full p-2"}
+      className={
+        kind === "video" ? "aspect-video @4xl:max-h-104 max-h-72 w-full bg-subtle" : "h-14 w-full p-2"
+      }
     />
   );
 }

@@ -6,7 +6,7 @@ import { apiPath } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Pager } from "@/components/ui/list-view";
-import { RelativeTime } from "@/components/ui/relative-time";
+import { useFormatTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { usePaged } from "@/components/ui/use-paged";
 import type { Attempt } from "@/lib/forwarding/schemas";
@@ -20,14 +20,15 @@ interface Props {
 
 function AttemptItem({ forwardPath, erased, attempt }: Props & { attempt: Attempt }) {
   const [isOpen, setOpen] = useState(false);
+  const format = useFormatTime();
   return (
     <li className="px-3 py-2">
       <div className="flex flex-wrap items-center gap-x-3">
         <span className="text-muted tabular-nums">#{attempt.number}</span>
         <span className={attempt.error ? "wrap-anywhere text-bad" : undefined}>{answerText(attempt)}</span>
         {attempt.resend && <Badge>resend</Badge>}
-        <span className="ml-auto text-muted text-xs">
-          {attempt.durationMs} ms · <RelativeTime time={attempt.at} />
+        <span className="ml-auto text-muted text-xs tabular-nums">
+          {attempt.durationMs} ms · <time dateTime={attempt.at}>{format(attempt.at, "dateSecond")}</time>
         </span>
       </div>
       <Reply text={attempt.reply} />

@@ -41,11 +41,13 @@ export function ForwardRow({ forward, children }: { forward: Forward; children: 
   return (
     <li className="text-dense">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1 px-3 py-1.5">
-        <div className="flex min-w-0 flex-1 basis-72 items-center gap-3">
+        <div className="flex min-w-0 flex-1 basis-72 items-center gap-x-3 gap-y-0.5 max-md:flex-wrap">
           <div className="flex min-w-24 shrink-0 md:min-w-28">
             <ForwardStateBadge state={forward.state} attempts={forward.attempts} />
           </div>
-          <div className="wrap-anywhere min-w-0 flex-1 md:truncate">{children}</div>
+          <div className="wrap-anywhere min-w-0 flex-1 max-md:order-last max-md:basis-full md:truncate">
+            {children}
+          </div>
           <div className="flex shrink-0 md:w-24">
             <ForwardTypeBadge forward={forward} />
           </div>

@@ -1,7 +1,6 @@
 "use client";
 
 import { ArrowDownToLine, ArrowUpFromLine, Braces, Ellipsis, Eraser, Link2Off, Trash2 } from "lucide-react";
-import dynamic from "next/dynamic";
 import { useState } from "react";
 import { hasLinks } from "@/components/files/file-actions";
 import { apiUrl } from "@/components/ui/api";
@@ -9,11 +8,7 @@ import { Button, buttonClass } from "@/components/ui/button";
 import { MENU_ITEM, Menu } from "@/components/ui/menu";
 import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
-import type { Action } from "./action-dialog";
-
-const ActionDialog = dynamic(() => import("./action-dialog").then((module) => module.ActionDialog), {
-  ssr: false,
-});
+import { type Action, ActionDialog } from "./action-dialog";
 
 export function JobActions({ job }: { job: Job }) {
   const [action, setAction] = useState<Action | null>(null);

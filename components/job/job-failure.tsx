@@ -14,14 +14,14 @@ const ADVICE: Record<ErrorCategory, string> = {
   billing: "Check your balance and spending limit at the provider.",
   timeout: "If it keeps happening, ask for a shorter or smaller result.",
   provider_error: "If it keeps happening, check the provider's status page.",
-  unknown: "The provider's full message is in the timeline below.",
+  unknown: "The timeline has all that the provider sent.",
 };
 
 function retryAdvice(retryable: boolean | null): string | null {
   if (retryable === null) return null;
   return retryable
     ? "The same request may work if you submit it again."
-    : "The same request would fail again.";
+    : "The same request is likely to fail again.";
 }
 
 /** What went wrong, and what to do. A job that did not fail may have an error too. */

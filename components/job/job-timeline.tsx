@@ -1,14 +1,12 @@
 "use client";
 
-import dynamic from "next/dynamic";
-import { useState } from "react";
+import { lazy, startTransition, useState } from "react";
 import { apiPath, useApi } from "@/components/ui/api";
 import { Choice, Choices } from "@/components/ui/choices";
 import { formatCount } from "@/components/ui/format";
 import { Hint } from "@/components/ui/hint";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useFormatTime } from "@/components/ui/relative-time";
-import { Loading } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
 import { jobPath } from "@/lib/jobs/paths";
 import type { JobDetail } from "@/lib/jobs/schemas";
@@ -17,10 +15,8 @@ import { lookOf } from "./step-look";
 import { hasTime, inProviderOrder, type Step, stepsOf } from "./steps";
 import { MoreRow, StepRow } from "./timeline-rows";
 
-const StepDetails = dynamic(() => import("./step-details").then((module) => module.StepDetails), {
-  ssr: false,
-  loading: Loading,
-});
+/** A step opens in a transition, which waits for this code. A fallback would stay up for 300 ms. */
+const StepDetails = lazy(async () => ({ default: (await import("./step-details")).StepDetails }));
 
 const UNFOLDED_AT_ONCE = 50;
 
@@ -98,7 +94,10 @@ export function JobTimeline({ job, provider }: { job: JobDetail; provider: strin
       );
     }
     const isOpen = open.includes(row.key);
-    const toggle = () => setOpen(isOpen ? open.filter((key) => key !== row.key) : [...open, row.key]);
+    const toggle = () =>
+      startTransition(() =>
+        setOpen((keys) => (isOpen ? keys.filter((key) => key !== row.key) : [...keys, row.key])),
+      );
     return (
       <StepRow key={row.key} step={row} look={look} showsDate={dated.has(row)} onToggle={toggle}>
         {isOpen && look.opens && <StepDetails job={job} step={row} />}

@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { ChevronRight, EllipsisVertical, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
 import type { Tone } from "@/components/ui/badge";
 import { useTimeZone } from "@/components/ui/preferences";
 import { exactTime } from "@/components/ui/relative-time";
@@ -89,7 +89,9 @@ export function StepRow({ step: { at, gapMs }, look, showsDate, onToggle, childr
       ) : (
         <div className={ROW}>{content}</div>
       )}
-      {children && <div className="flex flex-col gap-3 pt-1 pb-4 @xl:pl-9 pl-6">{children}</div>}
+      <Suspense>
+        {children && <div className="flex flex-col gap-3 pt-1 pb-4 @xl:pl-9 pl-6">{children}</div>}
+      </Suspense>
     </li>
   );
 }

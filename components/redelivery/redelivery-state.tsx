@@ -1,18 +1,16 @@
-import { Check, Clock, RefreshCw, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { TextLink } from "@/components/ui/text-link";
 import type { Redelivery } from "@/lib/redelivery/schemas";
 
 const LOOKS = {
-  requested: { tone: "info", icon: Clock, label: "Requested" },
-  arrived: { tone: "good", icon: Check, label: "Arrived" },
-  polled: { tone: "good", icon: RefreshCw, label: "Polled" },
-  rejected: { tone: "bad", icon: X, label: "Arrived, but rejected" },
-  nothing_came: { tone: "warn", icon: TriangleAlert, label: "Nothing came" },
-  failed: { tone: "bad", icon: X, label: "Not redelivered" },
+  requested: { tone: "info", label: "Requested" },
+  arrived: { tone: "good", label: "Arrived" },
+  polled: { tone: "good", label: "Polled" },
+  rejected: { tone: "bad", label: "Arrived, but rejected" },
+  nothing_came: { tone: "warn", label: "Nothing came" },
+  failed: { tone: "bad", label: "Not redelivered" },
 } as const;
 
 const ARRIVALS = {
@@ -21,11 +19,6 @@ const ARRIVALS = {
   unrecognized: "It is authentic, but holds no job event that Landfall can read.",
   rejected: "Fix the cause first, or the next one will be rejected too.",
 };
-
-export function RedeliveryBadge({ state }: { state: Redelivery["state"] }) {
-  const { label, ...look } = LOOKS[state];
-  return <Badge {...look}>{label.toLowerCase()}</Badge>;
-}
 
 function explain({ state, verdict, message, notFound }: Redelivery, provider: string): string | null {
   if (verdict) return ARRIVALS[verdict];

@@ -14,6 +14,7 @@ import { expectAccessible, useBrowser } from "@/test/support/browser";
 import { type Landfall, launchLandfall } from "@/test/support/landfall";
 import { addMember } from "@/test/support/sign-in";
 import { until } from "@/test/support/waiting";
+import { chooseAction } from "./jobs-menu";
 
 const openPage = useBrowser();
 const scratch = mkdtempSync(join(tmpdir(), "landfall-test-"));
@@ -140,10 +141,12 @@ test("a lost file needs attention, marks its job, can be filtered on and tells a
   expect(await rows.count()).toBe(1);
   await page.getByText(/is a private address.*LANDFALL_FILES_PRIVATE_HOSTS/).waitFor();
   expect(await badge(page, "lost").count()).toBe(1);
-  for (const name of ["Try again now", "Copy files…"])
-    expect(await button(page, name).isDisabled()).toBe(true);
+  expect(await button(page, "Try again now").isDisabled()).toBe(true);
   await expectAccessible(page);
 
+  await page.keyboard.press("Escape");
+  await button(page, "Actions").click();
+  expect(await button(page, "Copy files…").isDisabled()).toBe(true);
   await page.keyboard.press("Escape");
   await button(page, "Remove filter: Has a lost file").click();
   await rows.filter({ hasText: whole.id }).waitFor();
@@ -201,7 +204,7 @@ test("past jobs' files are copied in bulk, once their source copies files", asyn
   await page.getByRole("status").getByText("Saved").waitFor();
 
   await page.getByRole("link", { name: "this source's jobs" }).click();
-  await button(page, "Copy files…").click();
+  await chooseAction(page, "Copy files");
   await button(page, "Copy the files of 2 jobs").dblclick();
   await page.getByRole("dialog").getByText("2 kept").waitFor();
   await filesOnce("kept", "past", job);

@@ -6,6 +6,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import { expectAccessible, useBrowser } from "@/test/support/browser";
 import { type Landfall, launchLandfall } from "@/test/support/landfall";
 import { until } from "@/test/support/waiting";
+import { chooseAction } from "./jobs-menu";
 
 const openPage = useBrowser();
 const simulators: Simulator[] = [];
@@ -64,7 +65,7 @@ test("OpenRouter is polled instead, and with no key the button leads to the sour
   await sim.finish(job);
   const page = await openPage(landfall);
   await page.goto("/jobs?source=videos");
-  await page.locator('button[title="Redeliver from OpenRouter"]').click();
+  await redeliverIn(page, job.id).click();
   await page.getByRole("dialog").getByText("Landfall needs an API key").waitFor();
   await expectAccessible(page);
   await page.getByRole("link", { name: "Add one to the source videos" }).click();
@@ -87,7 +88,7 @@ test("pasted ids are redelivered, and a filter is counted before it is", async (
   const dialog = page.getByRole("dialog");
   await page.goto("/jobs?source=pasted");
 
-  await page.getByRole("button", { name: "Paste ids" }).click();
+  await chooseAction(page, "Paste ids");
   await dialog.getByLabel("Job ids").fill(`"${jobs[0]!.id}",\r\n ${jobs[1]!.id};`);
   await dialog.getByRole("button", { name: "Redeliver 2 jobs" }).waitFor();
   await expectAccessible(page);
@@ -96,7 +97,7 @@ test("pasted ids are redelivered, and a filter is counted before it is", async (
   await rowOf(page, jobs[1]!.id).getByText("job.failed").waitFor();
 
   await page.goto("/jobs?source=pasted&outcome=failed");
-  await page.getByRole("button", { name: "Redeliver all" }).click();
+  await chooseAction(page, "Redeliver all");
   await dialog.getByText("1 job in this filter").waitFor();
   await expectAccessible(page);
   await dialog.getByRole("radio", { name: "Poll instead" }).check();
