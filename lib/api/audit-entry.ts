@@ -2,6 +2,7 @@ import type { Actor } from "@/lib/auth/actor";
 import { audited } from "@/lib/auth/audit";
 import { clientAddress } from "@/lib/auth/origin";
 import { cleanText } from "@/lib/common/text";
+import { fieldsOf } from "@/lib/providers/shared/fields";
 
 interface Call {
   actor: Actor;
@@ -15,11 +16,8 @@ const MAX_FIELDS = 30;
 /** Longer than any slug with a job's id, and short enough for an index. */
 const MAX_TARGET_LENGTH = 640;
 
-const asRecord = (value: unknown): Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value) ? { ...value } : {};
-
 function firstOf(reply: unknown, names: string[]): string | null {
-  const record = asRecord(reply);
+  const record = fieldsOf(reply);
   const found = names
     .map((name) => record[name])
     .find((value) => ["string", "number"].includes(typeof value));
@@ -32,14 +30,14 @@ export function auditCall<Reply>(
   { actor, request, params, sent }: Call,
   handle: () => Promise<Reply>,
 ): Promise<Reply> {
-  const target = cleanText(Object.values(asRecord(params)).join("/"), MAX_TARGET_LENGTH) || null;
+  const target = cleanText(Object.values(fieldsOf(params)).join("/"), MAX_TARGET_LENGTH) || null;
   const entry = {
     actor: actor.name,
     actorKind: actor.memberId ? ("member" as const) : ("token" as const),
     address: clientAddress(request.headers),
     action,
     target,
-    fields: Object.keys(asRecord(sent)).slice(0, MAX_FIELDS),
+    fields: Object.keys(fieldsOf(sent)).slice(0, MAX_FIELDS),
   };
   return audited(entry, handle, (reply) =>
     reply instanceof Response && !reply.ok

@@ -1,15 +1,14 @@
+import { millisecondsInDay } from "date-fns/constants";
 import { AppError } from "@/lib/common/errors";
 import { dashboardLink } from "@/lib/common/settings";
 import { db, type Queryable } from "@/lib/db/client";
 import type { Role } from "./roles";
 import { hashToken, newSecretToken } from "./secret-token";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
-
 export const PURPOSES = {
-  setup: { path: "/setup", lastsMs: DAY_MS },
-  invitation: { path: "/invite", lastsMs: 7 * DAY_MS },
-  sign_in: { path: "/api/auth/link", lastsMs: DAY_MS },
+  setup: { path: "/setup", lastsMs: millisecondsInDay },
+  invitation: { path: "/invite", lastsMs: 7 * millisecondsInDay },
+  sign_in: { path: "/api/auth/link", lastsMs: millisecondsInDay },
 };
 type Purpose = keyof typeof PURPOSES;
 

@@ -1,12 +1,14 @@
 import { accessSync, constants, mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type pg from "pg";
+import { formatBytes } from "@/lib/common/format-bytes";
 import { settings } from "@/lib/common/settings";
-import { connectTo } from "@/lib/db/connection";
+import { withClient } from "@/lib/db/connection";
 import { writeBackup } from "@/lib/runtime/backup/write";
 import { withExistingData } from "@/lib/runtime/database";
 import { tell, withProgress } from "@/lib/runtime/progress";
-import { filesLeftOut } from "./check-files";
 import { copyProgress } from "./copy-progress";
+import { fileCount, keptFileTotals } from "./kept-files";
 import { stopRequest } from "./stop-request";
 
 function chooseFile(given: string, force: boolean): string {
@@ -35,22 +37,32 @@ function makeFolder(folder: string): void {
   }
 }
 
+/** What to tell the user of the files that a backup leaves out, if there are any. */
+async function filesLeftOut(client: pg.Client): Promise<string | undefined> {
+  const { files, bytes } = await keptFileTotals(client);
+  if (files === 0) return undefined;
+  const { store } = settings();
+  const from = !store
+    ? "STORE"
+    : "folder" in store
+      ? `"${store.folder}"`
+      : `"REMOTE:${store.bucket}/${store.prefix}"`;
+  return `The backup leaves out ${fileCount(files)} (${formatBytes(bytes)}). To save the files too, run: rclone copy ${from} DESTINATION`;
+}
+
 export async function backup(given: string | undefined, { force = false }): Promise<void> {
   if (given && /\/\.?$/.test(given)) makeFolder(resolve(given));
   const file = chooseFile(resolve(given ?? "."), force);
   const userKeepsKey = Boolean(settings().secretKey);
   await withExistingData(async ({ url, secretKey: key }) => {
     const secretKey = userKeepsKey ? undefined : key;
-    const client = await connectTo(url);
     const { onRows, describe } = copyProgress();
-    const write = () => writeBackup(client, { file, secretKey, onRows, signal: stopRequest() });
-    try {
+    await withClient(url, async (client) => {
+      const write = () => writeBackup(client, { file, secretKey, onRows, signal: stopRequest() });
       await withProgress("Backing up", write, describe);
       const leftOut = await filesLeftOut(client);
       if (leftOut) tell(leftOut);
-    } finally {
-      await client.end();
-    }
+    });
   });
   tell(
     userKeepsKey

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { keyText } from "@/lib/common/secret-text";
 import { dashboardLink, proxySettings, settings } from "@/lib/common/settings";
 import { exchange, headerOf } from "@/lib/http/client";
+import { parseJson } from "@/lib/providers/shared/http";
 import type { Pair } from "./arguments";
 
 const TIMEOUT_MS = 60_000;
@@ -29,14 +30,6 @@ export class Refusal extends Error {
 }
 
 const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
-
-function jsonOf(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}
 
 function refusalOf(origin: string, status: number, error?: { code: string; message: string }): Refusal {
   if (status === 401 || status === 403)
@@ -89,7 +82,7 @@ export function remoteOf(options: RemoteOptions) {
     const { status, failure } = answer;
     const unreadable = (cause?: string) => new Error(`Cannot read ${origin}: ${cause?.replace(/\.$/, "")}.`);
     if (failure || status === null) throw unreadable(failure?.message);
-    const json = jsonOf(answer.body);
+    const json = parseJson(answer.body);
     if (status < 300) {
       const reply = schema.safeParse(json);
       if (reply.success) return reply.data;

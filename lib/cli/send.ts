@@ -1,10 +1,10 @@
 import { sourceEnvironment, webhookUrl } from "@/lib/common/settings";
+import { exchange } from "@/lib/http/client";
 import { newTestJobId } from "@/lib/ingest/test-events";
 import { BUILT_IN_SOURCES, PROVIDER_NAMES, type ProviderName, providers } from "@/lib/providers/registry";
 import type { Provider, SampleOptions } from "@/lib/providers/types";
 import { tell } from "@/lib/runtime/progress";
 import { problemWithSecret } from "@/lib/sources/secrets";
-import { postJson } from "./post";
 import { printableLines } from "./terminal-text";
 
 const LONGEST_SHOWN_REPLY = 2000;
@@ -53,10 +53,15 @@ export async function send(givenUrl: string | undefined, options: SendOptions): 
   const headers = provider.sign(body, chooseSecret(name, options.secret), at);
 
   tell(`Sending ${provider.label}'s ${options.outcome} event for ${jobId} to ${url}`);
-  const response = await postJson(url, headers, body).catch((error) => {
-    throw new Error(`No answer from ${url}: ${error.message}`);
+  const { status, failure, ...answer } = await exchange(target, {
+    method: "POST",
+    headers: { "content-type": "application/json", ...headers },
+    body,
+    timeoutMs: 15_000,
+    maxBytes: 8 * 1024,
   });
-  const reply = printableLines(response.text.slice(0, LONGEST_SHOWN_REPLY)).join("\n");
-  console.log(`${response.status} ${reply}`);
-  if (!response.ok) process.exitCode = 1;
+  if (status === null) throw new Error(`No answer from ${url}: ${failure?.message}`);
+  const reply = printableLines(answer.body.toString().slice(0, LONGEST_SHOWN_REPLY)).join("\n");
+  console.log(`${status} ${reply}`);
+  if (status >= 300) process.exitCode = 1;
 }

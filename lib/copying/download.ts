@@ -2,6 +2,7 @@ import { pipeline, type Readable, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { readMediaType } from "@/lib/common/media-type";
 import { settings } from "@/lib/common/settings";
+import { asSentence } from "@/lib/common/text";
 import { LINK_LOCAL_REFUSAL, PrivateAddress, type Reach, RefusedAddress } from "@/lib/http/address-guard";
 import { failureOf, headerOf, openStream } from "@/lib/http/client";
 import { retryAfterSeconds } from "@/lib/http/retry-after";
@@ -53,10 +54,7 @@ function explainNoAnswer(error: Error, { host }: URL): CopyFailure {
   }
   if (error instanceof RefusedAddress)
     return new CopyFailure("refused", `Not fetched from ${host}: ${LINK_LOCAL_REFUSAL}.`);
-  return new CopyFailure(
-    "passing",
-    `${host} could not be reached. ${failureOf(error).message.replace(/\.?$/, ".")}`,
-  );
+  return new CopyFailure("passing", `${host} could not be reached. ${asSentence(failureOf(error).message)}`);
 }
 
 function explainRefusal(

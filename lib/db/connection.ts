@@ -115,3 +115,9 @@ function adviceOn({ code, message }: NodeJS.ErrnoException, url: string): string
   if (code === "53300") return "Lower LANDFALL_DB_CONNECTIONS on the instances, or raise max_connections.";
   if (code === "28P01" && url.includes("%")) return "If the password contains %, write that as %25.";
 }
+
+/** Does the work on a connection of its own, and then ends that. */
+export async function withClient<Result>(url: string, work: (client: pg.Client) => Promise<Result>) {
+  const client = await connectTo(url);
+  return work(client).finally(() => client.end());
+}

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type pg from "pg";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
-import { beginMaintenance, connectTo } from "./connection";
+import { beginMaintenance, withClient } from "./connection";
 
 const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma", "migrations");
 
@@ -101,12 +101,9 @@ export async function applyMigrations(client: pg.ClientBase, names: string[]): P
 
 /** Safe for any number of instances at once: one migrates while the others wait. */
 export async function migrate(databaseUrl: string): Promise<void> {
-  const client = await connectTo(databaseUrl);
-  try {
+  await withClient(databaseUrl, async (client) => {
     await beginMigrating(client);
     await applyMigrations(client, knownMigrations());
     await client.query("COMMIT");
-  } finally {
-    await client.end();
-  }
+  });
 }

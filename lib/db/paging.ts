@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AppError } from "@/lib/common/errors";
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 
 export function encodeCursor(position: unknown): string {
   return Buffer.from(JSON.stringify(position)).toString("base64url");
@@ -24,7 +24,7 @@ export const serialCursor = z.int32();
 
 /** Makes Prisma's arguments for a page of a table whose ids grow with time. */
 export function newestFirstBy<Id>(idSchema: z.ZodType<Id>) {
-  return <Where>({ limit, cursor }: { limit: number; cursor?: string }, where: Where) => {
+  return <Where>({ limit, cursor }: PageQuery, where: Where) => {
     const id = cursor ? { lt: decodeCursor(cursor, idSchema) } : undefined;
     return { where: { ...where, id }, orderBy: { id: "desc" as const }, take: limit + 1 };
   };

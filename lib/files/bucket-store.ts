@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { S3 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { bucketEnvironment, settings } from "@/lib/common/settings";
+import { asSentence } from "@/lib/common/text";
 import { failureOf, openStream } from "@/lib/http/client";
 import type { Store } from "./store";
 
@@ -48,7 +49,7 @@ async function handle({ method, protocol, hostname, port, path, query, headers, 
 
 function withAdvice(error: Error & { Code?: string; $metadata?: { httpStatusCode?: number } }): never {
   const [advice, status] = [ADVICE[error.name], error.$metadata?.httpStatusCode];
-  if (advice) error.message = `${error.message.replace(/\.?$/, ".")} ${advice}`;
+  if (advice) error.message = `${asSentence(error.message)} ${advice}`;
   else if (status && !error.Code)
     error.message = `The server answered ${status}, with no S3 error to say why.`;
   throw error;

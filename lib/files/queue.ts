@@ -1,6 +1,6 @@
 import { settings } from "@/lib/common/settings";
 import type { Queryable } from "@/lib/db/client";
-import { type JobKey, keyRows } from "@/lib/db/job-keys";
+import { type JobKey, keyRows, lockJobs } from "@/lib/db/job-keys";
 import type { Source } from "@/lib/sources/source";
 import { wake } from "@/lib/work/wake";
 
@@ -15,8 +15,7 @@ export const copiesFiles = (source: Source) => source.copyFiles && settings().st
  * Call it in a transaction, and wake the copiers after that.
  */
 export async function queueFilesOf(client: Queryable, jobs: JobKey[]): Promise<void> {
-  await client.$executeRaw`
-    SELECT FROM ${keyRows(jobs)} AS wanted JOIN jobs USING (source_id, job_id) ORDER BY source_id, job_id FOR UPDATE OF jobs`;
+  await lockJobs(client, jobs);
   // Past jobs are patient, so that they do not hold up new ones.
   await client.$executeRaw`
     SELECT queue_files(array_agg(source_id), array_agg(job_id), '1 day') FROM ${keyRows(jobs)} AS wanted`;

@@ -3,7 +3,7 @@ import { errorMessage } from "@/lib/common/errors";
 import { log } from "@/lib/common/log";
 import { settings } from "@/lib/common/settings";
 import { singleFlight } from "@/lib/common/single-flight";
-import { cleanText } from "@/lib/common/text";
+import { asSentence, cleanText } from "@/lib/common/text";
 import { db, type Queryable } from "@/lib/db/client";
 import { complain } from "@/lib/work/complain";
 import { readMarker, requireMarker, UNCHECKED } from "./marker";
@@ -20,7 +20,7 @@ let latestCheck: Promise<void> | undefined;
 const instanceName = () => `${hostname()}:${settings().port}`;
 
 export const storeFailure = (store: Store, error: unknown) =>
-  `The store ${store.name} cannot be used: ${cleanText(errorMessage(error) || String(error), 300).replace(/\.?$/, ".")}`;
+  `The store ${store.name} cannot be used: ${asSentence(cleanText(errorMessage(error) || String(error), 300))}`;
 
 interface Finding {
   isSeen: boolean;

@@ -1,9 +1,9 @@
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 import type { TerminalOutcome } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
 import type { Destination as DestinationRow } from "@/lib/db/generated/client";
 import { newestFirst, toPage } from "@/lib/db/paging";
-import { requireSourceById } from "@/lib/sources/cache";
+import { slugsOf } from "@/lib/sources/cache";
 import { maskedHeaders } from "./extra-headers";
 import { outageStart } from "./outage";
 import type { Destination } from "./schemas";
@@ -24,7 +24,7 @@ export async function destinationView(row: DestinationRow): Promise<Destination>
     name: row.name,
     url: row.shownUrl,
     headers: maskedHeaders(row.headerNames),
-    sources: await Promise.all(row.sourceIds.map(async (id) => (await requireSourceById(id)).slug)),
+    sources: await slugsOf(row.sourceIds),
     outcomes: row.outcomes as TerminalOutcome[],
     events: row.events as ForwardType[],
     concurrency: row.concurrency,
@@ -39,10 +39,7 @@ export async function destinationView(row: DestinationRow): Promise<Destination>
   };
 }
 
-export async function listDestinations(query: {
-  limit: number;
-  cursor?: string;
-}): Promise<Page<Destination>> {
+export async function listDestinations(query: PageQuery): Promise<Page<Destination>> {
   const rows = await db().destination.findMany(newestFirst(query, { deletedAt: null }));
   const page = toPage(rows, query.limit, (row) => row.id);
   return { ...page, data: await Promise.all(page.data.map(destinationView)) };

@@ -5,12 +5,13 @@ import { AppError } from "@/lib/common/errors";
 import { db, Prisma } from "@/lib/db/client";
 import { decrypt, encrypt } from "@/lib/db/encryption";
 import type { Destination } from "@/lib/db/generated/client";
-import { requireSource, requireSourceById } from "@/lib/sources/cache";
+import { requireSource, slugsOf } from "@/lib/sources/cache";
 import { testBody } from "./body";
 import { shownUrl } from "./endpoint";
 import { enteredUrl } from "./entered-url";
 import { type ExtraHeaders, enteredHeaders } from "./extra-headers";
 import { outageStart } from "./outage";
+import { retryNow } from "./retry-now";
 import type { Answer, DestinationChange, NewDestination } from "./schemas";
 import { newSecret } from "./sign";
 import { extraHeadersOf, sendTo, targetOf } from "./target";
@@ -63,7 +64,7 @@ async function settingColumns(change: DestinationChange, before?: Destination) {
 
 async function settingsOf(destination: Destination) {
   const { name, shownUrl: url, urlEncrypted, sourceIds, outcomes, events, concurrency, paused } = destination;
-  const sources = await Promise.all(sourceIds.map(async (id) => (await requireSourceById(id)).slug));
+  const sources = await slugsOf(sourceIds);
   const { username, password, search } = new URL(decrypt(urlEncrypted));
   const hiddenPartOfUrl = url.includes(MASK) ? [username, password, search] : null;
   const headers = destination.headersEncrypted && extraHeadersOf(destination);
@@ -90,8 +91,8 @@ export async function createDestination(input: NewDestination): Promise<Destinat
   return { ...created, secret };
 }
 
-/** Its backlog goes now, with three days ahead of it. Until it has answered, one that was failing still is. */
-async function startOver(id: number, hasAnswered: boolean, change: Prisma.DestinationUpdateInput = {}) {
+/** Closes its circuit breaker and retries its forwards now. If it was failing, it counts as failing until it answers. */
+async function resetBreaker(id: number, hasAnswered: boolean, change: Prisma.DestinationUpdateInput = {}) {
   await db().$transaction(async (client) => {
     const row = await client.destination.update({
       where: { id },
@@ -102,9 +103,7 @@ async function startOver(id: number, hasAnswered: boolean, change: Prisma.Destin
       where: { id },
       data: { firstFailedAt, failingSince: firstFailedAt && new Date() },
     });
-    await client.$executeRaw`
-      UPDATE forwards SET due_at = least(due_at, greatest(now(), not_before)), failing_since = NULL
-      WHERE destination_id = ${id} AND state = 'retrying'`;
+    await retryNow(client, id);
   });
   wakeSenders();
 }
@@ -122,7 +121,7 @@ export async function updateDestination(id: number, change: DestinationChange): 
   const before = await requireDestination(id);
   const endpoint = changedEndpoint(before, change);
   const data = { name: change.name, ...endpoint, ...(await settingColumns(change, before)) };
-  if (endpoint || (before.paused && change.paused === false)) await startOver(id, false, data);
+  if (endpoint || (before.paused && change.paused === false)) await resetBreaker(id, false, data);
   else await db().destination.update({ where: { id }, data });
   const after = await requireDestination(id);
   await noteDestination(before, after);
@@ -165,10 +164,15 @@ export async function testDestination(id: number): Promise<Answer> {
     resend: false,
   };
   const { status, durationMs, error, reply } = await sendTo(targetOf(destination), message);
-  if (error === null) await startOver(id, true);
+  if (error === null) await resetBreaker(id, true);
   else {
     await db().$executeRaw`
       UPDATE destinations SET failing_since = coalesce(failing_since, now()), last_error = ${error} WHERE id = ${id}`;
   }
   return { status, durationMs, error, reply };
+}
+
+export async function requireForward(destinationId: number, forwardId: string): Promise<void> {
+  if ((await db().forward.count({ where: { destinationId, id: BigInt(forwardId) } })) === 0)
+    throw new AppError("not_found", "There is no such forward.");
 }

@@ -13,16 +13,17 @@ export interface Endpoint {
   signInAdvice?: string;
 }
 
+export const invalidUrl = (cause: string) => new AppError("invalid_request", `url: ${cause}`);
+
 /** Checks a URL as it is entered. No message quotes it, since it may hold a password. */
 export function checkUrl(text: string): URL {
-  const refuse = (cause: string) => new AppError("invalid_request", `url: ${cause}`);
-  if (!/^https?:\/\//i.test(text)) throw refuse("must start with http:// or https://");
-  if (/\s/.test(text)) throw refuse("must not contain spaces or line breaks");
-  if (!URL.canParse(text)) throw refuse("is not a valid URL");
+  if (!/^https?:\/\//i.test(text)) throw invalidUrl("must start with http:// or https://");
+  if (/\s/.test(text)) throw invalidUrl("must not contain spaces or line breaks");
+  if (!URL.canParse(text)) throw invalidUrl("is not a valid URL");
   const url = new URL(text);
-  if (kindOf(url.hostname) === "link-local") throw refuse(LINK_LOCAL_REFUSAL);
+  if (kindOf(url.hostname) === "link-local") throw invalidUrl(LINK_LOCAL_REFUSAL);
   if (url.username === MASK || url.search === `?${MASK}`) {
-    throw refuse(`has ${MASK} in place of a hidden part; enter the whole URL`);
+    throw invalidUrl(`has ${MASK} in place of a hidden part; enter the whole URL`);
   }
   return url;
 }

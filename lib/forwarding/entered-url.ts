@@ -1,8 +1,5 @@
-import { AppError } from "@/lib/common/errors";
-import { checkUrl } from "./endpoint";
+import { checkUrl, invalidUrl } from "./endpoint";
 import { MASK } from "./words";
-
-const refuse = (cause: string) => new AppError("invalid_request", `url: ${cause}`);
 
 function withHiddenParts(text: string, stored: URL): string {
   if (!URL.canParse(text) || /\s/.test(text)) return text;
@@ -14,7 +11,7 @@ function withHiddenParts(text: string, stored: URL): string {
   if (!keepsQuery && !keepsCredentials) return text;
   // Otherwise anyone who may edit it could read the hidden parts, by sending them to a server of their own.
   if (url.origin !== stored.origin) {
-    throw refuse(
+    throw invalidUrl(
       `what ${MASK} hides is sent only to ${stored.origin}; for another address, enter the whole URL`,
     );
   }
@@ -29,7 +26,9 @@ export function enteredUrl(text: string, stored?: string): URL {
   const url = checkUrl(stored ? withHiddenParts(text, new URL(stored)) : text);
   const masks = (href = "") => href.split(MASK).length;
   if (masks(url.href) > masks(stored)) {
-    throw refuse(`has ${MASK} in place of a hidden part; leave that as it was shown, or enter the whole URL`);
+    throw invalidUrl(
+      `has ${MASK} in place of a hidden part; leave that as it was shown, or enter the whole URL`,
+    );
   }
   return url;
 }

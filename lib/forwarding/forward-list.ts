@@ -1,20 +1,14 @@
 import { z } from "zod";
-import { AppError } from "@/lib/common/errors";
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 import { db, Prisma } from "@/lib/db/client";
 import { isoText } from "@/lib/db/iso-text";
 import { decodeCursor, serialCursor, toPage } from "@/lib/db/paging";
 import { requireSource } from "@/lib/sources/cache";
-import { requireDestination } from "./destinations";
+import { requireDestination, requireForward } from "./destinations";
 import { isErased } from "./resend-choice";
 import type { Attempt, Forward } from "./schemas";
 import { webhookIdOf } from "./sign";
 import type { ForwardState } from "./words";
-
-interface PageQuery {
-  limit: number;
-  cursor?: string;
-}
 
 /** A row of `forward_attempts` as the API shows it. */
 const ATTEMPT = Prisma.sql`json_build_object('number', number, 'status', status, 'durationMs', duration_ms,
@@ -74,9 +68,7 @@ export async function listAttempts(
   forwardId: string,
   query: PageQuery,
 ): Promise<Page<Attempt>> {
-  if ((await db().forward.count({ where: { destinationId, id: BigInt(forwardId) } })) === 0) {
-    throw new AppError("not_found", "There is no such forward.");
-  }
+  await requireForward(destinationId, forwardId);
   const before = query.cursor
     ? Prisma.sql`AND number < ${decodeCursor(query.cursor, serialCursor)}`
     : Prisma.empty;

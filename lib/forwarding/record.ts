@@ -4,6 +4,7 @@ import type { Handled } from "@/lib/work/drain";
 import type { DueForward } from "./due";
 import { type Breaker, breakerAfter, forwardAfter, retryFrom } from "./policy";
 import type { Posted } from "./post";
+import { retryNow } from "./retry-now";
 import type { Signed } from "./target";
 
 export type Attempt = Posted & Partial<Signed> & { at: Date; head?: string; rawSha256?: string };
@@ -53,14 +54,6 @@ const storeAttempts = defineRoutine({
       FROM updated OFFSET 0
     ) AS compared;`,
 });
-
-/** Makes the retries of forwards that began to fail at or after `since` due, except as Retry-After holds them back. */
-async function retryNow(client: Queryable, destinationId: number, since: Date): Promise<void> {
-  await client.$executeRaw`
-    UPDATE forwards SET due_at = greatest(now(), not_before)
-    WHERE destination_id = ${destinationId} AND state = 'retrying' AND due_at > now()
-      AND due_at > coalesce(not_before, now()) AND failing_since >= ${since}`;
-}
 
 /** Stores attempts, and moves their forwards and the destination's circuit breaker on. */
 export async function recordAttempts(

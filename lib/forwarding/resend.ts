@@ -3,7 +3,7 @@ import { AppError } from "@/lib/common/errors";
 import { db, Prisma, type Queryable } from "@/lib/db/client";
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
 import { requireSource } from "@/lib/sources/cache";
-import { requireDestination } from "./destinations";
+import { requireDestination, requireForward } from "./destinations";
 import { chosenForwards, type ResendChoice } from "./resend-choice";
 import { BATCH_ROWS } from "./tidy";
 import { wakeSenders } from "./wake";
@@ -103,7 +103,9 @@ export async function resendForward(destinationId: number, forwardId: string): P
     restartForwards(client, destinationId, Prisma.sql`id = ${forwardId}::bigint AND NOT ${WAS_JUST_RESENT}`),
   );
   if (length > 0) wakeSenders();
-  else if (await db().forward.count({ where: { destinationId, id: BigInt(forwardId) } })) noteNoChange();
-  else throw new AppError("not_found", "There is no such forward.");
+  else {
+    await requireForward(destinationId, forwardId);
+    noteNoChange();
+  }
   return 1;
 }

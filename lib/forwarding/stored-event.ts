@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { Outcome } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
+import { JOB_QUEUED_SECONDS } from "@/lib/db/queue-time";
 import { FILES_OF_JOB, type FileOfJob } from "@/lib/files/shown-outputs";
 import { JOB_ESTIMATE } from "@/lib/prices/estimate";
 import type { JobError, Output } from "@/lib/providers/types";
@@ -81,7 +82,7 @@ const FIELDS = {
   prompt: "job.prompt",
   estimatedUsd: JOB_ESTIMATE,
   durationSeconds: "job.duration_seconds",
-  queuedSeconds: "seconds_between(job.submitted_at, job.started_at)",
+  queuedSeconds: JOB_QUEUED_SECONDS,
   error: "job.error",
   metadata: "job.metadata::text",
   bodyBytes: "coalesce(octet_length(event.poll_body), octet_length(delivery.body))",

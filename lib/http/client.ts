@@ -35,7 +35,7 @@ interface Failure {
 }
 
 /** What came back. A reply that broke off has both a status and a failure. */
-export interface Exchange {
+interface Exchange {
   status: number | null;
   headers: Record<string, string | string[] | undefined>;
   body: Buffer;

@@ -2,6 +2,7 @@ import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { stringifyKeepingIntegers } from "@/lib/common/long-integers";
 import { db, type Queryable } from "@/lib/db/client";
+import { keyOf } from "@/lib/db/job-keys";
 import { isTestJobId } from "@/lib/ingest/test-events";
 import { shownMetadata } from "@/lib/jobs/metadata";
 import { requireSource } from "@/lib/sources/cache";
@@ -39,7 +40,7 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
   // One statement cannot write a row twice, so a job named twice is merged first.
   const merged = new Map<string, Record<string, unknown>>();
   for (const { source, jobId, kind, model, metadata, estimatedUsd, isFresh, pollNow } of expectations) {
-    const key = `${source.id}:${jobId}`;
+    const key = keyOf({ sourceId: source.id, jobId });
     const earlier = merged.get(key);
     const { assumedKind, api } = source.provider;
     const overdueAfter = pollNow ? 0 : source.overdueAfterSeconds;
@@ -69,9 +70,14 @@ export async function expectJobsIn(client: Queryable, expectations: Expectation[
   if (written.some(({ isCreated }) => isCreated)) noteChange("Created an expected job");
   else if (written.length + corrected + watched > 0) noteChange("Updated an expected job");
 
-  const byKey = new Map(rows.map((row) => [`${row.sourceId}:${row.jobId}`, row]));
+  const byKey = new Map(rows.map((row) => [keyOf(row), row]));
   return expectations.map(({ source, jobId, metadata, estimatedUsd }) => {
-    const { sourceId: _, isErased, overdueAt, ...job } = byKey.get(`${source.id}:${jobId}`) as StoredJob;
+    const {
+      sourceId: _,
+      isErased,
+      overdueAt,
+      ...job
+    } = byKey.get(keyOf({ sourceId: source.id, jobId })) as StoredJob;
     return {
       source: source.slug,
       ...job,

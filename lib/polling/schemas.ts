@@ -4,6 +4,7 @@ import { stringifyKeepingIntegers } from "@/lib/common/long-integers";
 import { isoTime, timeInput } from "@/lib/common/schemas";
 import { OUTCOMES } from "@/lib/common/words";
 import { usdInput } from "@/lib/prices/amount";
+import { PROVIDER_FAILURES } from "@/lib/providers/api-error";
 import { isValidJobId } from "@/lib/providers/ids";
 import { MAX_JOBS_PER_REQUEST } from "./limits";
 
@@ -130,15 +131,7 @@ export type Watch = z.output<typeof watchSchema>;
 
 const problemSchema = z.object({
   calls: z.enum(["reads", "writes"]).describe("Polls and searches are reads; redeliveries are writes."),
-  failure: z.enum([
-    "unauthorized",
-    "forbidden",
-    "rate_limited",
-    "unavailable",
-    "timeout",
-    "malformed",
-    "refused",
-  ]),
+  failure: z.enum(PROVIDER_FAILURES).exclude(["not_found"]),
   message: z.string(),
   at: isoTime,
   ongoing: z

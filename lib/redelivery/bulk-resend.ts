@@ -1,6 +1,7 @@
 import { keepItems } from "@/lib/bulk/items";
 import { db } from "@/lib/db/client";
 import type { JobKey } from "@/lib/db/job-keys";
+import { keyOf } from "@/lib/db/job-keys";
 import { queueResends } from "@/lib/forwarding/resend";
 import { previewResend } from "@/lib/forwarding/resend-preview";
 import type { ResendPreview } from "@/lib/forwarding/schemas";
@@ -29,7 +30,6 @@ export const resendKind: RunKind<ResendTargets, string> = {
     const passedOver = forwarding ? `no_longer_${forwarding}` : "unfinished_or_without_a_destination";
     return db().$transaction(async (client) => {
       const resent = await queueResends(data, { client, forwarding });
-      const keyOf = ({ sourceId, jobId }: JobKey) => `${sourceId}:${jobId}`;
       const sentTo = new Map(resent.map((job) => [keyOf(job), job.destinationIds]));
       const items = data.map((job) => {
         const destinationIds = sentTo.get(keyOf(job));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 import { db, type Queryable } from "@/lib/db/client";
 import { decodeCursor, toPage } from "@/lib/db/paging";
 import type { Redelivery } from "./schemas";
@@ -30,7 +30,7 @@ export async function redeliveriesOf(
 export async function listRedeliveries(
   sourceId: number,
   jobId: string,
-  { limit, cursor }: { limit: number; cursor?: string },
+  { limit, cursor }: PageQuery,
 ): Promise<Page<Redelivery>> {
   const before = cursor ? decodeCursor(cursor, z.int()) : undefined;
   return toPage(await redeliveriesOf(sourceId, jobId, { limit: limit + 1, before }), limit, ({ id }) => id);

@@ -1,5 +1,6 @@
 import type { Page } from "@/lib/common/schemas";
 import type { JobKey } from "@/lib/db/job-keys";
+import { keyOf } from "@/lib/db/job-keys";
 import { countJobs } from "@/lib/jobs/count";
 import { type JobFilter, jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { matchingJobKeys } from "@/lib/jobs/matching";
@@ -16,7 +17,7 @@ export async function targetsOf({ jobs, filter = {} }: BulkTargets): Promise<Tar
   const keys = new Map<string, JobKey>();
   for (const { source, jobId } of jobs) {
     const { id: sourceId } = await requireSource(source);
-    keys.set(`${sourceId}:${jobId}`, { sourceId, jobId });
+    keys.set(keyOf({ sourceId, jobId }), { sourceId, jobId });
   }
   return { jobs: [...keys.values()] };
 }

@@ -1,9 +1,8 @@
+import { millisecondsInDay } from "date-fns/constants";
 import { db, type Prisma, type Queryable } from "@/lib/db/client";
-import type { JobKey } from "@/lib/db/job-keys";
 
 export const BATCH_ROWS = 250;
 export const BATCH_TIMEOUT_MS = 120_000;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export interface Batch {
   client: Queryable;
@@ -35,7 +34,7 @@ export function byIndexes<Result>(work: (client: Queryable) => Promise<Result>):
 /** Runs `step` in a transaction of its own, in turn with other instances. */
 export function runBatch(startedAt: Date, step: Step): Promise<boolean> {
   const before = (days: number | null) =>
-    days === null ? null : new Date(startedAt.getTime() - days * DAY_MS);
+    days === null ? null : new Date(startedAt.getTime() - days * millisecondsInDay);
   return byIndexes(async (client) => {
     await client.$executeRaw`SELECT FROM retention FOR UPDATE`;
     // It is shorter than Postgres's deadlock check, so pruning is what gives way.
@@ -57,4 +56,4 @@ export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
   for (let start = 0; start < rows.length; start += BATCH_ROWS) yield rows.slice(start, start + BATCH_ROWS);
 }
 
-export const keyOf = ({ sourceId, jobId }: JobKey) => `${sourceId}/${jobId}`;
+export { keyOf } from "@/lib/db/job-keys";

@@ -1,5 +1,5 @@
 import { Prisma, type Queryable } from "@/lib/db/client";
-import { type JobKey, keyRows } from "@/lib/db/job-keys";
+import { type JobKey, keyRows, lockJobs } from "@/lib/db/job-keys";
 import { removeFilesOf } from "@/lib/files/remove";
 import { removeSentBodies } from "./prune-sent";
 
@@ -8,13 +8,6 @@ const WORDS_OF_A_JOB = Object.entries({
   bulk_items: "message",
   polls: "last_error",
 });
-
-/** In key order, as ingest takes them, or the two would deadlock. */
-export async function lockJobs(client: Queryable, jobs: JobKey[]): Promise<void> {
-  await client.$executeRaw`
-    SELECT FROM (SELECT * FROM ${keyRows(jobs)} AS wanted ORDER BY source_id, job_id) AS wanted, LATERAL (
-      SELECT FROM jobs WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id) FOR UPDATE) AS locked`;
-}
 
 /** A rejected delivery is nothing without its body, so it goes whole. Deleting one takes the budget's lock. */
 export async function eraseUnreadDeliveries(client: Queryable, ids: string[]): Promise<number> {

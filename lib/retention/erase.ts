@@ -1,14 +1,15 @@
 import { noteChange, noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
 import { db } from "@/lib/db/client";
-import { type JobKey, keyRows } from "@/lib/db/job-keys";
+import { type JobKey, keyOf, keyRows, lockJobs } from "@/lib/db/job-keys";
 import { wakeCopiers } from "@/lib/files/queue";
 import { hasBytesToRemove, removeBytesNow } from "@/lib/files/remove";
 import { foldChanges } from "@/lib/jobs/summaries/fold";
 import { requireSource } from "@/lib/sources/cache";
-import { BATCH_ROWS, byIndexes, inBatches, keyOf } from "./batch";
+import { BATCH_ROWS, byIndexes, inBatches } from "./batch";
 import { findCopies } from "./copies";
-import { eraseContent, eraseUnreadDeliveries, lockJobs } from "./erase-content";
+import { eraseContent, eraseUnreadDeliveries } from "./erase-content";
+import { hasUndeliveredForward } from "./holds";
 import type { Erasure } from "./schemas";
 
 /** A delivery's id has the time of its first byte, which can be this long before it is stored. */
@@ -120,8 +121,7 @@ export async function finishErasures(claim = { carryOn: true }): Promise<void> {
     const ready = await db().$queryRaw<Hold[]>`
       SELECT source_id AS "sourceId", job_id AS "jobId", held_at AS "heldAt", check_at AS "checkAt"
       FROM retention_holds AS held
-      WHERE erase AND (source_id, job_id) > (${after.sourceId}::int, ${after.jobId}) AND (check_at <= now() OR NOT EXISTS (
-        SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (held.source_id, held.job_id)))
+      WHERE erase AND (source_id, job_id) > (${after.sourceId}::int, ${after.jobId}) AND (check_at <= now() OR NOT ${hasUndeliveredForward("held")})
       ORDER BY source_id, job_id LIMIT ${BATCH_ROWS}`;
     const last = ready.at(-1);
     if (!last) return;

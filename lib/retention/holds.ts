@@ -1,4 +1,5 @@
 import type { Queryable } from "@/lib/db/client";
+import { Prisma } from "@/lib/db/client";
 import { type JobKey, keyRows } from "@/lib/db/job-keys";
 
 /**
@@ -20,3 +21,9 @@ export async function release(client: Queryable, jobs: JobKey[]): Promise<void> 
     DELETE FROM retention_holds AS held USING ${keyRows(jobs)} AS wanted
     WHERE (held.source_id, held.job_id) = (wanted.source_id, wanted.job_id) AND NOT erase`;
 }
+
+/** Whether the job of this row has a forward that is not delivered, and so still needs its content. */
+export const hasUndeliveredForward = (row: string) =>
+  Prisma.raw(
+    `EXISTS (SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (${row}.source_id, ${row}.job_id))`,
+  );

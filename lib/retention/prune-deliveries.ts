@@ -3,7 +3,7 @@ import { Prisma, type Queryable } from "@/lib/db/client";
 import type { JobKey } from "@/lib/db/job-keys";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
 import { BATCH_ROWS, type Step } from "./batch";
-import { hold } from "./holds";
+import { hasUndeliveredForward, hold } from "./holds";
 
 interface Candidate extends JobKey {
   id: string;
@@ -46,8 +46,7 @@ async function emptyBodies(client: Queryable, deliveries: Candidate[]) {
 export const pruneBodies: Step = async ({ client, bodiesBefore, saved, save }) => {
   if (!bodiesBefore) return false;
   const deliveries = await client.$queryRaw<(Candidate & { awaited: boolean })[]>`
-    SELECT id, source_id AS "sourceId", job_id AS "jobId", rejected, NOT rejected AND EXISTS (
-      SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (delivery.source_id, delivery.job_id)) AS awaited
+    SELECT id, source_id AS "sourceId", job_id AS "jobId", rejected, NOT rejected AND ${hasUndeliveredForward("delivery")} AS awaited
     FROM ${batchBetween(saved.bodiesAfter, bodiesBefore)} AS delivery ORDER BY id`;
   const last = deliveries.at(-1);
   if (!last) return false;
@@ -95,8 +94,7 @@ export function prunePollReplies(): Step {
       ), emptied AS (
         UPDATE events SET poll_body = NULL FROM old_event
         WHERE (events.source_id, events.dedupe_key) = (old_event.source_id, old_event.dedupe_key)
-          AND NOT EXISTS (
-            SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (old_event.source_id, old_event.job_id))
+          AND NOT ${hasUndeliveredForward("old_event")}
       )
       SELECT received_at AS "receivedAt", source_id AS "sourceId", dedupe_key AS "dedupeKey"
       FROM old_event ORDER BY 1, 2, 3`;

@@ -1,6 +1,7 @@
 import { NIL } from "uuid";
 import { Prisma } from "@/lib/db/client";
 import { BATCH_ROWS, type Step } from "./batch";
+import { hasUndeliveredForward } from "./holds";
 
 /** Whether a forward of the row's job reached an app within the last day, in which the app may fetch its files. */
 export const deliveredLately = (row: string) => Prisma.sql`(
@@ -23,8 +24,7 @@ export function pruneFiles(): Step {
         ORDER BY kept_at, id LIMIT ${BATCH_ROWS} FOR NO KEY UPDATE SKIP LOCKED
       ), removed AS (
         UPDATE files SET state = 'removed', due_at = now() FROM old_file
-        WHERE files.id = old_file.id AND NOT ${deliveredLately("old_file")} AND NOT EXISTS (
-          SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (old_file.source_id, old_file.job_id))
+        WHERE files.id = old_file.id AND NOT ${deliveredLately("old_file")} AND NOT ${hasUndeliveredForward("old_file")}
       )
       SELECT kept_at AS "keptAt", id FROM old_file ORDER BY 1, 2`;
     after = files.at(-1) ?? after;

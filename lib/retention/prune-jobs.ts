@@ -1,9 +1,8 @@
 import { Prisma } from "@/lib/db/client";
-import { type JobKey, keyRows } from "@/lib/db/job-keys";
-import { apiAccess } from "@/lib/polling/api-access";
-import { allSources } from "@/lib/sources/cache";
-import { BATCH_ROWS, type Batch, keyOf, type Step } from "./batch";
-import { hold, release } from "./holds";
+import { type JobKey, keyOf, keyRows } from "@/lib/db/job-keys";
+import { sourcesWithKey } from "@/lib/polling/api-access";
+import { BATCH_ROWS, type Batch, type Step } from "./batch";
+import { hasUndeliveredForward, hold, release } from "./holds";
 import { deliveredLately } from "./prune-files";
 import { removeSentBodies } from "./prune-sent";
 import { removeJobs } from "./remove-jobs";
@@ -41,7 +40,7 @@ async function removeWithOldDeliveries({ client, jobsBefore }: Batch, jobs: JobK
 async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
   const { client, jobsBefore } = batch;
   if (jobs.length === 0) return;
-  const sourcesWithKey = (await allSources()).filter(apiAccess).map(({ id }) => id);
+  const pollable = (await sourcesWithKey()).map(({ source }) => source.id);
   const locked = await client.$queryRaw<JobKey[]>`
     SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId"
     FROM ${keyRows(jobs)} AS wanted JOIN jobs USING (source_id, job_id)
@@ -53,11 +52,11 @@ async function settle(batch: Batch, jobs: JobKey[]): Promise<void> {
   // A statement of its own, so that it sees every forward that was committed before the locks were taken.
   const standings = await client.$queryRaw<Standing[]>`
     SELECT jobs.source_id AS "sourceId", jobs.job_id AS "jobId",
-      EXISTS (SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (jobs.source_id, jobs.job_id)) AS awaited,
+      ${hasUndeliveredForward("jobs")} AS awaited,
       (jobs.created_at < ${jobsBefore}::timestamptz) IS TRUE AS old,
       (jobs.updated_at < ${jobsBefore}::timestamptz) IS TRUE
         -- A poll that has been due for the whole age, as with a refused key, is not going to be made.
-        AND (jobs.source_id = ANY (${sourcesWithKey}::int[]) AND polls.due_at IS NOT NULL
+        AND (jobs.source_id = ANY (${pollable}::int[]) AND polls.due_at IS NOT NULL
           AND coalesce(polls.stalled_since, polls.due_at) >= ${jobsBefore}) IS NOT TRUE
         AND (
           SELECT true FROM redeliveries WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id)
@@ -134,8 +133,7 @@ export function prunePrompts(): Step {
         ORDER BY created_at, seq LIMIT ${BATCH_ROWS} FOR NO KEY UPDATE SKIP LOCKED
       ), emptied AS (
         UPDATE jobs SET prompt = NULL FROM old_job
-        WHERE (jobs.source_id, jobs.job_id) = (old_job.source_id, old_job.job_id) AND NOT EXISTS (
-          SELECT FROM undelivered_forwards WHERE (source_id, job_id) = (old_job.source_id, old_job.job_id))
+        WHERE (jobs.source_id, jobs.job_id) = (old_job.source_id, old_job.job_id) AND NOT ${hasUndeliveredForward("old_job")}
         RETURNING jobs.source_id, jobs.job_id
       -- A late resend holds the prompt too, and is not yet of age itself.
       ), emptied_attempt AS (${removeSentBodies(Prisma.sql`emptied`)})

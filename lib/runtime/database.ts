@@ -1,6 +1,6 @@
 import { resetSettings, settings } from "@/lib/common/settings";
 import { closeDb, db } from "@/lib/db/client";
-import { connectTo } from "@/lib/db/connection";
+import { withClient } from "@/lib/db/connection";
 import { privateDisk } from "@/lib/db/disk";
 import { checkSecretKey } from "@/lib/sources/prepare";
 import { FolderInUseError } from "./data-folder";
@@ -72,10 +72,9 @@ export async function adoptDatabase({ url }: OpenDatabase): Promise<string> {
 export async function withExistingData(work: (data: { url: string; secretKey: string }) => Promise<void>) {
   const database = await borrowDatabase();
   try {
-    const client = await connectTo(database.url);
-    const { rows } = await client
-      .query("SELECT to_regclass('installation') AS found")
-      .finally(() => client.end());
+    const { rows } = await withClient(database.url, (client) =>
+      client.query("SELECT to_regclass('installation') AS found"),
+    );
     if (!rows[0].found) throw new Error("Landfall has never started on this database.");
     await work({ url: database.url, secretKey: await adoptDatabase(database) });
   } finally {

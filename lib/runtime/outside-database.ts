@@ -1,16 +1,11 @@
 import { existsSync } from "node:fs";
 import pg from "pg";
 import { parametersOf, withParameters } from "@/lib/common/database-url";
-import { connectTo, REQUIRED_SETTINGS, schemaIn } from "@/lib/db/connection";
+import { REQUIRED_SETTINGS, schemaIn, withClient } from "@/lib/db/connection";
 import { OLDEST_MAJOR } from "./postgres/programs";
 
 function refuseIf(problem: string | false | null | undefined): void {
   if (problem) throw new Error(`The database at DATABASE_URL ${problem}.`);
-}
-
-async function withClient<Result>(url: string, work: (client: pg.Client) => Promise<Result>) {
-  const client = await connectTo(url);
-  return work(client).finally(() => client.end());
 }
 
 /** Returns the schema that Landfall's tables are in, or are to go in, having made it if need be. */

@@ -70,3 +70,6 @@ export function requireSource(slug: string): Promise<Source> {
 export function requireSourceById(id: number): Promise<Source> {
   return requireOne((sources) => sources.find((source) => source.id === id), `with the id ${id}`);
 }
+
+export const slugsOf = (ids: number[]) =>
+  Promise.all(ids.map(async (id) => (await requireSourceById(id)).slug));

@@ -1,5 +1,6 @@
 import type { Queryable } from "@/lib/db/client";
 import type { ListCheck } from "@/lib/db/generated/client";
+import { allSources } from "./cache";
 import { apiConnection, type Source } from "./source";
 
 export const CHECK_EVERY_MS = 120_000;
@@ -25,3 +26,5 @@ export async function followKey(client: Queryable, source: Source): Promise<void
 export function isStalled({ failures, checkedAt, since }: ListCheck): boolean {
   return failures > TOLERATED_FAILURES || Date.now() - (checkedAt ?? since).getTime() > STALLED_AFTER_MS;
 }
+
+export const sourceIdsWithLists = async () => (await allSources()).filter(hasListToCheck).map(({ id }) => id);

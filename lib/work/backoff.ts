@@ -1,4 +1,4 @@
-export interface Backoff {
+interface Backoff {
   firstSeconds: number;
   longestSeconds: number;
 }

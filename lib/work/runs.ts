@@ -14,7 +14,7 @@ const MAX_COUNTED_SETBACKS = 5;
 /** A failure that is worth waiting out, however long it lasts. The run shows its message meanwhile. */
 export class Setback extends Error {}
 
-export interface Progress<Cursor> {
+interface Progress<Cursor> {
   /** Where the next step starts. */
   cursor: Cursor | null;
   /** How many rows had each result in this step. Pages show the names, with spaces for underscores. */

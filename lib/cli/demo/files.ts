@@ -33,7 +33,7 @@ async function copyFilesOf(jobs: JobKey[]): Promise<void> {
         LEFT JOIN deliveries ON deliveries.id = delivery_id
       WHERE jobs.job_id = ANY (${ids}) GROUP BY 1, 2
     ) AS arrival
-    WHERE (files.source_id, files.job_id) = (arrival.source_id, arrival.job_id) AND state <> 'waiting'`;
+    WHERE (files.source_id, files.job_id) = (arrival.source_id, arrival.job_id) AND state IN ('kept', 'failed')`;
 }
 
 /** Newest first. */

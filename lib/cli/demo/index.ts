@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createSignInLink } from "@/lib/auth/links";
+import { log } from "@/lib/common/log";
 import { tell, withProgress } from "@/lib/runtime/progress";
 import { startLandfall } from "@/lib/runtime/start";
 import { stopRequest } from "../stop-request";
@@ -60,7 +61,10 @@ async function perform(access: DemoAccess, signal: AbortSignal): Promise<void> {
   });
   if (signal.aborted) return;
   process.stdout.write(welcome(await createSignInLink(access.email), access, stage));
-  await Promise.all([runTraffic(stage, signal), copyOlderFiles(stage, signal)]);
+  const copying = copyOlderFiles(stage, signal).catch((err) =>
+    log().error({ err }, "The older files were not copied"),
+  );
+  await Promise.all([runTraffic(stage, signal), copying]);
 }
 
 /** A throwaway Landfall among simulated providers. */

@@ -2,8 +2,8 @@ import { db, type Queryable } from "@/lib/db/client";
 import type { ListCheck } from "@/lib/db/generated/client";
 import { ProviderApiError } from "@/lib/providers/api-error";
 import type { ListPage } from "@/lib/providers/types";
-import { allSources, freshSources } from "@/lib/sources/cache";
-import { CHECK_EVERY_MS, followKey, hasListToCheck } from "@/lib/sources/list-check";
+import { freshSources } from "@/lib/sources/cache";
+import { CHECK_EVERY_MS, followKey, hasListToCheck, sourceIdsWithLists } from "@/lib/sources/list-check";
 import type { Source } from "@/lib/sources/source";
 import { backoffSeconds } from "@/lib/work/backoff";
 import type { Claim } from "@/lib/work/claim";
@@ -72,7 +72,7 @@ export const checkingLists: Work = {
   name: "list checks",
   everyMs: 5_000,
   async dueKeys() {
-    const ids = (await allSources()).filter(hasListToCheck).map(({ id }) => id);
+    const ids = await sourceIdsWithLists();
     if (ids.length === 0) return [];
     const resting = await db().listCheck.findMany({ where: { dueAt: { gt: new Date() } } });
     return ids.filter((id) => !resting.some(({ sourceId }) => sourceId === id));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { noteNoChange } from "@/lib/auth/audit-notes";
-import { isoTime, type Page } from "@/lib/common/schemas";
+import { isoTime, type Page, type PageQuery } from "@/lib/common/schemas";
 import { db } from "@/lib/db/client";
 import { decodeCursor, toPage } from "@/lib/db/paging";
 import type { Source } from "@/lib/sources/source";
@@ -19,10 +19,7 @@ const chosen = (source: Source, { jobIds }: MissedChoice) => ({
   jobId: jobIds && { in: jobIds },
 });
 
-export async function listMissedJobs(
-  source: Source,
-  { limit, cursor }: { limit: number; cursor?: string },
-): Promise<Page<MissedJob>> {
+export async function listMissedJobs(source: Source, { limit, cursor }: PageQuery): Promise<Page<MissedJob>> {
   const [before, beforeId] = cursor ? decodeCursor(cursor, position) : ["infinity", ""];
   const rows = await db().$queryRaw<(Omit<MissedJob, "finishedAt"> & { finishedAt: Date })[]>`
     SELECT job_id AS "jobId", model, status, finished_at AS "finishedAt", webhook_origin AS "webhookOrigin"

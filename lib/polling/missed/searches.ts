@@ -1,7 +1,7 @@
 import { v7 } from "uuid";
 import { noteNoChange } from "@/lib/auth/audit-notes";
 import { AppError } from "@/lib/common/errors";
-import type { Page } from "@/lib/common/schemas";
+import type { Page, PageQuery } from "@/lib/common/schemas";
 import { db, type Queryable } from "@/lib/db/client";
 import type { BulkRun, MissedSearch } from "@/lib/db/generated/client";
 import { newestFirst, toPage } from "@/lib/db/paging";
@@ -105,10 +105,7 @@ export async function cancelSearches(source: Source): Promise<number> {
   return count;
 }
 
-export async function listSearches(
-  source: Source,
-  query: { limit: number; cursor?: string },
-): Promise<Page<Search>> {
+export async function listSearches(source: Source, query: PageQuery): Promise<Page<Search>> {
   const page = newestFirst(query, { sourceId: source.id });
   const searches = await db().missedSearch.findMany({ ...page, include: { run: true } });
   return toPage(searches.map(toView), query.limit, ({ id }) => id);

@@ -19,7 +19,7 @@ interface Standing {
 
 /** `poll` is for a job that the source is waiting for already. */
 type Action = "ask" | "import" | "poll";
-export type Outstanding = ListedJob & { action: Action };
+type Outstanding = ListedJob & { action: Action };
 
 function actionFor(
   job: ListedJob,

@@ -2,7 +2,7 @@ import { db, type Queryable } from "@/lib/db/client";
 import { ProviderApiError } from "@/lib/providers/api-error";
 import type { ListedJob } from "@/lib/providers/types";
 import { allSources, requireSourceById } from "@/lib/sources/cache";
-import { hasListToCheck } from "@/lib/sources/list-check";
+import { sourceIdsWithLists } from "@/lib/sources/list-check";
 import type { Source } from "@/lib/sources/source";
 import { drain } from "@/lib/work/drain";
 import { apiAccess } from "../api-access";
@@ -54,7 +54,7 @@ export const revisitingUnfinished = drain({
   everyMs: 10_000,
 
   async dueKeys() {
-    const ids = (await allSources()).filter(hasListToCheck).map(({ id }) => id);
+    const ids = await sourceIdsWithLists();
     if (ids.length === 0) return [];
     const due = await db().$queryRaw<{ id: number }[]>`
       SELECT id FROM unnest(${ids}::int[]) AS id

@@ -1,3 +1,4 @@
+import { download } from "@/lib/api/download";
 import { operation } from "@/lib/api/operation";
 import { requireRequest } from "@/lib/deliveries/detail";
 import { deliveryParams } from "@/lib/deliveries/schemas";
@@ -12,15 +13,6 @@ export const GET = operation(
   },
   async ({ params }) => {
     const delivery = await requireDelivery(params.id);
-    return new Response(new Uint8Array(requireRequest(delivery).body), {
-      // Anyone can send a body, so a browser must never render one.
-      headers: {
-        "content-type": "application/octet-stream",
-        "content-disposition": `attachment; filename="delivery-${delivery.id}.bin"`,
-        "content-security-policy": "default-src 'none'; sandbox",
-        "x-content-type-options": "nosniff",
-        "cache-control": "no-store",
-      },
-    });
+    return download(new Uint8Array(requireRequest(delivery).body), `delivery-${delivery.id}.bin`);
   },
 );

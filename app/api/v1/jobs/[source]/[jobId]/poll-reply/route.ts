@@ -1,13 +1,8 @@
 import { z } from "zod";
+import { download } from "@/lib/api/download";
 import { operation } from "@/lib/api/operation";
 import { pollReply } from "@/lib/jobs/detail";
 import { jobParams } from "@/lib/jobs/schemas";
-
-const HEADERS = {
-  "content-type": "application/octet-stream",
-  "content-disposition": 'attachment; filename="poll-reply.json"',
-  "cache-control": "no-store",
-};
 
 export const GET = operation(
   {
@@ -18,5 +13,5 @@ export const GET = operation(
     reply: { mediaTypes: ["application/octet-stream"] },
   },
   async ({ params, query }) =>
-    new Response(await pollReply(params.source, params.jobId, query.dedupeKey), { headers: HEADERS }),
+    download(await pollReply(params.source, params.jobId, query.dedupeKey), "poll-reply.json"),
 );
