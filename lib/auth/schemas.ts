@@ -8,7 +8,7 @@ export const newPassword = password.min(
   `must have ${MIN_PASSWORD_LENGTH} or more characters`,
 );
 
-const id = z.string().toLowerCase().pipe(z.uuid("is not an id of ours"));
+const id = z.string().toLowerCase().pipe(z.uuid("is not a valid id"));
 export const idParams = z.object({ id });
 
 export const signInInput = z.object({ email: emailAddress, password });
@@ -36,7 +36,7 @@ export const memberChange = z
   .strictObject({ role: word(ROLES), revokeTokens: z.array(id).optional().describe(REVOKE_TOKENS) })
   .refine(({ role, revokeTokens }) => role !== "admin" || !revokeTokens?.length, {
     path: ["revokeTokens"],
-    error: "does not go with the role admin",
+    error: "cannot be used with the role admin",
   });
 export const removalQuery = z.object({ revokeTokens: commaList(id).optional().describe(REVOKE_TOKENS) });
 

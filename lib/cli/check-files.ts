@@ -15,7 +15,10 @@ async function check(client: pg.Client, store: Store): Promise<string> {
   const blame = (error: unknown) => {
     throw error instanceof pg.DatabaseError ? error : new Error(storeFailure(store, error), { cause: error });
   };
-  if (!(await hasFileTables(client))) throw new Error("Start this version of Landfall once first.");
+  if (!(await hasFileTables(client)))
+    throw new Error(
+      "This database has not been upgraded yet. Start this version of Landfall once, then try again.",
+    );
   const user = (await recentChecks()).find(({ seesStore }) => seesStore);
   if (user && (await readMarker(store).catch(blame)) !== (await storeUid(client))) {
     throw new Error(

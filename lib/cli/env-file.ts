@@ -43,7 +43,7 @@ export function readEnvFile(bytes: Uint8Array, { isAppsFile = false } = {}): Rec
     const isReadable =
       name || /^\s*(#|$)/.test(line) || continuations.includes(line.replace(/["'`]\s*(#.*)?$/, ""));
     if (!isReadable && !isAppsFile)
-      throw new Error(`Line ${number} of .env is not NAME=value: mend it, or save the file as UTF-8.`);
+      throw new Error(`Line ${number} of .env is not NAME=value: correct it, or save the file as UTF-8.`);
     if (!name || !ownNames.includes(name)) continue;
 
     const where = `${name} on line ${number} of .env`;

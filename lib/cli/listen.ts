@@ -98,12 +98,14 @@ function changeOfPlace(saved: ListenState, filters: string, since?: Date): strin
   if (!saved.cursor && !saved.readUntil) return undefined;
   if (!since) {
     if (saved.filters === filters) return undefined;
-    return `The last run had ${saved.filters || "no filter"}. This one goes on from where that stopped, so it does not bring what that left out. To go back, add --since.`;
+    return `The last run had ${saved.filters || "no filter"}. This run continues from there, so events that the last run filtered out are not sent. To send them, add --since.`;
   }
   if (saved.readUntil && new Date(saved.readUntil) >= since)
-    return "--since replaces the saved place. Your app may get events again, under the same webhook-id.";
-  const gap = saved.readUntil ? `between ${saved.readUntil} and then` : "before then and was still waiting";
-  return `--since replaces the saved place. Whatever came ${gap} is skipped.`;
+    return "--since replaces the saved position. Your app may get events again, under the same webhook-id.";
+  const gap = saved.readUntil
+    ? `between ${saved.readUntil} and that time`
+    : "before that time and were not yet sent";
+  return `--since replaces the saved position. Events that came ${gap} are skipped.`;
 }
 
 export async function listen(options: ListenOptions): Promise<void> {
@@ -144,7 +146,7 @@ export async function listen(options: ListenOptions): Promise<void> {
     advance({ filters, ...(isEmptyStart && { cursor: page.nextCursor }) });
 
     app.tellSecret();
-    tell(`Forwarding from ${remote.origin} to ${options.forwardTo}, keeping the place in ${file}`);
+    tell(`Forwarding from ${remote.origin} to ${options.forwardTo}, saving its position in ${file}`);
     if (filters) tell(printable(`Filters: ${filters}`));
     if (since) tell(`Starting at ${since.toISOString()}.`);
     if (change) tell(printable(change));

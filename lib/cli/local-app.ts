@@ -50,6 +50,6 @@ export function resultLine(message: Message, { status, durationMs }: Posted): st
 export function failureReport(message: Message, { status, error, durationMs, reply }: Posted): string {
   const cause = status === null ? error : `${error?.replace(/^Answered/, "it answered")} (${durationMs} ms)`;
   const lines = reply?.trim() ? printableLines(reply).slice(0, MOST_REPLY_LINES) : [];
-  const heading = `Your app has not taken ${nameOf(message)}: ${printable(cause ?? "")}.`;
+  const heading = `Your app did not accept ${nameOf(message)}: ${printable(cause ?? "")}.`;
   return [heading, ...lines.map((line) => `  | ${line}`)].join("\n");
 }

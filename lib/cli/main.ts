@@ -50,10 +50,7 @@ program
   .command("send")
   .description("send a signed sample event, as a provider would")
   .argument("[url]", "where to send it (default: this Landfall's URL for the provider)", httpUrl)
-  .option(
-    "--provider <name>",
-    "whose dialect to speak (default: the URL's source if it names one, else sume)",
-  )
+  .option("--provider <name>", "the provider to imitate (default: the one that the URL ends in, else sume)")
   .option("--secret <secret>", "the signing secret (default: the built-in source's, from the environment)")
   .addOption(
     new Option("--outcome <outcome>").choices(["completed", "failed", "canceled"]).default("completed"),
@@ -70,13 +67,16 @@ const remoteCommand = (name: string) =>
       "the remote dashboard's address (default: LANDFALL_DASHBOARD_URL, else this machine)",
       httpUrl,
     )
-    .option("--token <token>", "an API token that may read (default: LANDFALL_API_TOKEN)");
+    .option("--token <token>", "an API token with the read scope (default: LANDFALL_API_TOKEN)");
 
 const forwardingCommand = (name: string) =>
   remoteCommand(name)
     .requiredOption("--forward-to <url>", "your app's handler", httpUrl)
     .option("--secret <whsec>", "sign with this (default: one that is made once, and printed)")
-    .option("--cursor-file <file>", "where listen keeps its place and secret (default: in the data folder)");
+    .option(
+      "--cursor-file <file>",
+      "where listen saves its position and secret (default: in the data folder)",
+    );
 
 const withJobFilters = (command: Command) =>
   command
@@ -84,18 +84,22 @@ const withJobFilters = (command: Command) =>
     .option("--metadata <key=value>", "only jobs with this metadata; may be repeated", metadataFilter);
 
 withJobFilters(forwardingCommand("listen"))
-  .description("bring finished jobs from a remote Landfall to an app on this machine, signed")
+  .description("forward finished jobs from a remote Landfall to an app on this machine")
   .option(
     "--events <types>",
-    "the types to bring, with commas between (default: job.completed,job.failed,job.canceled)",
+    "the event types to forward, separated by commas (default: job.completed,job.failed,job.canceled)",
     wordList,
   )
-  .option("--since <time>", "start here, whatever place is saved: an ISO time, or a span such as 2h", moment)
-  .option("--skip-failed", "go on to the next event when your app fails one")
+  .option(
+    "--since <time>",
+    "start from this time instead of the saved position: an ISO time, or a span such as 2h",
+    moment,
+  )
+  .option("--skip-failed", "skip an event when your app answers it with an error")
   .action(async (options) => (await import("./listen")).listen(options));
 
 forwardingCommand("replay")
-  .description("send one past job's forward to an app on this machine, signed")
+  .description("send one past job's outcome to an app on this machine")
   .argument("<source>", "the source's slug", slug)
   .argument("<job-id>", "the job's id; put -- before one that starts with a dash")
   .action(async (source, jobId, options) => (await import("./replay")).replay(source, jobId, options));
@@ -107,8 +111,12 @@ withJobFilters(remoteCommand("jobs"))
   .option("--model <model>", "only this model's jobs; may be repeated", texts)
   .option("--error-category <category>", "such as content_policy or timeout", text)
   .option("--forwarding <state>", "dead, retrying, pending, delivered or none", text)
-  .option("--since <time>", "first heard of at or after this: an ISO time, or a span such as 2h", moment)
-  .option("--until <time>", "first heard of before this", moment)
+  .option(
+    "--since <time>",
+    "only jobs first seen at or after this time: an ISO time, or a span such as 2h",
+    moment,
+  )
+  .option("--until <time>", "only jobs first seen before this time", moment)
   .option("--filter <name=value>", "any other filter of GET /jobs, such as watch=overdue", keyAndValue)
   .option("--limit <count>", 'how many to list, or "all"', limit, 50)
   .option("--json", "print JSON Lines, with every field")

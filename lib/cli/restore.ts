@@ -31,7 +31,7 @@ async function checkRestoredFiles(client: pg.Client, store: Store | null): Promi
     obstacle = storeFailure(store, error);
   }
   await client.query("UPDATE installation SET store_uid = $1", [UNCHECKED]);
-  return `The files were not checked. ${obstacle} No file is copied until you mend that and run: landfall check-files`;
+  return `The files were not checked. ${obstacle} No file is copied until you fix that and run: landfall check-files`;
 }
 
 export async function restore(file: string, { force = false, printKey = false }): Promise<void> {
@@ -47,7 +47,7 @@ export async function restore(file: string, { force = false, printKey = false })
   const key = secretKey ?? backupKey ?? configuredKey();
   if (!key) throw new Error(`The backup does not hold its key. ${keyAdvice}`);
   if (key !== backupKey && !canDecrypt(keyCheck, key))
-    throw new Error(`The backup has another key. ${keyAdvice}`);
+    throw new Error(`The backup was made with a different key. ${keyAdvice}`);
 
   const store = location && (await openStore(location));
   const database = await openDatabase();

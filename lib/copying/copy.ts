@@ -22,7 +22,10 @@ async function keepInline(store: Store, file: DueFile, lost: AbortSignal): Promi
   const [row] = await db().$queryRaw<{ base64: string | null }[]>`
     SELECT encode(inline, 'base64') AS base64 FROM files WHERE id = ${file.id}::uuid`;
   if (typeof row?.base64 !== "string")
-    throw new CopyFailure("expired", "It came inline, so the provider has no link to it.");
+    throw new CopyFailure(
+      "expired",
+      "The provider sent this result inside its reply, so there is no link to copy it from.",
+    );
   return keep(store, file, { body: Readable.from([Buffer.from(row.base64, "base64")]) }, lost);
 }
 

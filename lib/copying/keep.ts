@@ -49,7 +49,7 @@ function requireSameBytes(file: DueFile, { sha256, bytes }: Omit<Kept, "contentT
   if ((file.output.sha256 ?? sha256) !== sha256)
     throw new CopyFailure("dead_link", "Its SHA-256 checksum is not the one that the provider stated.");
   if ((file.sha256 ?? sha256) !== sha256)
-    throw new CopyFailure("dead_link", "The link now leads to other bytes.");
+    throw new CopyFailure("dead_link", "The link now leads to a different file.");
 }
 
 /** Hosts and providers often call a video mere bytes, or text. What could run in a browser is never renamed as media. */

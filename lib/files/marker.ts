@@ -21,6 +21,7 @@ export async function requireMarker(store: Store, uid: string = randomUUID()): P
   if (found) return found;
   await store.write(MARKER, [Buffer.from(`${uid}\n`)], "text/plain");
   // A web page in an endpoint's place may answer 200 to everything.
-  if ((await readMarker(store)) !== uid) throw new Error("It does not give back what is written to it.");
+  if ((await readMarker(store)) !== uid)
+    throw new Error("A file that was written to it could not be read back.");
   return uid;
 }

@@ -9,5 +9,5 @@ export function lackOfRoom(store: Store, comingBytes = 0): string | null {
   const { bytes, share } = settings().minFree;
   const reserve = Math.max(bytes, share * total);
   if (free - comingBytes >= reserve) return null;
-  return `The store's disk has ${formatBytes(free)} free, and copying leaves ${formatBytes(reserve)} of it alone. Free some space, or lower LANDFALL_FILES_MIN_FREE.`;
+  return `The store's disk has ${formatBytes(free)} free, and copying must leave ${formatBytes(reserve)} free. Free some space, or lower LANDFALL_FILES_MIN_FREE.`;
 }

@@ -46,7 +46,7 @@ function requireSomeForward(events: string[], outcomes: string[]): void {
   if (outcomes.length === 0 || events.some((type) => passing.includes(type))) return;
   throw new AppError(
     "invalid_request",
-    `outcomes: it would get nothing, since it takes only ${outcomes.join(", ")} jobs and its events are ${events.join(", ")}`,
+    `outcomes: the destination would get nothing, since it is limited to ${outcomes.join(", ")} jobs and its events are ${events.join(", ")}`,
   );
 }
 

@@ -74,12 +74,18 @@ export async function resendJob(
     throw new AppError("conflict", "This job has not finished, so there is nothing to send.");
   if (destinationId !== undefined) await requireDestination(destinationId);
   else if (job.test && !forwarding)
-    throw new AppError("conflict", "A test job goes only where you send it: name a destination.");
+    throw new AppError(
+      "conflict",
+      "A test job is not forwarded automatically. Name the destination to send it to.",
+    );
 
   const queued = await resendJobs([job], { destinationId, forwarding });
   if (queued > 0) return queued;
   if (forwarding) throw new AppError("conflict", `This job has no ${forwarding} forward.`);
-  throw new AppError("conflict", "No destination takes this job. Add one, or widen its filters.");
+  throw new AppError(
+    "conflict",
+    "No destination's filters match this job. Add a destination, or change the filters of one.",
+  );
 }
 
 /**

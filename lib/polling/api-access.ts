@@ -24,9 +24,9 @@ export function requireApiAccess(source: Source): ApiAccess {
   const access = apiAccess(source);
   if (access) return access;
   const { api, label } = source.provider;
-  if (!api) throw new AppError("conflict", `A ${label} source has no API that Landfall could ask.`);
+  if (!api) throw new AppError("conflict", `A ${label} source has no API that Landfall can call.`);
   throw new AppError(
     "no_api_key",
-    `Landfall needs an API key to ask ${label}. Enter one on the source's page, /sources/${source.slug}.`,
+    `Landfall needs an API key to call ${label}. Enter one on the source's page, /sources/${source.slug}.`,
   );
 }

@@ -5,7 +5,7 @@ import { apiAccess } from "./api-access";
 import { isKeyRefused } from "./budget";
 
 const BATCH_ROWS = 250;
-const WHY = "No webhook came in two days, and Landfall had no working API key with which to ask.";
+const WHY = "No webhook came in two days, and Landfall had no working API key to poll with.";
 
 /** About as long as polling would have gone on. Expecting a job again leaves its `overdue_at` as it is. */
 const HAS_WAITED_ENOUGH = Prisma.sql`given_up_at IS NULL

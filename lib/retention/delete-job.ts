@@ -13,7 +13,10 @@ export async function deleteJob(slug: string, jobId: string): Promise<{ source: 
       WHERE source_id = ${source.id} AND job_id = ${jobId} FOR UPDATE`;
     if (!job) throw new AppError("not_found", "The job has already been removed.");
     if (job.hasEvent) {
-      throw new AppError("conflict", "This job has an event, so it is kept. Erase its content instead.");
+      throw new AppError(
+        "conflict",
+        "This job has an event, so it cannot be deleted. Erase its content instead.",
+      );
     }
     await removeJobs(client, [key]);
     if (job.retries === 0) return;

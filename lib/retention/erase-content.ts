@@ -40,7 +40,7 @@ async function eraseBodies(client: Queryable, jobs: JobKey[]): Promise<void> {
 async function eraseWords(client: Queryable, jobs: JobKey[]): Promise<void> {
   // A source's latest failure does not say which job it was about, so any from a job's time may be its own.
   await client.$executeRaw`
-    UPDATE api_budgets SET problem_message = 'Its words were removed when a job was erased.'
+    UPDATE api_budgets SET problem_message = 'This message was removed when a job was erased.'
     WHERE problem NOT IN ('unauthorized', 'rate_limited') AND problem_at >= (
       SELECT min((SELECT created_at FROM jobs WHERE (source_id, job_id) = (wanted.source_id, wanted.job_id)))
       FROM ${keyRows(jobs)} AS wanted WHERE wanted.source_id = api_budgets.source_id)`;

@@ -23,7 +23,7 @@ async function borrowDatabase(): Promise<OpenDatabase> {
   const { databaseUrl, dataDir } = settings();
   if (!databaseUrl && !hasCluster(dataDir)) {
     throw new Error(
-      `There is no Landfall data in ${dataDir}: set LANDFALL_DATA_DIR or DATABASE_URL as for the start.`,
+      `There is no Landfall data in ${dataDir}: set LANDFALL_DATA_DIR or DATABASE_URL as you do for \`landfall start\`.`,
     );
   }
   return openDatabase().catch((error) => {

@@ -25,7 +25,7 @@ type Listener = {
 
 function explain(error: NodeJS.ErrnoException, host: string, port: number, setting: string): string {
   if (error.code === "EADDRINUSE")
-    return `Port ${port} is already in use: stop what has it, or set ${setting}.`;
+    return `Port ${port} is already in use: stop the program that uses it, or set ${setting}.`;
   if (error.code === "EACCES")
     return `This user may not listen on port ${port}: set ${setting} to 1024 or higher.`;
   return `Cannot listen on ${host} (${error.code}): HOST must be an address of this machine.`;

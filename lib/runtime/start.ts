@@ -45,7 +45,7 @@ export async function startLandfall({ dev = false } = {}): Promise<RunningLandfa
   const intake: Cleanup[] = [];
   const foundations: Cleanup[] = [];
   const attempt = (cleanup: Cleanup) =>
-    cleanup().catch((err) => log().error({ err }, "Trouble while stopping"));
+    cleanup().catch((err) => log().error({ err }, "Could not stop cleanly"));
   const stop = async () => {
     await Promise.all(intake.splice(0).map(attempt));
     for (const cleanup of foundations.splice(0).reverse()) await attempt(cleanup);

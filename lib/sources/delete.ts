@@ -25,7 +25,7 @@ async function refuseIfUsed(client: Queryable, { id, slug }: Source): Promise<vo
   if (hasHistory) {
     throw new AppError(
       "conflict",
-      `${slug} has had jobs or authentic deliveries, so it is kept. To stop it accepting more, retire its secrets.`,
+      `${slug} has had jobs or verified deliveries, so it cannot be deleted. To stop it accepting webhooks, retire its secrets.`,
     );
   }
   const destination = await client.destination.findFirst({

@@ -17,7 +17,9 @@ export async function checkSecretKey(): Promise<void> {
   const issue = secretText.safeParse(settings().secretKey).error?.issues[0];
   if (issue) throw new Error(`LANDFALL_SECRET_KEY ${issue.message}.`);
   if (installation)
-    throw new Error("LANDFALL_SECRET_KEY does not fit this database. Use the key that it was set up with.");
+    throw new Error(
+      "LANDFALL_SECRET_KEY is not the key of this database. Use the key that it was set up with.",
+    );
   await db().installation.createMany({
     data: { uid: randomUUID(), keyCheck: encrypt("landfall") },
     skipDuplicates: true,

@@ -98,7 +98,12 @@ function noteFailure(claim: Claim, failures: number, error: unknown): Promise<vo
     });
     if (error instanceof AppError) await endRun(id, "failed", error.message, client);
     else if (shown === null && failures >= MAX_FAILURES) {
-      await endRun(id, "failed", "It failed again and again. The server's log has the cause.", client);
+      await endRun(
+        id,
+        "failed",
+        "The run stopped after repeated failures. The server's log has the cause.",
+        client,
+      );
     }
     await claim.fence(client);
   });

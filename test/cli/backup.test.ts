@@ -97,7 +97,7 @@ test("restore replaces data only when told to, with the right key and a whole fi
 
   for (const [args, options, cause] of [
     [[file], on(url), "Add --force"],
-    [["--force", file], on(url, "x".repeat(32)), "another key"],
+    [["--force", file], on(url, "x".repeat(32)), "a different key"],
     [["--force", cut], on(url), "not a whole Landfall backup"],
     [["--force", import.meta.filename], on(url), "not a whole Landfall backup"],
   ] as const) {

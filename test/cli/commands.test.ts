@@ -54,16 +54,14 @@ test("send fails when the event is rejected, and a wrong command line exits with
 });
 
 test("listen signs, waits for the app, and resumes with nothing missed or repeated", async () => {
-  const app = await SimulatedApp.start();
-  onTestFinished(() => app.close());
+  const app = await startApp();
   const listen = async () => {
     const env = { LANDFALL_API_TOKEN: landfall.token, LANDFALL_DATA_DIR: folder };
     const command = spawnCommand(["listen", "--from", landfall.url, "--forward-to", app.url], { env });
     onTestFinished(() => void command.child.kill());
     return { ...command, secret: (await command.printed(/whsec_\S+(?=\n)/))[0] };
   };
-  const arrived = () =>
-    app.accepted.map(({ json }: any) => json.data.jobId).filter((id) => id !== "job_sent");
+  const arrived = () => app.jobIds().filter((id) => id !== "job_sent");
 
   const first = await listen();
   app.secret = first.secret;
@@ -133,7 +131,7 @@ test("listen filters from a time in the past, shows a failure safely, and says w
   const stuck = listen(...filters, "--since", "1h");
   await stuck.printed(/--skip-failed would/);
   expect((await stopped(stuck)).stderr).toMatch(
-    /not taken job\.completed sume\/mine_1: it answered 500 \(\d+ ms\)\.\n {2}\| no\\u000dsuch\n {2}\| order\n/,
+    /did not accept job\.completed sume\/mine_1: it answered 500 \(\d+ ms\)\.\n {2}\| no\\u000dsuch\n {2}\| order\n/,
   );
 
   // The start in the past is kept, although no event has got through.
@@ -148,11 +146,13 @@ test("listen filters from a time in the past, shows a failure safely, and says w
 
   await app.close();
   const back = listen("--metadata", "customer=acme", "--since", "1h", "--skip-failed");
-  await back.printed(/--since replaces the saved place.*again.*Connection refused/s);
+  await back.printed(/--since replaces the saved position.*again.*Connection refused/s);
   await app.comeUp();
   await back.printed(/200 .*theirs/);
   await stopped(back);
-  await listen().printed(/last run had --metadata customer=acme\. .* does not bring what that left out/);
+  await listen().printed(
+    /last run had --metadata customer=acme\. .* events that the last run filtered out are not sent/,
+  );
   expect(app.jobIds()).toEqual(["mine_2", "mine_3", "theirs"]);
 });
 

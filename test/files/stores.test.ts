@@ -197,7 +197,7 @@ test.each([200, 404])("a web page that answers %i is not taken for a bucket", as
   await site.close();
   expect(inUse).toMatchObject({
     isSeen: false,
-    trouble: expect.stringMatching(/does not give back|no S3 error/),
+    trouble: expect.stringMatching(/could not be read back|no S3 error/),
   });
   await checkStore();
   expect(inUse.trouble).toContain(`Connection refused (${site.url})`);

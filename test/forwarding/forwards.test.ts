@@ -116,8 +116,8 @@ test("filters choose by source and outcome, and a test job goes only where it is
     (await db().forward.findMany({ where: { destinationId } })).map(({ jobId }) => jobId);
   expect(await jobsOf(failures.id)).toEqual(["broken"]);
   expect(await jobsOf(videos.id)).toEqual(["clip"]);
-  await expect(resendJob("sume", "fine")).rejects.toThrow("No destination takes this job");
-  await expect(resendJob("sume", testJob)).rejects.toThrow("only where you send it");
+  await expect(resendJob("sume", "fine")).rejects.toThrow("No destination's filters match this job");
+  await expect(resendJob("sume", testJob)).rejects.toThrow("is not forwarded automatically");
   expect(
     await resendJobs([(await jobNamed(testJob))!, (await jobNamed("clip"))!, (await jobNamed("clip"))!]),
   ).toBe(1);

@@ -371,7 +371,7 @@ test("a job's forwarding state, the filters and bulk resend take notices into ac
     ["waiting"],
     ["failed"],
   ]);
-  await expect(resendJob(source.slug, "waiting")).rejects.toThrow("No destination takes this job");
+  await expect(resendJob(source.slug, "waiting")).rejects.toThrow("No destination's filters match this job");
 });
 
 test("the feed gives notices on request, as a destination gets them, from any cursor and across a restore", async () => {

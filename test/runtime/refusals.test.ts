@@ -62,7 +62,9 @@ test("a database with no key, or the wrong one", async () => {
   expect(await refusal({ DATABASE_URL, LANDFALL_SECRET_KEY: "" })).toContain(
     "LANDFALL_SECRET_KEY is required",
   );
-  expect(await refusal({ DATABASE_URL, LANDFALL_SECRET_KEY: "x".repeat(32) })).toContain("does not fit");
+  expect(await refusal({ DATABASE_URL, LANDFALL_SECRET_KEY: "x".repeat(32) })).toContain(
+    "is not the key of this database",
+  );
 });
 
 test("no Postgres where it was said to be", async () => {

@@ -49,6 +49,6 @@ export const TOOLS: Record<string, Tool> = {
     ifMore: "These rows are not the total: leave out `by` for that.",
   },
   needs_attention: { route: listConcerns, hint: "The most pressing comes first." },
-  redeliver_job: { route: redeliverJob, hint: "get_job then shows what came of it." },
+  redeliver_job: { route: redeliverJob, hint: "get_job then shows the result." },
   resend_job: { route: resendJob, hint: "get_job then shows what each answered." },
 };

@@ -45,7 +45,7 @@ Three questions to try:
   What did each customer and model cost last month?    Usage
   Is a model failing or slow right now?                Overview
 
-To try a recovery, give the source "${UNFINISHED_SLUG}" the secret that it lacks:
+To try a recovery, add this signing secret to the source "${UNFINISHED_SLUG}":
 
   ${stage.simulators[UNFINISHED_SLUG].secret}
 
@@ -56,7 +56,7 @@ Every provider and app here is simulated. Ctrl-C stops the demo and deletes its 
 
 async function perform(access: DemoAccess, signal: AbortSignal): Promise<void> {
   const stage = await setStage(access.token);
-  await withProgress("Making up a history since last month", async () => {
+  await withProgress("Simulating jobs since the start of last month", async () => {
     for (const step of STEPS) if (!signal.aborted) await step(stage);
   });
   if (signal.aborted) return;

@@ -120,7 +120,7 @@ export async function callApi(
   { method = "GET", scheme = "Bearer", accept }: CallOptions = {},
 ): Promise<Reply> {
   if (!/^[\x20-\x7e]+$/.test(connection.apiKey)) {
-    throw new ProviderApiError("unauthorized", "The API key has characters that no key has. Enter it again.");
+    throw new ProviderApiError("unauthorized", "The API key contains invalid characters. Enter it again.");
   }
   const headers = { authorization: `${scheme} ${connection.apiKey}`, accept: "application/json" };
   const url = connection.apiUrl.replace(/\/$/, "") + path;

@@ -14,7 +14,7 @@ export const GET = operation(
 
 export const POST = operation(
   {
-    summary: "Expect a job, or a list of up to 1,000",
+    summary: "Register a job that you have submitted, or up to 1,000, so that Landfall expects its webhook",
     scope: "expect",
     body: expectRequestSchema,
     parseBody: (text) => parseKeepingIntegers(text, BigInt),

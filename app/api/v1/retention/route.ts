@@ -3,13 +3,13 @@ import { readRetention, setAges } from "@/lib/retention/policy";
 import { agesChange, retentionSchema } from "@/lib/retention/schemas";
 
 export const GET = operation(
-  { summary: "Read the retention ages and the disk in use", scope: "read", reply: retentionSchema },
+  { summary: "Read the retention periods and the disk space in use", scope: "read", reply: retentionSchema },
   readRetention,
 );
 
 export const PATCH = operation(
   {
-    summary: "Set how long bodies and jobs are kept",
+    summary: "Set how long bodies, jobs and files are kept",
     scope: "admin",
     body: agesChange,
     example: { jobDays: null },

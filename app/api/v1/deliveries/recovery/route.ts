@@ -6,7 +6,7 @@ import { recoveryCountSchema, recoverySchema } from "@/lib/deliveries/schemas";
 
 export const GET = operation(
   {
-    summary: "Count what recovery would store",
+    summary: "Count the deliveries that a recovery would accept",
     scope: "read",
     query: recoverySchema,
     reply: recoveryCountSchema,

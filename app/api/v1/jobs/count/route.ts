@@ -5,7 +5,7 @@ import { countReplySchema } from "@/lib/polling/schemas";
 
 export const GET = operation(
   {
-    summary: "Count the jobs that a bulk action on a filter would take",
+    summary: "Count the jobs that match a filter",
     scope: "read",
     query: jobFilterSchema,
     reply: countReplySchema,

@@ -4,7 +4,7 @@ import { changedMemberSchema, idParams, memberChange, removalQuery } from "@/lib
 
 export const PATCH = operation(
   {
-    summary: "Change a member's role, and end their tokens that may do more",
+    summary: "Change a member's role, and revoke their tokens that exceed it",
     scope: "admin",
     params: idParams,
     body: memberChange,

@@ -3,6 +3,6 @@ import { reportOn } from "@/lib/bulk/report";
 import { bulkParams, bulkReportSchema } from "@/lib/bulk/schemas";
 
 export const GET = operation(
-  { summary: "See what has come of a bulk run", scope: "read", params: bulkParams, reply: bulkReportSchema },
+  { summary: "Get the results of a bulk run", scope: "read", params: bulkParams, reply: bulkReportSchema },
   ({ params }) => reportOn(params.id),
 );

@@ -4,7 +4,7 @@ import { deliveryParams, readingQuery, readingSchema } from "@/lib/deliveries/sc
 
 export const GET = operation(
   {
-    summary: "Preview how a delivery's body reads, storing nothing",
+    summary: "Preview how a delivery's body is parsed, without storing anything",
     scope: "read",
     params: deliveryParams,
     query: readingQuery,

@@ -5,7 +5,7 @@ import { toResponse } from "@/lib/ingest/web-door";
 
 export const POST = operation(
   {
-    summary: "Judge a delivery again, as of its arrival; answers like a webhook",
+    summary: "Recover a delivery: verify it again, and answer as the webhook URL would",
     scope: "operate",
     params: deliveryParams,
     body: recoverOneSchema,

@@ -5,7 +5,7 @@ import { idParams } from "@/lib/forwarding/schemas";
 
 export const POST = operation(
   {
-    summary: "Resend all of a destination's dead forwards",
+    summary: "Resend all of a destination's dead forwards to your app",
     scope: "operate",
     params: idParams,
     reply: bulkRunSchema,

@@ -7,7 +7,7 @@ import { bulkTargetsSchema } from "@/lib/redelivery/schemas";
 /** A POST only because a selection is too long for a URL. */
 export const POST = operation(
   {
-    summary: "See who would get a bulk resend, without sending anything",
+    summary: "Preview which destinations a bulk resend would go to",
     scope: "operate",
     body: bulkTargetsSchema,
     example: { filter: { forwarding: "dead" } },

@@ -6,7 +6,7 @@ import { jobParams } from "@/lib/jobs/schemas";
 
 export const GET = operation(
   {
-    summary: "Download the provider's reply to the poll that read an event",
+    summary: "Download the provider's reply to a poll",
     scope: "read",
     params: jobParams,
     query: z.object({ dedupeKey: z.string() }),

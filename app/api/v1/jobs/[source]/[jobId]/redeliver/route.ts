@@ -6,7 +6,7 @@ import { requireSource } from "@/lib/sources/cache";
 
 export const POST = operation(
   {
-    summary: "Ask the provider to send a job's event again",
+    summary: "Redeliver a job's webhook from the provider",
     scope: "operate",
     params: namedJobParams,
     body: jobHintsSchema,

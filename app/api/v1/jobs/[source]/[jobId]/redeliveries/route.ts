@@ -7,7 +7,7 @@ import { requireSource } from "@/lib/sources/cache";
 
 export const GET = operation(
   {
-    summary: "List a job's redeliveries, and what came of each",
+    summary: "List a job's redeliveries from the provider, with their results",
     scope: "read",
     params: namedJobParams,
     query: pageQuery,

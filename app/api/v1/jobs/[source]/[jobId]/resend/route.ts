@@ -6,7 +6,7 @@ import { jobParams } from "@/lib/jobs/schemas";
 
 export const GET = operation(
   {
-    summary: "See who would get a resend of a job",
+    summary: "Preview which destinations a job would be resent to",
     scope: "read",
     params: jobParams,
     query: resendQuery,
@@ -17,7 +17,7 @@ export const GET = operation(
 
 export const POST = operation(
   {
-    summary: "Send a job's outcome to the destinations again",
+    summary: "Resend a job's outcome to your app",
     scope: "operate",
     params: jobParams,
     body: resendSchema,

@@ -4,7 +4,7 @@ import { concernParams, dismissalSchema } from "@/lib/overview/schemas";
 
 export const POST = operation(
   {
-    summary: "Hide an item of Needs attention until something is added to it",
+    summary: "Dismiss an item of Needs attention until it happens again",
     scope: "operate",
     params: concernParams,
     reply: dismissalSchema,

@@ -4,7 +4,7 @@ import { forwardParams, resentSchema } from "@/lib/forwarding/schemas";
 
 export const POST = operation(
   {
-    summary: "Resend one forward",
+    summary: "Resend one forward to your app",
     scope: "operate",
     params: forwardParams,
     reply: resentSchema,

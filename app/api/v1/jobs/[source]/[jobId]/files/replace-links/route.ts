@@ -5,7 +5,7 @@ import { jobParams } from "@/lib/jobs/schemas";
 
 export const POST = operation(
   {
-    summary: "Give a job's files new links, and end the old ones",
+    summary: "Give a job's files new links, and revoke the old ones",
     scope: "admin",
     params: jobParams,
     reply: jobSchema,
