@@ -74,6 +74,8 @@ export function usePlaces(text: string) {
   const asked = useDebounced(text);
   const q = asked === text && text;
   const [pair] = pairsIn(text);
+  // A search alone would miss job_1 behind job_10 to job_19.
+  const exact = useApi(q ? apiPath("/jobs", { jobId: q, limit: MOST_IN_GROUP }) : null);
   const jobs = useApi(q ? apiPath("/jobs", { q, limit: MOST_IN_GROUP }) : null);
   const values = useApi(q ? apiPath("/jobs/metadata-values", { key: pair?.key, q: pair?.value ?? q }) : null);
   // A rejected delivery makes no job, which is the usual reason that one cannot be found.
@@ -82,14 +84,17 @@ export function usePlaces(text: string) {
     isUnknown ? apiPath("/deliveries", { verdict: "rejected", jobId: q, limit: 1 }) : null,
   );
 
-  const reads = [...named.reads, jobs, values];
+  const reads = [...named.reads, exact, jobs, values];
   const isSearching = asked !== text || [...reads, rejected].some(({ isLoading }) => isLoading);
   const error = reads.find((read) => read.error)?.error;
   // What is searched for appears all at once, so that no row moves under the pointer.
   if (!text || isSearching) return { places: named.places, isSearching: Boolean(text), error };
 
   const isNamed = (job: Job) => job.jobId.toLowerCase() === text.toLowerCase();
-  const found = (jobs.data?.data ?? []).toSorted((a, b) => Number(isNamed(b)) - Number(isNamed(a)));
+  const searched = jobs.data?.data.filter(({ jobId }) => jobId !== text) ?? [];
+  const found = [...(exact.data?.data ?? []), ...searched].sort(
+    (a, b) => Number(isNamed(b)) - Number(isNamed(a)),
+  );
   const jobPlaces = found.map((job) => placeOfJob(job, text));
   const valuePlaces = (values.data?.data ?? []).slice(0, MOST_IN_GROUP).map(({ key, value }) => ({
     group: "Jobs by metadata",

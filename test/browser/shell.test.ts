@@ -72,6 +72,10 @@ describe("the command palette", () => {
     await page.goto("/sources");
     await enter(page, ' "JOB_77", ');
     await page.waitForURL("/jobs/sume/job_77");
+    for (const n of [0, 1, 2, 3, 4])
+      await landfall.api("POST", "/jobs", { source: "sume", jobId: `job_771${n}` });
+    await enter(page, "job_771");
+    await page.waitForURL("/jobs/sume/job_771");
     await enter(page, "fernway");
     await page.waitForURL("/jobs?metadataKey=customer&metadataValue=Fernway+Travel");
     await eventually(() => page.locator("[data-row]").count()).toBe(1);
