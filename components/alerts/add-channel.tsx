@@ -25,14 +25,14 @@ export function AddChannel({ onClose }: { onClose: () => void }) {
         </Field>
         <Field
           label="Format"
-          hint="Mattermost takes Slack's format, and so does Discord with /slack after its URL."
+          hint="Mattermost accepts Slack's format. So does Discord, if you add /slack to its URL."
         >
           <Select name="format">
             <option value="slack">Slack-compatible</option>
             <option value="json">Plain JSON</option>
           </Select>
         </Field>
-        <SubmitOrCancel request={create} onCancel={onClose}>
+        <SubmitOrCancel request={create} onCancel={onClose} fields={{ name: "The name", url: "The URL" }}>
           Add
         </SubmitOrCancel>
       </FieldsForm>

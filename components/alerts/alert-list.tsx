@@ -1,61 +1,60 @@
 "use client";
 
-import { BellRing, Check } from "lucide-react";
+import { CircleAlert, CircleCheck } from "lucide-react";
+import Link from "next/link";
 import { apiPath } from "@/components/ui/api";
-import { Badge } from "@/components/ui/badge";
 import { formatDuration } from "@/components/ui/format";
 import { Card, Section } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Loaded } from "@/components/ui/states";
-import { TextLink } from "@/components/ui/text-link";
+import { EmptyState, Loaded } from "@/components/ui/states";
 import { usePaged } from "@/components/ui/use-paged";
 import type { Alert } from "@/lib/alerts/schemas";
 
-const TEXT = {
-  open: {
-    title: "Open alerts",
-    description:
-      "Landfall watches for a failing model or destination, a source that keeps rejecting signed requests or falls silent, overdue or missed jobs, files at risk, a full disk, and spend over your daily limit.",
-    empty: "No alert is open.",
-  },
-  cleared: { title: "Past alerts", description: undefined, empty: "None so far." },
-};
+const TITLES = { open: "Still open", cleared: "Cleared" };
 
 function AlertRow({ alert: { title, detail, path, startedAt, clearedAt } }: { alert: Alert }) {
   return (
-    <li className="flex flex-wrap items-start gap-x-3 gap-y-1 px-3 py-2">
-      {clearedAt ? (
-        <Badge icon={Check}>cleared</Badge>
-      ) : (
-        <Badge tone="bad" icon={BellRing}>
-          open
-        </Badge>
-      )}
-      <div className="wrap-anywhere min-w-0 flex-1 basis-56">
-        <TextLink href={path} className="font-medium">
-          {title}
-        </TextLink>
-        <p className="text-muted">{detail}</p>
-      </div>
-      <p className="text-muted text-xs/5">
-        Started <RelativeTime time={startedAt} />
-        {clearedAt && `, lasted ${formatDuration(Date.parse(clearedAt) - Date.parse(startedAt))}`}
-      </p>
+    <li>
+      <Link
+        href={path}
+        prefetch={false}
+        className="flex gap-2.5 px-4 py-2.5 -outline-offset-2 hover:bg-subtle/60"
+      >
+        {clearedAt ? (
+          <CircleCheck className="mt-0.5 text-muted" />
+        ) : (
+          <CircleAlert className="mt-0.5 text-bad" />
+        )}
+        <span className="flex min-w-0 flex-1 flex-wrap gap-x-4">
+          <span className="wrap-anywhere min-w-0 flex-1 basis-72">
+            <span className="block font-medium">{title}</span>{" "}
+            <span className="block text-dense text-muted">{detail}</span>
+          </span>
+          <span className="text-muted text-xs/5">
+            Started <RelativeTime time={startedAt} />
+            {clearedAt && `, lasted ${formatDuration(Date.parse(clearedAt) - Date.parse(startedAt))}`}
+          </span>
+        </span>
+      </Link>
     </li>
   );
 }
 
-export function AlertList({ state }: { state: keyof typeof TEXT }) {
+/** An open alert is listed even if it was dismissed from the Overview. */
+export function AlertList({ state }: { state: keyof typeof TITLES }) {
   const { query, newer, older } = usePaged(apiPath(`/alerts`, { state, limit: 20 }), { live: 5_000 });
-  const { empty, ...heading } = TEXT[state];
+  if (state === "open" && !query.error && !newer && !query.data?.data.length) return null;
   return (
-    <Section {...heading}>
+    <Section title={TITLES[state]}>
       <Card flush>
         <Loaded query={query}>
           {({ data }) =>
             data.length === 0 ? (
-              <p className="px-3 py-2 text-muted">{empty}</p>
+              <EmptyState title="None so far">
+                Landfall raises an alert when a model, source or destination is in trouble, when jobs are late
+                or files are at risk, and when spend passes your daily limit.
+              </EmptyState>
             ) : (
               <ul className="divide-y">
                 {data.map((alert) => (

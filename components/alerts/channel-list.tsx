@@ -11,6 +11,7 @@ import { plural } from "@/components/ui/format";
 import { Card, Section } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { EmptyState, Loaded } from "@/components/ui/states";
+import { TextLink } from "@/components/ui/text-link";
 import type { Channel } from "@/lib/alerts/schemas";
 import { AddChannel } from "./add-channel";
 
@@ -28,7 +29,7 @@ function ChannelRow({ channel: { id, name, format, origin, lastError, waiting } 
           <Button size="sm" needs="admin" busy={test.isPending} onClick={() => test.mutate()}>
             Send a test
           </Button>
-          <Button size="sm" needs="admin" variant="danger" onClick={() => setDeleting(true)}>
+          <Button size="sm" needs="admin" variant="ghost" onClick={() => setDeleting(true)}>
             Delete
           </Button>
         </span>
@@ -61,8 +62,13 @@ export function ChannelList() {
   const [isAdding, setAdding] = useState(false);
   return (
     <Section
-      title="Channels"
-      description="Each gets one message when an alert starts, and one when its cause has stayed away."
+      title="Alert channels"
+      description={
+        <>
+          Each channel gets a message when an alert starts and when it clears. Open alerts are on the{" "}
+          <TextLink href="/">Overview</TextLink>.
+        </>
+      }
       actions={
         <Button variant="primary" needs="admin" onClick={() => setAdding(true)}>
           <Plus /> Add a channel
@@ -74,7 +80,7 @@ export function ChannelList() {
           {({ data }) =>
             data.length === 0 ? (
               <EmptyState title="No channels yet">
-                Alerts show only here and on the Overview until you add a Slack or other webhook URL.
+                Add a Slack or other webhook URL to hear of problems while Landfall is not open.
               </EmptyState>
             ) : (
               <ul className="divide-y">

@@ -2,13 +2,18 @@
 
 import clsx from "clsx";
 import Link from "next/link";
+import { BarChart } from "@/components/chart/bar-chart";
+import { JOBS, OUTCOME_LOOKS, Swatch } from "@/components/chart/measures";
 import { apiPath, withQuery } from "@/components/ui/api";
 import type { QueryOf } from "@/components/ui/api-types";
 import { formatCount } from "@/components/ui/format";
+import { Hint } from "@/components/ui/hint";
+import { Card } from "@/components/ui/layout";
 import { useTimeZone } from "@/components/ui/preferences";
 import { useView } from "@/components/ui/use-view";
 import { OUTCOMES } from "@/lib/common/words";
-import { HistogramBars, OUTCOME_COLOURS } from "./histogram-bars";
+import type { Histogram } from "@/lib/jobs/schemas";
+import { axisTicks, barLength, spanText } from "./histogram-axis";
 
 interface JobHistogramProps {
   query: QueryOf<"/jobs/count">;
@@ -16,53 +21,67 @@ interface JobHistogramProps {
   onPick: (range: { from: string; to: string }) => void;
 }
 
+export const histogramPath = (query: JobHistogramProps["query"], timeZone: string) =>
+  apiPath("/jobs/histogram", { ...query, timeZone });
+
 export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
-  const path = apiPath("/jobs/histogram", { ...query, timeZone: useTimeZone() });
-  const { data, error } = useView(path, 3_000);
+  const timeZone = useTimeZone();
+  const { data, error } = useView(histogramPath(query, timeZone), 3_000);
   const buckets = data?.buckets ?? [];
   // The others were not counted, so a zero beside them would be false.
   const wanted = String(query.outcome ?? "").toLowerCase();
-  const outcomes = OUTCOMES.filter((outcome) => !wanted || wanted.includes(outcome));
-  const note = data?.partial
-    ? "Only the newest matches are counted under this filter"
-    : "Drag across the bars to choose a time range";
+  const isCounted = (outcome: string) => !wanted || wanted.includes(outcome);
+  const warning = error
+    ? "The chart could not be loaded"
+    : data?.partial && "Only the newest matches are counted";
 
   return (
-    <div className="flex flex-col gap-2 rounded-lg border bg-surface px-3 py-2">
-      <div className="flex min-h-6 flex-wrap items-center gap-x-4 text-xs">
+    <Card flush className="overflow-visible! px-3 py-2">
+      <div className="flex min-h-6 flex-wrap items-center gap-x-3 text-xs">
         {!data && !error && (
           <span role="status" className="text-muted">
             Counting
           </span>
         )}
         {data &&
-          outcomes.map((outcome) => (
-            <Link
-              key={outcome}
-              prefetch={false}
-              href={withQuery("/jobs", { test: false, ...query, outcome })}
-              className="flex min-h-6 items-center gap-1.5 hover:underline"
-            >
-              <span className={clsx("size-2 rounded-xs", OUTCOME_COLOURS[outcome])} />
-              <span className="font-medium tabular-nums">
-                {formatCount(buckets.reduce((sum, bucket) => sum + bucket[outcome], 0))}
-                {data.partial && "+"}
-              </span>{" "}
-              <span className="text-muted">{outcome}</span>
-            </Link>
-          ))}
-        <span
-          className={clsx("sm:ml-auto", error || data?.partial ? "text-warn" : "text-muted max-md:hidden")}
-        >
-          {error ? "The histogram could not be loaded" : note}
-        </span>
+          OUTCOMES.filter(isCounted).map((outcome) => {
+            const count = buckets.reduce((sum, bucket) => sum + bucket[outcome], 0);
+            return (
+              <Link
+                key={outcome}
+                prefetch={false}
+                href={withQuery("/jobs", { test: false, ...query, outcome })}
+                className="flex min-h-6 items-center gap-1 text-muted hover:text-ink"
+              >
+                <Swatch look={OUTCOME_LOOKS[outcome]} />
+                <span className={clsx("ml-0.5 tabular-nums", count > 0 && "font-medium text-ink")}>
+                  {formatCount(count)}
+                  {data.partial && "+"}
+                </span>{" "}
+                {outcome}
+              </Link>
+            );
+          })}
+        {warning ? (
+          <span className="text-warn sm:ml-auto">{warning}</span>
+        ) : (
+          buckets.length > 0 && (
+            <span className="ml-auto flex items-center text-muted">
+              Jobs per {barLength(buckets)}
+              <Hint about="this chart">Click a bar, or drag across several, to view their jobs.</Hint>
+            </span>
+          )
+        )}
       </div>
-      <HistogramBars
-        buckets={buckets}
-        outcomes={outcomes}
-        className={tall ? "h-44" : "h-16"}
-        onPick={onPick}
+      <BarChart<Histogram["buckets"][number]>
+        label="Jobs over time, by outcome"
+        rows={buckets}
+        measure={{ ...JOBS, series: JOBS.series.filter(({ name }) => isCounted(name)) }}
+        height={tall ? 112 : 48}
+        times={axisTicks(buckets, timeZone)}
+        titleOf={({ from }, { to }) => spanText({ from, to }, timeZone)}
+        onPick={({ from }, { to }) => onPick({ from, to })}
       />
-    </div>
+    </Card>
   );
 }

@@ -1,56 +1,75 @@
 "use client";
 
-import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, TriangleAlert, X } from "lucide-react";
 import Link from "next/link";
 import { useState } from "react";
 import { useApi, useApiMutation } from "@/components/ui/api";
-import { Button } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/layout";
+import { Button, buttonClass } from "@/components/ui/button";
+import { Card } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import type { Concern } from "@/lib/overview/schemas";
+import { Placeholder } from "./placeholder";
+import { ShowAll } from "./show-all";
+
+export const ATTENTION_PATH = "/overview/attention";
 
 const FIRST_SHOWN = 5;
 const MAY_MEND_ITSELF: Concern["kind"][] = ["overdue", "unrecognized", "provider_api", "missed_search"];
 
+/** By where an item leads. The first that matches applies. */
+const NEXT_STEPS: [RegExp, string][] = [
+  [/^\/rejected/, "See why"],
+  [/^\/jobs.*outcome=failed/, "View failed jobs"],
+  [/^\/jobs/, "View jobs"],
+  [/^\/sources.*missed/, "Review missed jobs"],
+  [/^\/sources/, "Check the source"],
+  [/^\/destinations.*state=dead/, "Review and resend"],
+  [/^\/destinations/, "Check the destination"],
+  [/^\/usage/, "View usage"],
+  [/^\/settings/, "Check storage"],
+];
+
 function ConcernRow({ concern: { id, kind, title, detail, path, at } }: { concern: Concern }) {
   const dismiss = useApiMutation("POST", `/overview/attention/${encodeURIComponent(id)}/dismiss`);
   return (
-    <li className="flex flex-wrap items-center not-first:border-t hover:bg-subtle">
+    <li className="flex flex-wrap items-start border-t hover:bg-subtle/60 sm:items-center">
       <Link
         href={path}
         prefetch={false}
-        className="flex min-w-0 flex-1 items-center gap-2.5 px-3 py-2 -outline-offset-2"
+        className="flex min-w-0 flex-1 gap-2.5 py-2.5 pr-1 pl-4 -outline-offset-2"
       >
         {MAY_MEND_ITSELF.includes(kind) ? (
-          <TriangleAlert className="text-warn" />
+          <TriangleAlert className="mt-0.5 text-warn" />
         ) : (
-          <CircleAlert className="text-bad" />
+          <CircleAlert className="mt-0.5 text-bad" />
         )}
-        <span className="wrap-anywhere flex min-w-0 flex-1 gap-x-3 max-lg:flex-col">
-          <span className="font-medium">{title}</span>{" "}
-          <span className="line-clamp-2 flex-1 text-muted lg:line-clamp-1" title={detail ?? undefined}>
-            {detail}
+        <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-4 gap-y-2">
+          <span className="wrap-anywhere min-w-0 flex-1 max-sm:basis-full">
+            <span className="block font-medium">{title}</span>{" "}
+            <span className="block text-dense text-muted">{detail}</span>
+          </span>
+          <span className="text-muted text-xs max-sm:order-last">{at && <RelativeTime time={at} />}</span>
+          <span className={buttonClass({ size: "sm" })}>
+            {NEXT_STEPS.find(([page]) => page.test(path))?.[1] ?? "View"}
           </span>
         </span>
-        <span className="text-muted text-xs max-sm:hidden">{at && <RelativeTime time={at} />}</span>
       </Link>
       <Button
         size="sm"
         variant="ghost"
         needs="operate"
         busy={dismiss.isPending}
-        // The second click of a double one would fall on the row that has moved up.
-        onClick={({ detail: clicks }) => clicks < 2 && dismiss.mutate()}
+        onClick={() => dismiss.mutate()}
         aria-label={`Dismiss: ${title}`}
-        title="Hide this for everyone, until it happens again"
-        className="mr-2"
+        title="Dismiss for everyone, until it happens again"
+        className="mr-2 max-sm:mt-2"
       >
-        Dismiss
+        {!dismiss.isPending && <X />}
       </Button>
       {dismiss.error && (
-        <div className="w-full px-3 pb-2">
+        <div className="w-full px-4 pb-2">
           <ErrorNotice error={dismiss.error} />
         </div>
       )}
@@ -60,39 +79,35 @@ function ConcernRow({ concern: { id, kind, title, detail, path, at } }: { concer
 
 /** The first-run guide tells of rejections itself, and needs no word that all is well. */
 export function Attention({ duringFirstRun = false }) {
-  const query = useApi("/overview/attention", { live: 5_000 });
+  const query = useApi(ATTENTION_PATH, { live: 5_000 });
   const [showsAll, setShowsAll] = useState(false);
   const concerns = query.data?.data.filter(({ id }) => !(duringFirstRun && id.startsWith("rejected:"))) ?? [];
   const count = concerns.length;
   if (duringFirstRun && count === 0) return null;
+  if (query.isPending) return <Placeholder className="h-10.5" />;
   return (
-    <Section
-      title="Needs attention now"
-      actions={
-        count > FIRST_SHOWN && (
-          <Button size="sm" onClick={() => setShowsAll(!showsAll)}>
-            {showsAll ? "Show fewer" : `Show all ${count}`}
-          </Button>
+    <Loaded query={query}>
+      {() =>
+        count === 0 ? (
+          <Card flush className="flex items-center gap-2.5 px-4 py-2.5">
+            <CircleCheck className="text-completed" /> Nothing needs attention.
+          </Card>
+        ) : (
+          <Card flush>
+            <h2 className="px-4 py-2.5 font-semibold tracking-tight">
+              Needs attention <span className="ml-1 font-normal text-muted tabular-nums">{count}</span>
+            </h2>
+            <ul>
+              {concerns.slice(0, showsAll ? undefined : FIRST_SHOWN).map((concern) => (
+                <ConcernRow key={concern.id} concern={concern} />
+              ))}
+            </ul>
+            {count > FIRST_SHOWN && (
+              <ShowAll count={count} things="items" isOn={showsAll} onChange={setShowsAll} />
+            )}
+          </Card>
         )
       }
-    >
-      <Card flush>
-        <Loaded query={query}>
-          {() =>
-            count === 0 ? (
-              <p className="flex items-center gap-2.5 px-3 py-2">
-                <CircleCheck className="text-good" /> Nothing needs attention.
-              </p>
-            ) : (
-              <ul>
-                {concerns.slice(0, showsAll ? undefined : FIRST_SHOWN).map((concern) => (
-                  <ConcernRow key={concern.id} concern={concern} />
-                ))}
-              </ul>
-            )
-          }
-        </Loaded>
-      </Card>
-    </Section>
+    </Loaded>
   );
 }

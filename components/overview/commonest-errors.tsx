@@ -1,30 +1,35 @@
+import { useState } from "react";
 import type { Query } from "@/components/ui/api";
 import { formatCount } from "@/components/ui/format";
-import { Card, Section } from "@/components/ui/layout";
+import { Card } from "@/components/ui/layout";
 import type { Overview } from "@/lib/overview/schemas";
-import { RowsLink } from "./tally";
+import { RowsLink } from "./rows-link";
+import { ShowAll } from "./show-all";
+
+const FIRST_ROWS = 3;
 
 export function CommonestErrors({ errors, query }: Pick<Overview, "errors"> & { query: Query }) {
+  const [showsAll, setShowsAll] = useState(false);
+  if (errors.length === 0) return null;
   return (
-    <Section title="Commonest errors">
-      <Card flush>
-        {errors.length === 0 && (
-          <p className="px-3 py-2 text-muted">No job failed with an error in this range.</p>
-        )}
-        <ol>
-          {errors.map(({ error, jobs }) => (
-            <li key={error} className="not-first:border-t">
-              <RowsLink
-                query={{ ...query, outcome: "failed", error }}
-                className="flex justify-between gap-4 px-3 py-2 -outline-offset-2"
-              >
-                <span className="wrap-anywhere line-clamp-2">{error}</span>{" "}
-                <span className="font-medium tabular-nums">{formatCount(jobs)}</span>
-              </RowsLink>
-            </li>
-          ))}
-        </ol>
-      </Card>
-    </Section>
+    <Card flush className="text-dense">
+      <h3 className="px-3 pt-2.5 pb-1 font-medium text-muted text-xs">Most common errors</h3>
+      <ol className="pb-1">
+        {errors.slice(0, showsAll ? undefined : FIRST_ROWS).map(({ error, jobs }) => (
+          <li key={error}>
+            <RowsLink
+              query={{ ...query, outcome: "failed", error }}
+              className="flex justify-between gap-4 px-3 py-1.25 no-underline! -outline-offset-2 hover:bg-subtle/60"
+            >
+              <span className="wrap-anywhere line-clamp-2">{error}</span>{" "}
+              <span className="font-medium tabular-nums">{formatCount(jobs)}</span>
+            </RowsLink>
+          </li>
+        ))}
+      </ol>
+      {errors.length > FIRST_ROWS && (
+        <ShowAll count={errors.length} things="errors" isOn={showsAll} onChange={setShowsAll} />
+      )}
+    </Card>
   );
 }

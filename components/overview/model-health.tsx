@@ -1,143 +1,164 @@
 "use client";
 
-import { Check, CircleAlert, Hourglass, type LucideIcon, TriangleAlert } from "lucide-react";
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  Hourglass,
+  type LucideIcon,
+  TriangleAlert,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useApi, withQuery } from "@/components/ui/api";
-import { Badge, type Tone } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { useApi } from "@/components/ui/api";
+import { Status, type Tone } from "@/components/ui/badge";
 import { formatCount, formatSeconds, plural } from "@/components/ui/format";
+import { Hint } from "@/components/ui/hint";
 import { Card, Section } from "@/components/ui/layout";
+import { useClock } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { TextLink } from "@/components/ui/text-link";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
-import { FEWEST_JOBS } from "@/lib/health/outage";
-import { NOW_MINUTES } from "@/lib/health/periods";
-import type { ModelHealth, Status } from "@/lib/health/schemas";
+import { NOW_MINUTES, startOfNow } from "@/lib/health/periods";
+import type { ModelHealth } from "@/lib/health/schemas";
 import { categoryWords, formatShare } from "@/lib/health/words";
-import { RowsLink } from "./tally";
+import { Placeholder } from "./placeholder";
+import { RowsLink } from "./rows-link";
+import { ShowAll } from "./show-all";
+import { usePointed } from "./use-pointed";
+
+export const HEALTH_PATH = "/overview/health";
 
 const FIRST_ROWS = 6;
 const NONE = <span className="text-muted">–</span>;
 
-const LOOKS: Record<Status, { label: string; tone?: Tone; icon?: LucideIcon }> = {
+/** On a phone a row's three figures go under its name and status. */
+const FOLDED =
+  "max-sm:[&_td]:h-auto max-sm:[&_tbody_tr]:py-1 max-sm:[&_th]:content-center max-sm:[&_tr]:grid max-sm:[&_tr]:grid-cols-3";
+
+const LOOKS: Record<ModelHealth["status"], { label: string; tone?: Tone; icon: LucideIcon }> = {
   failing: { label: "Failing", tone: "bad", icon: CircleAlert },
   more_failures: { label: "Many failures", tone: "warn", icon: TriangleAlert },
   slow: { label: "Slow", tone: "warn", icon: Hourglass },
-  recovered: { label: "Recovered", tone: "good", icon: Check },
-  normal: { label: "As usual", tone: "good", icon: Check },
-  new: { label: "No usual yet" },
-  few_jobs: { label: "Too few to tell" },
-  idle: { label: "No jobs now" },
+  recovered: { label: "Recovered", tone: "good", icon: CircleCheck },
+  normal: { label: "Normal", tone: "good", icon: CircleCheck },
+  new: { label: "New", icon: CircleDashed },
+  few_jobs: { label: "Few jobs", icon: CircleDashed },
+  idle: { label: "Idle", icon: CircleDashed },
 };
 
 const isTroubled = ({ status, slow }: ModelHealth) =>
   slow || status === "failing" || status === "more_failures";
 const keyOf = ({ source, model }: ModelHealth) => `${source}/${model ?? ""}`;
 
-function StatusBadge({ status }: { status: Status }) {
-  const { label, ...look } = LOOKS[status];
-  return <Badge {...look}>{label}</Badge>;
-}
-
 function NowAndUsual({ usual, children }: { usual: string | null | undefined; children: ReactNode }) {
   return (
-    <Td className="tabular-nums">
+    <Td className="whitespace-nowrap tabular-nums sm:text-right">
       <div>{children ?? NONE}</div>
       {usual && <div className="text-muted text-xs">usually {usual}</div>}
     </Td>
   );
 }
 
+function FailedLink({ query, children }: { query: Record<string, string | boolean>; children: ReactNode }) {
+  const from = useClock((now) => new Date(startOfNow(now)).toISOString());
+  return (
+    <RowsLink query={{ ...query, outcome: "failed", from }} className="font-medium">
+      {children}
+    </RowsLink>
+  );
+}
+
 function ModelRow({ health: { source, model, status, slow, now, usual } }: { health: ModelHealth }) {
   const query = { source, ...(model ? { model } : { hasModel: false }), test: false };
-  const failedJobs = withQuery("/jobs", { ...query, outcome: "failed" });
-  const count = `${formatCount(now.failed)} of ${formatCount(now.jobs)}`;
-  // A share of a handful would sound surer than it is.
-  const failures = now.jobs >= FEWEST_JOBS ? `${formatShare(now.failed / now.jobs)} (${count})` : count;
+  const failures = `${formatCount(now.failed)} of ${formatCount(now.jobs)}`;
+  const { label, ...look } = LOOKS[status];
+  const notes = [
+    now.commonestError && categoryWords(now.commonestError),
+    slow && status !== "slow" && "slow",
+  ];
   return (
-    <Tr>
-      <Td className="w-1/3 min-w-40 max-w-0" title={model ?? undefined}>
-        <RowsLink query={query} className={`block truncate ${model ? "font-medium" : ""}`}>
+    <Tr className="sm:h-12">
+      <Td className="wrap-anywhere col-span-2 w-full">
+        <RowsLink query={query} className={model ? "line-clamp-3 font-medium" : ""}>
           {model ?? "Jobs with no model"}
         </RowsLink>
-        <div className="truncate text-muted text-xs">{source}</div>
+        <div className="text-muted text-xs">{source}</div>
       </Td>
-      <Td>
-        <div className="flex gap-1 max-sm:flex-col max-sm:items-start">
-          <StatusBadge status={status} />
-          {slow && status !== "slow" && <StatusBadge status="slow" />}
-        </div>
+      <Td className="max-sm:pr-0">
+        <Status {...look}>{label}</Status>
+        <div className="text-muted text-xs sm:pl-5">{notes.filter(Boolean).join(", ")}</div>
       </Td>
       <NowAndUsual usual={usual && formatShare(usual.failed / usual.jobs)}>
-        {now.failed > 0 ? <TextLink href={failedJobs}>{failures}</TextLink> : now.jobs > 0 ? failures : null}
+        {now.failed > 0 ? (
+          <FailedLink query={query}>{failures}</FailedLink>
+        ) : now.jobs > 0 ? (
+          <span className="text-muted">{failures}</span>
+        ) : null}
       </NowAndUsual>
       {(["p50Seconds", "p95Seconds"] as const).map((name) => (
         <NowAndUsual key={name} usual={usual?.[name] == null ? null : formatSeconds(usual[name])}>
           {now[name] === null ? null : formatSeconds(now[name])}
         </NowAndUsual>
       ))}
-      <Td>{now.commonestError ? categoryWords(now.commonestError) : NONE}</Td>
     </Tr>
   );
 }
 
-export function ModelHealthTable() {
-  const query = useApi("/overview/health", { live: 5_000 });
+function Models({ models, leftOut }: { models: ModelHealth[]; leftOut: number }) {
   const [showsAll, setShowsAll] = useState(false);
-  const [isPointedAt, setPointedAt] = useState(false);
-  const { rows } = useSteadyRows(query.data?.models, { listId: "models", keyOf, hold: isPointedAt });
-  const shown = showsAll ? rows : rows.filter((row, place) => place < FIRST_ROWS || isTroubled(row));
+  const [hold, pointer] = usePointed();
+  const { rows } = useSteadyRows(models, { listId: "models", keyOf, hold });
+  const first = rows.filter((row, place) => place < FIRST_ROWS || isTroubled(row));
+  if (rows.length === 0)
+    return <Card className="text-dense text-muted">No job has completed or failed in the past week.</Card>;
+  return (
+    <Card flush {...pointer}>
+      <Table label="Model health" className={FOLDED}>
+        <thead>
+          <tr>
+            <Th className="max-sm:hidden">Model</Th>
+            <Th className="max-sm:hidden">Status</Th>
+            <Th className="sm:text-right">Failed</Th>
+            <Th className="sm:text-right">Median time</Th>
+            <Th className="sm:text-right">Slowest 5%</Th>
+          </tr>
+        </thead>
+        <tbody>
+          {(showsAll ? rows : first).map((health) => (
+            <ModelRow key={keyOf(health)} health={health} />
+          ))}
+        </tbody>
+      </Table>
+      {showsAll && leftOut > 0 && (
+        <p className="border-t px-3 py-2 text-muted text-xs">Leaves out {plural(leftOut, "more model")}.</p>
+      )}
+      {first.length < rows.length && (
+        <ShowAll count={rows.length} things="models" isOn={showsAll} onChange={setShowsAll} />
+      )}
+    </Card>
+  );
+}
+
+export function ModelHealthTable() {
+  const query = useApi(HEALTH_PATH, { live: 5_000 });
   return (
     <Section
-      title="Model health now"
-      description={`Jobs that ended in the last ${NOW_MINUTES} minutes. “Usually” is the week before that, without outages.`}
-      actions={
-        (showsAll || shown.length < rows.length) && (
-          <Button size="sm" onClick={() => setShowsAll(!showsAll)}>
-            {showsAll ? "Show fewer models" : `Show all ${rows.length} models`}
-          </Button>
-        )
+      title="Model health"
+      description={
+        <span className="flex items-center">
+          Last {NOW_MINUTES} minutes
+          <Hint about="model health">
+            Jobs that ended in the last {NOW_MINUTES} minutes are compared with the week before, leaving out
+            outages. “Few jobs” and “New” mean that there is too little to compare.
+          </Hint>
+        </span>
       }
     >
-      <Card
-        flush
-        onPointerMove={(event) => setPointedAt(event.pointerType !== "touch")}
-        onPointerLeave={() => setPointedAt(false)}
-      >
-        <Loaded query={query}>
-          {({ leftOut }) =>
-            rows.length === 0 ? (
-              <p className="px-3 py-2 text-muted">
-                No job is known to have completed or failed in the past week.
-              </p>
-            ) : (
-              <>
-                <Table label="Model health now" className="whitespace-nowrap">
-                  <thead>
-                    <tr>
-                      <Th>Model</Th>
-                      <Th>Status</Th>
-                      <Th>Failed</Th>
-                      <Th>Median time (p50)</Th>
-                      <Th>Slowest 5% (p95)</Th>
-                      <Th>Commonest error</Th>
-                    </tr>
-                  </thead>
-                  <tbody>
-                    {shown.map((health) => (
-                      <ModelRow key={keyOf(health)} health={health} />
-                    ))}
-                  </tbody>
-                </Table>
-                {showsAll && leftOut > 0 && (
-                  <p className="border-t px-3 py-2 text-muted">Leaves out {plural(leftOut, "more model")}.</p>
-                )}
-              </>
-            )
-          }
-        </Loaded>
-      </Card>
+      {query.isPending ? (
+        <Placeholder className="h-89" />
+      ) : (
+        <Loaded query={query}>{(health) => <Models {...health} />}</Loaded>
+      )}
     </Section>
   );
 }

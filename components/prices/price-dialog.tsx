@@ -135,7 +135,7 @@ export function PriceDialog({ model: givenModel, source: givenSource, onClose }:
           </Field>
         </div>
         {existing && existing.length > 0 && <ExistingPrices prices={existing} />}
-        <SubmitOrCancel request={create} onCancel={onClose}>
+        <SubmitOrCancel request={create} onCancel={onClose} fields={{ usd: "The price", model: "The model" }}>
           Add price
         </SubmitOrCancel>
       </FieldsForm>

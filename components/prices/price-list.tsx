@@ -19,7 +19,7 @@ export function PriceList() {
   return (
     <Section
       title="Prices"
-      description="A completed job with no reported cost gets an estimate from these. A source's own price comes before one for every source."
+      description="When a provider reports no cost, Landfall estimates it from these prices. A price for one source overrides a price for every source."
       actions={
         <Button variant="primary" needs="admin" onClick={() => setAdding(true)}>
           <Plus /> Add a price
@@ -50,9 +50,9 @@ export function PriceList() {
             </Td>
             <Td className="text-right">
               <DeleteButton path={`/prices/${price.id}`} verb="Delete" what={`this price of ${price.model}`}>
-                The jobs that it covers, past ones too, go from {rateText(price)} to the price that applied
-                before it. If there is none, their cost becomes unknown. To change a price from today on, add
-                a new one instead.
+                Jobs estimated at {rateText(price)}, including past ones, go back to the previous price. If
+                there is none, their cost becomes unknown. To change the price from today, add a new one
+                instead.
               </DeleteButton>
             </Td>
           </>

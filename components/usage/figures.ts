@@ -1,14 +1,30 @@
-import { formatCount, formatSeconds, formatUsd } from "@/components/ui/format";
+import { formatCount, formatSeconds } from "@/components/ui/format";
 import type { UsageFigures, UsageRow } from "@/lib/usage/schemas";
 
 /** A provider that reports costs leaves a few out, or tells them a moment later. Those call for no price. */
 export const needsPrice = ({ unpriced, costKnown }: Pick<UsageFigures, "unpriced" | "costKnown">) =>
   unpriced > costKnown / 10;
 
-const spendOf = ({ costUsd, estimatedUsd }: UsageFigures) => costUsd + estimatedUsd;
+export type Spending = Omit<UsageFigures, "canceled" | "pending" | "unmeasured" | `p${number}Seconds`>;
+
+export const spendOf = ({ costUsd, estimatedUsd }: Spending) => Number((costUsd + estimatedUsd).toFixed(10));
+
+/** Null where no job has a cost or an estimate, which is not zero. */
+export const knownSpend = (row: Spending) => (row.costUnknown < row.jobs ? spendOf(row) : null);
+
+const CENTS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
+/** What cost something never reads as free. */
+export const formatCents = (usd: number) => (usd > 0 && usd < 0.005 ? "<$0.01" : CENTS.format(usd));
+
+/** Goes with every amount that an estimate is part of. */
+export function estimateNote({ costKnown, costEstimated, estimatedUsd }: Spending): string | null {
+  if (costEstimated === 0) return null;
+  return costKnown === 0 ? "estimated" : `incl. ${formatCents(estimatedUsd)} estimated`;
+}
 
 /** Added up from the rows, so that the two agree while jobs arrive. Percentiles cannot be. */
-export function totalOf(rows: UsageFigures[], all?: UsageFigures): UsageFigures {
+export function totalOf(rows: UsageFigures[]): UsageFigures {
   const sum = (name: Exclude<keyof UsageFigures, `p${number}Seconds`>) =>
     Number(rows.reduce((total, row) => total + row[name], 0).toFixed(10));
   return {
@@ -24,60 +40,43 @@ export function totalOf(rows: UsageFigures[], all?: UsageFigures): UsageFigures 
     costUnknown: sum("costUnknown"),
     unpriced: sum("unpriced"),
     unmeasured: sum("unmeasured"),
-    p50Seconds: all?.p50Seconds ?? null,
-    p95Seconds: all?.p95Seconds ?? null,
+    p50Seconds: null,
+    p95Seconds: null,
   };
 }
 
 export interface Column {
   label: string;
-  hint?: string;
   /** Null where nothing is known, which is not zero. */
   value: (row: UsageFigures) => number | null;
-  format: (value: number) => string;
+  /** Left out, the value is an amount of dollars. */
+  format?: (value: number) => string;
 }
 
-export const COLUMNS = {
+const BY_NAME = {
+  spend: { label: "Cost + estimate", value: knownSpend },
+  cost: { label: "Cost", value: (row) => (row.costKnown > 0 ? row.costUsd : null) },
+  estimate: { label: "Estimate", value: (row) => (row.costEstimated > 0 ? row.estimatedUsd : null) },
   jobs: { label: "Jobs", value: (row) => row.jobs, format: formatCount },
   failed: { label: "Failed", value: (row) => row.failed, format: formatCount },
-  cost: {
-    label: "Cost",
-    hint: "What providers reported",
-    value: (row) => (row.costKnown > 0 ? row.costUsd : null),
-    format: formatUsd,
-  },
-  estimate: {
-    label: "Estimate",
-    hint: "From your prices or your app, for jobs with no reported cost",
-    value: (row) => (row.costEstimated > 0 ? row.estimatedUsd : null),
-    format: formatUsd,
-  },
-  spend: {
-    label: "Cost + estimate",
-    value: (row) => (row.costUnknown < row.jobs ? spendOf(row) : null),
-    format: formatUsd,
-  },
-  unknown: {
-    label: "Cost unknown",
-    hint: "Jobs with neither a cost nor an estimate",
-    value: (row) => row.costUnknown,
-    format: formatCount,
-  },
-  p50: { label: "p50", hint: "Half took no longer", value: (row) => row.p50Seconds, format: formatSeconds },
-  p95: {
-    label: "p95",
-    hint: "19 in 20 took no longer",
-    value: (row) => row.p95Seconds,
-    format: formatSeconds,
-  },
+  unknown: { label: "Cost unknown", value: (row) => row.costUnknown, format: formatCount },
+  p50: { label: "Median time", value: (row) => row.p50Seconds, format: formatSeconds },
+  p95: { label: "Slowest 5%", value: (row) => row.p95Seconds, format: formatSeconds },
 } satisfies Record<string, Column>;
 
-export type ColumnName = keyof typeof COLUMNS;
+export type ColumnName = keyof typeof BY_NAME;
+export const COLUMNS: Record<ColumnName, Column> = BY_NAME;
 export const COLUMN_NAMES = Object.keys(COLUMNS) as ColumnName[];
 
-export function figureText(name: ColumnName, row: UsageFigures): string {
-  const value = COLUMNS[name].value(row);
-  return value === null ? "–" : COLUMNS[name].format(value);
+export const groupKey = ({ group }: UsageRow) => JSON.stringify(group);
+
+/** The rows, with the percentiles that a slower reading found for them. */
+export function withTimes(rows: UsageRow[], timed: UsageRow[] = []): UsageRow[] {
+  const byGroup = new Map(timed.map((row) => [groupKey(row), row]));
+  return rows.map((row) => {
+    const { p50Seconds, p95Seconds } = byGroup.get(groupKey(row)) ?? row;
+    return { ...row, p50Seconds, p95Seconds };
+  });
 }
 
 export interface Sort {
@@ -88,7 +87,7 @@ export interface Sort {
 
 export const sortText = ({ name, descending }: Sort) => `${descending ? "-" : ""}${name}`;
 
-/** What the URL asks for, if the table has it. Otherwise the calendar's order, or the dearest first. */
+/** What the URL asks for, if the table has it. Otherwise the calendar's order, or the costliest first. */
 export function sortFrom(text: string | null, by: string[]): Sort {
   const name = text?.replace(/^-/, "") ?? "";
   if ([...COLUMN_NAMES, ...by].includes(name)) return { name, descending: text !== name };

@@ -1,79 +1,97 @@
 "use client";
 
-import { Check } from "lucide-react";
+import { Check, ChevronDown } from "lucide-react";
 import { useId } from "react";
-import { useMetadataKeys } from "@/components/jobs/use-metadata-keys";
 import { Button } from "@/components/ui/button";
+import { Choice, Choices } from "@/components/ui/choices";
 import { Input } from "@/components/ui/form";
-import {
-  BUILT_IN_GROUPS,
-  type GroupName,
-  groupNamed,
-  isBuiltInGroup,
-  MAX_GROUP_NAMES,
-} from "@/lib/usage/groups";
+import { MENU_ITEM, Menu } from "@/components/ui/menu";
+import { BUILT_IN_GROUPS, type GroupName, groupNamed, MAX_GROUP_NAMES } from "@/lib/usage/groups";
 import { groupLabel } from "./group-text";
+import { useUsageKeys } from "./use-usage-keys";
 
-const KEYS_IN_SIGHT = 3;
-const LIMIT = `Up to ${MAX_GROUP_NAMES} at once`;
+const IN_SIGHT: GroupName[] = ["model", "source", "day"];
+const KEYS_IN_MENU = 5;
 
-export function GroupPicker({ by, onChange }: { by: GroupName[]; onChange: (by: GroupName[]) => void }) {
-  const listId = useId();
-  // A comma ends a name. The key `model` names the model for some providers, which has a button already.
-  const keys = useMetadataKeys().filter((key) => !key.includes(",") && key !== "model");
-  const offered = [
-    ...new Set<GroupName>([
-      ...keys.slice(0, KEYS_IN_SIGHT).map((key) => `metadata.${key}` as const),
-      ...by.filter((name) => !isBuiltInGroup(name)),
-      ...BUILT_IN_GROUPS,
-    ]),
-  ];
-  const isFull = by.length >= MAX_GROUP_NAMES;
+interface PickerProps {
+  by: GroupName[];
+  onChange: (by: GroupName[]) => void;
+}
 
+const groupOfKey = (key: string) => `metadata.${key}` as const;
+
+/** The usual groupings, one click each. */
+export function GroupChoices({ by, onChange }: PickerProps) {
+  const { keys, customerKey = keys[0] } = useUsageKeys();
+  const offered = new Set([...IN_SIGHT, ...(customerKey ? [groupOfKey(customerKey)] : []), ...by]);
   return (
-    <fieldset aria-label="Group by" className="flex min-w-0 flex-wrap items-center gap-1.5">
-      <span className="mr-1 font-semibold">Group by</span>
-      {offered.map((name) => {
+    <Choices label="Group by" className="flex-wrap">
+      {[...offered].map((name) => (
+        <Choice key={name} isChosen={by.includes(name)} onClick={() => onChange([name])}>
+          <span className="max-w-48 truncate first-letter:uppercase">{groupLabel(name)}</span>
+        </Choice>
+      ))}
+    </Choices>
+  );
+}
+
+/** Every grouping, and several at once. */
+export function GroupMenu({ by, onChange }: PickerProps) {
+  const listId = useId();
+  const { keys } = useUsageKeys();
+  const offered = new Set([...BUILT_IN_GROUPS, ...keys.slice(0, KEYS_IN_MENU).map(groupOfKey), ...by]);
+  const isFull = by.length >= MAX_GROUP_NAMES;
+  return (
+    <Menu
+      variant="ghost"
+      trigger={
+        <>
+          More groups <ChevronDown />
+        </>
+      }
+    >
+      <p className="px-2.5 py-1 text-muted text-xs">Combine up to {MAX_GROUP_NAMES}</p>
+      {[...offered].map((name) => {
         const isOn = by.includes(name);
         return (
           <Button
             key={name}
-            size="sm"
-            variant={isOn ? "primary" : "secondary"}
+            {...MENU_ITEM}
+            data-keeps-menu
             aria-pressed={isOn}
             disabled={isFull && !isOn}
-            title={isFull && !isOn ? LIMIT : undefined}
-            onClick={() => onChange(offered.filter((one) => by.includes(one) !== (one === name)))}
+            onClick={() => onChange(isOn ? by.filter((other) => other !== name) : [...by, name])}
           >
-            {isOn && <Check />}
-            <span className="max-w-48 truncate">{groupLabel(name)}</span>
+            <Check className={isOn ? "" : "invisible"} />
+            <span className="truncate">{groupLabel(name)}</span>
           </Button>
         );
       })}
       <form
+        className="p-1"
         action={(form) => {
           const name = groupNamed(`metadata.${form.get("key")}`);
-          if (name) onChange([name, ...by]);
+          if (name) onChange([...by, name]);
         }}
       >
         <Input
           name="key"
           aria-label="Another metadata key"
-          placeholder="Other metadata key"
+          placeholder="Another metadata key"
           list={listId}
           autoComplete="off"
           enterKeyHint="go"
           pattern="[^,]*"
           disabled={isFull}
-          title={isFull ? LIMIT : "A key with no comma. Press Enter to group by it."}
-          className="h-6.5! w-40 text-xs"
+          title="A key with no comma. Press Enter to group by it."
+          className="w-full"
         />
         <datalist id={listId}>
-          {keys.slice(KEYS_IN_SIGHT).map((key) => (
+          {keys.slice(KEYS_IN_MENU).map((key) => (
             <option key={key} value={key} />
           ))}
         </datalist>
       </form>
-    </fieldset>
+    </Menu>
   );
 }

@@ -11,8 +11,8 @@ const days = (count: number) => (today: string) => [shiftPeriod(today, 1 - count
 export const PERIODS = {
   "this-month": { label: "This month", ends: month(0) },
   "last-month": { label: "Last month", ends: month(1) },
-  "7d": { label: "Last 7 days", ends: days(7) },
-  "30d": { label: "Last 30 days", ends: days(30) },
+  "7d": { label: "7 days", ends: days(7) },
+  "30d": { label: "30 days", ends: days(30) },
 };
 
 export type PeriodName = keyof typeof PERIODS;

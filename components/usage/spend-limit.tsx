@@ -1,5 +1,6 @@
 "use client";
 
+import { useEffect, useState } from "react";
 import { useApi, useApiMutation } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -8,8 +9,8 @@ import { formatUsd, plural } from "@/components/ui/format";
 import { Card, Section } from "@/components/ui/layout";
 import { useMay } from "@/components/ui/me";
 import { ErrorNotice } from "@/components/ui/notice";
+import { useTimeZone } from "@/components/ui/preferences";
 import { Loaded } from "@/components/ui/states";
-import { browserTimeZone } from "@/components/ui/time-range";
 import { useDraft } from "@/components/ui/use-draft";
 import type { SpendLimit } from "@/lib/usage/schemas";
 
@@ -17,13 +18,17 @@ const PLAIN = new Intl.NumberFormat("en-US", { useGrouping: false, maximumFracti
 
 function LimitForm({ saved: { dailyUsd, timeZone, today } }: { saved: SpendLimit }) {
   const canWrite = useMay("admin");
+  const ownZone = useTimeZone();
   const isSet = dailyUsd !== null;
   const { values, changes, isChanged, set, clear } = useDraft({
     dailyUsd: isSet ? PLAIN.format(dailyUsd) : "",
-    timeZone: isSet || timeZone !== "UTC" ? timeZone : browserTimeZone(),
+    timeZone: isSet || timeZone !== "UTC" ? timeZone : ownZone,
   });
   const save = useApiMutation("PATCH", "/spend-limit");
-  const zones = new Set(["UTC", values.timeZone, ...Intl.supportedValuesOf("timeZone")]);
+  // The server knows other zones than the browser does.
+  const [knownZones, setKnownZones] = useState<string[]>([]);
+  useEffect(() => setKnownZones(Intl.supportedValuesOf("timeZone")), []);
+  const zones = new Set(["UTC", values.timeZone, ...knownZones]);
 
   return (
     <form
@@ -51,6 +56,7 @@ function LimitForm({ saved: { dailyUsd, timeZone, today } }: { saved: SpendLimit
         </Field>
         <Field label="The day starts at midnight in">
           <Select
+            className="w-64"
             disabled={!canWrite}
             value={values.timeZone}
             onChange={(event) => set("timeZone", event.target.value)}
@@ -60,14 +66,14 @@ function LimitForm({ saved: { dailyUsd, timeZone, today } }: { saved: SpendLimit
             ))}
           </Select>
         </Field>
-        <Button type="submit" variant="primary" needs="admin" disabled={!isChanged} busy={save.isPending}>
+        <Button type="submit" needs="admin" disabled={!isChanged} busy={save.isPending}>
           Save
         </Button>
         <span role="status" className="text-muted leading-8">
           {save.isSuccess && !isChanged && "Saved."}
         </span>
       </div>
-      <ErrorNotice error={save.error} />
+      <ErrorNotice error={save.error} fields={{ dailyUsd: "The limit", timeZone: "The time zone" }} />
       <p className="text-muted">
         {today.isOver && <Badge tone="bad">Over the limit</Badge>} Today in {timeZone}:{" "}
         {formatUsd(today.costUsd)} in reported costs and {formatUsd(today.estimatedUsd)} in estimates.
@@ -83,7 +89,7 @@ export function SpendLimitSettings() {
     <div id="spend-limit">
       <Section
         title="Daily spend limit"
-        description="An alert starts when a day's costs and estimates together are over it. It stops no job."
+        description="Get an alert when a day's costs and estimates add up to more than this. No job is stopped."
       >
         <Card>
           <Loaded query={query}>{(saved) => <LimitForm saved={saved} />}</Loaded>

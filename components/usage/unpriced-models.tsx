@@ -2,11 +2,9 @@
 
 import { useState } from "react";
 import { AddPrice } from "@/components/prices/add-price";
-import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
+import { Hint } from "@/components/ui/hint";
 import { useMay } from "@/components/ui/me";
-import { Notice } from "@/components/ui/notice";
-import { TextLink } from "@/components/ui/text-link";
 import { needsPrice } from "./figures";
 import { useUsage } from "./use-usage";
 import type { UsageView } from "./use-usage-view";
@@ -26,41 +24,30 @@ export function UnpricedModels({ view }: { view: UsageView }) {
     modelsIn(rows.filter(needsPrice), "unpriced"),
     modelsIn(rows, "unmeasured"),
   ];
+  if (unpriced.length + unmeasured.length === 0) return null;
 
   return (
-    <>
-      {unpriced.length > 0 && (
-        <Notice
-          tone="neutral"
-          title={`Some completed jobs have no cost. ${isAdmin ? "Add" : "An admin can add"} a price to estimate them.`}
-        >
-          <ul className="mt-1.5 flex flex-wrap items-center gap-x-6 gap-y-1.5">
-            {unpriced.slice(0, showsAll ? undefined : FIRST_MODELS).map(({ model, jobs }) => (
-              <li key={model} className="flex items-center gap-2">
-                <span className="wrap-anywhere">
-                  <bdi>{model}</bdi>{" "}
-                  <span className="whitespace-nowrap text-muted">{plural(jobs, "job")}</span>
-                </span>
-                <AddPrice model={model} />
-              </li>
-            ))}
-            {!showsAll && unpriced.length > FIRST_MODELS && (
-              <li>
-                <Button variant="ghost" size="sm" onClick={() => setShowsAll(true)}>
-                  Show {unpriced.length - FIRST_MODELS} more
-                </Button>
-              </li>
-            )}
-          </ul>
-        </Notice>
+    <div className="wrap-anywhere flex flex-wrap items-center gap-x-4 gap-y-1.5 text-muted text-xs">
+      {unpriced.length > 0 && (isAdmin ? "No price yet:" : "An admin can add a price for:")}
+      {unpriced.slice(0, showsAll ? undefined : FIRST_MODELS).map(({ model, jobs }) => (
+        <span key={model}>
+          <bdi className="text-ink">{model}</bdi> ({plural(jobs, "job")}) <AddPrice model={model} />
+        </span>
+      ))}
+      {!showsAll && unpriced.length > FIRST_MODELS && (
+        <button type="button" className="link" onClick={() => setShowsAll(true)}>
+          Show {unpriced.length - FIRST_MODELS} more
+        </button>
       )}
       {unmeasured.length > 0 && (
-        <p className="wrap-anywhere text-muted text-xs">
-          The cost of {unmeasured.map(({ model, jobs }) => `${plural(jobs, "job")} of ${model}`).join(", ")}{" "}
-          is unknown. The <TextLink href="/settings/prices">price</TextLink> is per output or second, and
-          there is no output or compute time to count.
-        </p>
+        <span className="flex items-center">
+          Some prices could not be applied
+          <Hint about="these prices">
+            A price per output or per second needs a count, and the provider gave none for{" "}
+            {unmeasured.map(({ model, jobs }) => `${plural(jobs, "job")} of ${model}`).join(", ")}.
+          </Hint>
+        </span>
       )}
-    </>
+    </div>
   );
 }

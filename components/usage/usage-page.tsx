@@ -1,20 +1,25 @@
 "use client";
 
-import { Download, ListFilter } from "lucide-react";
+import { Download, Ellipsis, ListFilter } from "lucide-react";
 import { FilterBar } from "@/components/jobs/filter-bar";
+import { Placeholder } from "@/components/overview/placeholder";
+import { ReadAhead } from "@/components/overview/read-ahead";
 import { apiPath, apiUrl, useApi } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
+import { Checkbox } from "@/components/ui/form";
 import { Card, PageHeader } from "@/components/ui/layout";
+import { MENU_ITEM, Menu } from "@/components/ui/menu";
 import { EmptyState, Loaded, NoMatches, StateMessage } from "@/components/ui/states";
+import type { GroupName } from "@/lib/usage/groups";
 import { totalOf } from "./figures";
-import { GroupPicker } from "./group-picker";
+import { GroupChoices, GroupMenu } from "./group-picker";
 import { PeriodPicker } from "./period-picker";
 import { periodText } from "./periods";
 import { UnpricedModels } from "./unpriced-models";
-import { UsageChart } from "./usage-chart";
+import { chartUnit, UsageChart } from "./usage-chart";
 import { UsageTable } from "./usage-table";
 import { UsageTotals } from "./usage-totals";
-import { useUsage } from "./use-usage";
+import { isSlow, usagePath, useUsage } from "./use-usage";
 import { type UsageView, useUsageView } from "./use-usage-view";
 
 function describe({ days: { first, last }, timeZone }: UsageView): string {
@@ -54,73 +59,94 @@ function NoUsage({ view }: { view: UsageView }) {
   );
 }
 
-function Report({ view }: { view: UsageView }) {
-  const ungrouped = useUsage(view, []);
-  const grouped = useUsage(view, view.by);
+function TableControls({ view }: { view: UsageView }) {
+  const { filter, by, timeZone } = view;
+  const picker = { by, onChange: (names: GroupName[]) => view.set({ by: names }) };
   return (
-    <Loaded query={ungrouped}>
-      {({ data: [all] }) => {
-        const total = totalOf(grouped.data?.data ?? (all ? [all] : []), all);
-        if (total.jobs === 0)
-          return (
-            <Card>
-              <NoUsage view={view} />
-            </Card>
-          );
-        const { filter, by, timeZone } = view;
-        return (
-          <>
-            <UsageTotals total={total} />
-            <UsageChart view={view} />
-            {total.unpriced + total.unmeasured > 0 && <UnpricedModels view={view} />}
-            <div className="-mb-1 flex flex-wrap items-center justify-between gap-2">
-              <GroupPicker by={by} onChange={(names) => view.set({ by: names })} />
-              {grouped.data && (
-                <a
-                  download
-                  href={apiUrl(apiPath("/usage", { ...filter, by, timeZone, format: "csv", bom: true }))}
-                  className={buttonClass({ size: "sm" })}
-                >
-                  <Download /> CSV
-                </a>
-              )}
-            </div>
-            {grouped.error?.status === 400 ? (
-              <Card>
-                <StateMessage icon={ListFilter} tone="warn" title="This grouping cannot be shown">
-                  {grouped.error.message}
-                </StateMessage>
-              </Card>
-            ) : (
-              <div className="flex min-h-72 flex-col gap-2">
-                <Loaded query={grouped}>
-                  {({ data }) => <UsageTable view={view} rows={data} total={total} />}
-                </Loaded>
-              </div>
-            )}
-          </>
-        );
-      }}
-    </Loaded>
+    <div className="flex flex-wrap items-center justify-between gap-2">
+      <GroupChoices {...picker} />
+      <div className="flex grow items-center gap-2 sm:grow-0">
+        <GroupMenu {...picker} />
+        <Checkbox
+          label="Exact amounts"
+          checked={view.exact}
+          onChange={(event) => view.set({ exact: event.target.checked })}
+          className="mr-auto text-dense text-muted sm:mr-2"
+        />
+        <a
+          download
+          href={apiUrl(apiPath("/usage", { ...filter, by, timeZone, format: "csv", bom: true }))}
+          className={buttonClass()}
+        >
+          <Download /> CSV
+        </a>
+      </div>
+    </div>
+  );
+}
+
+function Report({ view }: { view: UsageView }) {
+  const overTime = useUsage(view, [chartUnit(view)]);
+  const grouped = useUsage(view, view.by);
+  if (overTime.error && !overTime.data) return <Loaded query={overTime}>{() => null}</Loaded>;
+  // The chart's rows have the same total, so it stays while another grouping is read.
+  const rows = (grouped.data ?? overTime.data)?.data;
+  const total = rows && totalOf(rows);
+  if (total?.jobs === 0)
+    return (
+      <Card>
+        <NoUsage view={view} />
+      </Card>
+    );
+  return (
+    <>
+      {total ? (
+        <UsageTotals total={total} isExact={view.exact} />
+      ) : (
+        <Placeholder className="h-46 md:h-24.5" />
+      )}
+      <UsageChart view={view} rows={overTime.data?.data} />
+      <section aria-label="Breakdown" className="mt-2 flex flex-col gap-2.5">
+        <TableControls view={view} />
+        {total && total.unpriced + total.unmeasured > 0 && <UnpricedModels view={view} />}
+        {grouped.error?.status === 400 ? (
+          <Card>
+            <StateMessage icon={ListFilter} tone="warn" title="This grouping cannot be shown">
+              {grouped.error.message}
+            </StateMessage>
+          </Card>
+        ) : grouped.isPending ? (
+          <Placeholder speaks className="h-96" />
+        ) : (
+          <Loaded query={grouped}>
+            {({ data }) => <UsageTable view={view} rows={data} total={totalOf(data)} />}
+          </Loaded>
+        )}
+      </section>
+    </>
   );
 }
 
 export function UsagePage() {
   const view = useUsageView();
+  const groupings: GroupName[][] = [[chartUnit(view)], view.by];
   return (
     <>
+      <ReadAhead paths={groupings.filter((by) => !isSlow(by)).map((by) => usagePath(view, by))} />
       <PageHeader
         title="Usage"
         description={describe(view)}
         actions={
           <>
-            <ButtonLink href="/settings/prices" variant="ghost">
-              Prices
-            </ButtonLink>
-            <ButtonLink href="/settings/alerts#spend-limit" variant="ghost">
-              Daily limit
-            </ButtonLink>
             <PeriodPicker view={view} />
+            <Menu aria-label="Usage settings" trigger={<Ellipsis />}>
+              <ButtonLink href="/settings/prices" {...MENU_ITEM}>
+                Prices
+              </ButtonLink>
+              <ButtonLink href="/settings/alerts#spend-limit" {...MENU_ITEM}>
+                Daily spend limit
+              </ButtonLink>
+            </Menu>
           </>
         }
       />

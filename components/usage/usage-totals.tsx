@@ -1,38 +1,56 @@
+import { Count, Stat, Stats } from "@/components/ui/figures";
 import { formatCount, plural } from "@/components/ui/format";
-import { Card } from "@/components/ui/layout";
+import { Hint } from "@/components/ui/hint";
 import type { UsageFigures } from "@/lib/usage/schemas";
-import { figureText } from "./figures";
+import { Amount, ExactSpend } from "./amount";
+import { COLUMNS } from "./figures";
 
-export function UsageTotals({ total }: { total: UsageFigures }) {
-  const figures = [
-    ["Cost", figureText("cost", total), `Reported by providers for ${plural(total.costKnown, "job")}`],
-    [
-      "Estimate",
-      figureText("estimate", total),
-      `From your prices or app for ${plural(total.costEstimated, "job")}`,
-    ],
-    [
-      "Cost unknown",
-      plural(total.costUnknown, "job"),
-      total.costUnknown > 0 ? "Left out of both amounts" : "Every job has a cost or an estimate",
-    ],
-    [
-      "Jobs",
-      formatCount(total.jobs),
-      `${formatCount(total.completed)} completed, ${formatCount(total.failed)} failed`,
-    ],
-  ];
+export function UsageTotals({ total, isExact }: { total: UsageFigures; isExact: boolean }) {
+  const amount = (name: "spend" | "cost" | "estimate") => (
+    <Amount usd={COLUMNS[name].value(total)} isExact={isExact} />
+  );
   return (
-    <section aria-label="Totals" className="grid grid-cols-2 gap-3 lg:grid-cols-4">
-      {figures.map(([name, value, note]) => (
-        <Card key={name} className="flex flex-col gap-1 max-sm:p-3">
-          <p className="text-muted">{name}</p>
-          <p className="wrap-anywhere font-semibold text-lg tabular-nums tracking-tight sm:text-2xl">
-            {value}
-          </p>
-          <p className="text-muted text-xs">{note}</p>
-        </Card>
-      ))}
-    </section>
+    <Stats label="Totals">
+      <Stat
+        name={
+          <>
+            Cost + estimate <ExactSpend about="the total" spending={total} />
+          </>
+        }
+        note={
+          total.costUnknown > 0
+            ? `leaves out ${plural(total.costUnknown, "job")} of unknown cost`
+            : "for every job"
+        }
+      >
+        {amount("spend")}
+      </Stat>
+      <Stat name="Jobs" note={`${formatCount(total.failed)} failed`}>
+        <Count value={total.jobs} />
+      </Stat>
+      <Stat
+        name={
+          <>
+            Cost <Hint about="cost">What providers say that they charged.</Hint>
+          </>
+        }
+        note={`for ${plural(total.costKnown, "job")}`}
+      >
+        {amount("cost")}
+      </Stat>
+      <Stat
+        name={
+          <>
+            Estimate{" "}
+            <Hint about="estimates">
+              From your prices or your app, for jobs whose provider reports no cost.
+            </Hint>
+          </>
+        }
+        note={`for ${plural(total.costEstimated, "job")}`}
+      >
+        {amount("estimate")}
+      </Stat>
+    </Stats>
   );
 }

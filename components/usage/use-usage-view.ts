@@ -1,4 +1,4 @@
-import { parseAsArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { parseAsArrayOf, parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useJobFilter } from "@/components/jobs/use-job-filter";
 import { useTimeZone } from "@/components/ui/preferences";
 import { useClock } from "@/components/ui/relative-time";
@@ -13,6 +13,7 @@ const PARSERS = {
   /** A column's name, after a minus if the largest come first. */
   sort: parseAsString,
   chart: parseAsStringLiteral(["spend", "jobs"]),
+  exact: parseAsBoolean.withDefault(false),
 };
 
 const timeIn = (texts: string[] | undefined) => (texts?.[0] ? Date.parse(fullIsoTime(texts[0])) : Number.NaN);
@@ -22,7 +23,7 @@ export type UsageView = ReturnType<typeof useUsageView>;
 /** All that the page keeps in its URL. A time range among the job filters takes the place of the period. */
 export function useUsageView() {
   const jobFilter = useJobFilter();
-  const [{ period, by, sort, chart }, set] = useQueryStates(PARSERS, { history: "push" });
+  const [{ period, by, sort, chart, exact }, set] = useQueryStates(PARSERS, { history: "push" });
   const timeZone = useTimeZone();
   const today = useClock((now) => periodAt("day", now, timeZone));
 
@@ -44,6 +45,7 @@ export function useUsageView() {
     by: [...new Set(by.flatMap((name) => groupNamed(name) ?? []))].slice(0, MAX_GROUP_NAMES),
     sort,
     chart,
+    exact,
     set,
     setPeriod(name: PeriodName) {
       jobFilter.set({ from: null, to: null, range: null });

@@ -17,7 +17,7 @@ export async function destinationFindings(now: number): Promise<Finding[]> {
       subjectId: id,
       starts: !paused && failures >= FAILURES_TO_START && now - since.getTime() > FAILING_TO_START_MS,
       title: `Destination ${name} ${paused ? "was failing, and is paused" : "keeps failing"}`,
-      detail: `It has taken no forward since ${utcMinute(since)}. Last attempt: ${lastError}.`,
+      detail: `No forward has reached it since ${utcMinute(since)}. Last attempt: ${lastError}.`,
       path: `/destinations/${id}`,
     };
   });

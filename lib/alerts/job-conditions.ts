@@ -29,7 +29,7 @@ export async function jobFindings({ id, slug }: Source, now: number): Promise<Fi
       ...overdue,
       starts: false,
       title: `Source ${slug} has jobs that were given up`,
-      detail: `Polling last gave up on one at ${utcMinute(givenUpAt)}.`,
+      detail: `Landfall stopped waiting for the latest one at ${utcMinute(givenUpAt)}.`,
       path: `/jobs?source=${slug}&watch=given_up`,
     });
   }

@@ -21,11 +21,11 @@ function detailOf({ track: { slots, usual }, endings }: ModelRecord, now: number
   const minutes = Math.min(Math.ceil((now - worst.start) / MINUTE_MS), NOW_MINUTES);
   const period = minutes > 1 ? `${minutes} minutes` : "minute";
   const comparison =
-    usual.jobs >= FEWEST_USUAL_JOBS ? `, against a usual ${formatShare(usual.failed / usual.jobs)}` : "";
+    usual.jobs >= FEWEST_USUAL_JOBS ? ` Usually ${formatShare(usual.failed / usual.jobs)} fail.` : "";
   const category = commonestError(endings.now);
-  const cause = category ? ` Commonest error: ${categoryWords(category)}.` : "";
+  const cause = category ? ` Most common error: ${categoryWords(category)}.` : "";
   const [failed, jobs] = [worst.failed, worst.jobs].map((count) => count.toLocaleString("en-US"));
-  return `${failed} of ${jobs} ${worst.jobs === 1 ? "job" : "jobs"} failed in the last ${period}${comparison}.${cause}`;
+  return `${failed} of ${jobs} ${worst.jobs === 1 ? "job" : "jobs"} failed in the last ${period}.${comparison}${cause}`;
 }
 
 function findingOf(record: ModelRecord, now: number): Finding {

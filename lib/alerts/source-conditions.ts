@@ -1,3 +1,5 @@
+import { REASON_TEXT } from "@/lib/common/reason-text";
+import type { Reason } from "@/lib/common/words";
 import { db } from "@/lib/db/client";
 import { nextCandidates } from "@/lib/deliveries/recovery/candidates";
 import { isReplacement, rejudgeAll } from "@/lib/deliveries/recovery/rejudge";
@@ -29,7 +31,7 @@ async function wouldPassNow(slug: string, at: Date): Promise<boolean> {
 
 /** Unsigned requests, which have rank 0 in the budget, are what any scanner sends. */
 async function rejecting({ id, slug }: Source, authenticAt: Date | null, now: number): Promise<Finding[]> {
-  const rejections = await db().$queryRaw<{ at: Date; reason: string }[]>`
+  const rejections = await db().$queryRaw<{ at: Date; reason: Reason }[]>`
     SELECT received_at AS at, reason FROM generate_series(1, 3) AS rank, LATERAL (
       SELECT received_at, reason FROM deliveries
       WHERE source_id = ${id} AND eviction_rank = rank AND id >= ${idAt(now - DAY_MS)}::uuid AND NOT test
@@ -51,7 +53,7 @@ async function rejecting({ id, slug }: Source, authenticAt: Date | null, now: nu
       subjectId: id,
       starts: rejections.filter(({ at }) => at.getTime() > since).length >= REJECTIONS_TO_START,
       title: `Source ${slug} keeps rejecting signed requests`,
-      detail: `The latest reason is ${latest.reason}. They are kept: open one to see its cause and fix.`,
+      detail: `${REASON_TEXT[latest.reason]}. The requests are kept, so you can recover them after a fix.`,
       path: `/rejected?source=${slug}`,
     },
   ];
@@ -85,7 +87,7 @@ async function silent({ id, slug }: Source, authenticAt: Date | null, now: numbe
       subjectId: id,
       starts: await isUsuallyBusy(id, now),
       title: `Source ${slug} has fallen silent`,
-      detail: `Nothing authentic has arrived since ${utcMinute(authenticAt)}, though it is usually busy at that time of day.`,
+      detail: `No valid webhook has arrived since ${utcMinute(authenticAt)}. It is usually busy at that time of day.`,
       path: `/jobs?source=${slug}`,
     },
   ];

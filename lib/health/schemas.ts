@@ -31,7 +31,11 @@ export type Figures = z.infer<typeof figuresSchema>;
 const modelHealthSchema = z.object({
   source: z.string(),
   model: z.string().nullable().describe("Null for the source's jobs that have none."),
-  status: z.enum(STATUSES),
+  status: z
+    .enum(STATUSES)
+    .describe(
+      "failing: it has a model_failing alert. more_failures, slow: at least 1.5 times the usual, beyond chance. recovered: its alert cleared in the last 15 minutes. new: it has no usual figures yet. few_jobs: under ten jobs.",
+    ),
   slow: z.boolean().describe("Also true where the status tells of something worse."),
   now: figuresSchema.describe("Jobs that ended in the last 15 minutes."),
   usual: figuresSchema.nullable().describe("The week before that, without outages. Null under 20 jobs."),

@@ -1,5 +1,6 @@
 import { startOfHour } from "date-fns/startOfHour";
 import { subDays } from "date-fns/subDays";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import { settings } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { countUnsettled } from "@/lib/deliveries/needs-attention";
@@ -34,7 +35,7 @@ async function refusedDeliveries(sources: Source[]): Promise<Problem[]> {
       id: `${verdict}:${sourceId}`,
       kind: verdict,
       title: `${counted(count, `${verdict} delivery`, `${verdict} deliveries`)}${source ? ` at ${source}` : ""}`,
-      detail: reasons.join(", ").replaceAll("_", " "),
+      detail: reasons.map((reason) => `${REASON_TEXT[reason]}.`).join(" "),
       path: `/rejected?${query}&needsAttention=true`,
       at: newestAt.toISOString(),
       newestAt,
@@ -45,15 +46,15 @@ async function refusedDeliveries(sources: Source[]): Promise<Problem[]> {
 
 const LATE_JOBS = {
   overdue: {
-    detail: "No outcome by the source's deadline",
+    detail: "No result has arrived in the time that this source allows.",
     pathFor: (slug: string) => `/jobs?source=${slug}&watch=overdue`,
   },
   given_up: {
-    detail: "Polling found no outcome",
+    detail: "No result arrived, and Landfall has stopped asking the provider for one.",
     pathFor: (slug: string) => `/jobs?source=${slug}&watch=given_up`,
   },
   missed: {
-    detail: "Finished at the provider, but never seen here",
+    detail: "The provider finished the work, but no webhook arrived.",
     pathFor: (slug: string) => `/sources/${slug}#missed-jobs`,
   },
 };
@@ -96,7 +97,7 @@ async function deadForwards(): Promise<Problem[]> {
     id: `dead_forwards:${id}`,
     kind: "dead_forwards",
     title: `${counted(count, "dead forward", "dead forwards")} to ${name}`,
-    detail: "No longer retried, until you resend",
+    detail: "Landfall has stopped retrying. Resend once your app is working.",
     path: `/destinations/${id}?state=dead`,
     at: null,
     newestAt,
@@ -115,7 +116,7 @@ async function lostFiles(): Promise<Problem[]> {
     id: "lost_files:0",
     kind: "lost_files",
     title: `${counted(count, "job has", "jobs have")} lost a file`,
-    detail: "In the past week. Each job's page says why",
+    detail: "A file from the past week could not be copied. The job's page says why.",
     path: `/jobs?files=lost&from=${from.toISOString()}`,
     at: null,
     newestAt,

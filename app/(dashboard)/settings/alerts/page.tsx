@@ -1,4 +1,3 @@
-import { AlertList } from "@/components/alerts/alert-list";
 import { ChannelList } from "@/components/alerts/channel-list";
 import { SpendLimitSettings } from "@/components/usage/spend-limit";
 
@@ -7,10 +6,8 @@ export const metadata = { title: "Alerts" };
 export default function Page() {
   return (
     <>
-      <AlertList state="open" />
       <ChannelList />
       <SpendLimitSettings />
-      <AlertList state="cleared" />
     </>
   );
 }
