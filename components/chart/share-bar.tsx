@@ -4,7 +4,7 @@ import { SPEND } from "./measures";
 /** One row's cost and estimate, drawn to the scale of the costliest row. */
 export function ShareBar({ row, most }: { row: { costUsd: number; estimatedUsd: number }; most: number }) {
   return (
-    <span className="flex h-1.5 overflow-hidden rounded-full bg-subtle">
+    <span className="flex h-1 overflow-hidden rounded-full bg-subtle">
       {SPEND.series.map(
         ({ name, look, value }) =>
           value(row) > 0 && (

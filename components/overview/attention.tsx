@@ -47,10 +47,11 @@ function ConcernRow({ concern: { id, kind, title, detail, path, at } }: { concer
         )}
         <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-4 gap-y-2">
           <span className="wrap-anywhere min-w-0 flex-1 max-sm:basis-full">
-            <span className="block font-medium">{title}</span>{" "}
+            <span className="mr-1.5 font-medium">{title}</span>{" "}
+            <span className="text-muted text-xs">{at && <RelativeTime time={at} />}</span>{" "}
             <span className="block text-dense text-muted">{detail}</span>
           </span>
-          <span className="text-muted text-xs max-sm:order-last">{at && <RelativeTime time={at} />}</span>
+
           <span className={buttonClass({ size: "sm" })}>
             {NEXT_STEPS.find(([page]) => page.test(path))?.[1] ?? "View"}
           </span>

@@ -6,13 +6,13 @@ import type { Overview } from "@/lib/overview/schemas";
 import { RowsLink } from "./rows-link";
 import { ShowAll } from "./show-all";
 
-const FIRST_ROWS = 3;
+const FIRST_ROWS = 4;
 
 export function CommonestErrors({ errors, query }: Pick<Overview, "errors"> & { query: Query }) {
   const [showsAll, setShowsAll] = useState(false);
   if (errors.length === 0) return null;
   return (
-    <Card flush className="text-dense">
+    <Card flush className="flex grow flex-col text-dense">
       <h3 className="px-3 pt-2.5 pb-1 font-medium text-muted text-xs">Most common errors</h3>
       <ol className="pb-1">
         {errors.slice(0, showsAll ? undefined : FIRST_ROWS).map(({ error, jobs }) => (

@@ -17,6 +17,7 @@ import { Headline } from "./headline";
 import { ModelHealthTable } from "./model-health";
 import { Placeholder } from "./placeholder";
 import { Spend } from "./spend";
+import { Titled } from "./titled";
 
 const RANGE = parseAsStringLiteral(RANGE_NAMES).withDefault("7d").withOptions({ history: "push" });
 
@@ -61,9 +62,9 @@ export function Dashboard() {
           <Loaded query={overview}>{({ total }) => <Headline total={total} query={query} />}</Loaded>
         )}
       </div>
-      <div className="grid grid-cols-1 items-start gap-x-4 gap-y-6 lg:grid-cols-[minmax(0,6fr)_minmax(0,5fr)]">
+      <div className="grid grid-cols-1 gap-x-4 gap-y-6 lg:grid-cols-[minmax(0,6fr)_minmax(0,5fr)]">
         <ModelHealthTable />
-        <Section title="Outcomes" description={RANGES[range].label}>
+        <Section title={<Titled name="Outcomes" period={RANGES[range].label} />}>
           <JobHistogram
             tall
             query={{ range, test: false }}

@@ -1,6 +1,6 @@
 import type { Query } from "@/components/ui/api";
 import { Count, Stat, Stats } from "@/components/ui/figures";
-import { formatCount } from "@/components/ui/format";
+import { formatCount, plural } from "@/components/ui/format";
 import { Hint } from "@/components/ui/hint";
 import { useFormatTime } from "@/components/ui/relative-time";
 import { Amount, ExactSpend } from "@/components/usage/amount";
@@ -14,6 +14,7 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
   const formatTime = useFormatTime();
   const spending = spendingOf(total);
   const { costUnknown } = spending;
+  const estimate = estimateNote(spending);
   const count = (outcome: "pending" | "completed" | "canceled") => (
     <RowsLink query={{ ...query, outcome }}>
       {formatCount(total[outcome])} {outcome}
@@ -57,15 +58,18 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
           </>
         }
         note={
-          <span className="flex flex-wrap gap-x-2">
-            <span className="empty:hidden">{estimateNote(spending)}</span>
+          <span className="flex flex-wrap gap-x-1">
+            <span className="empty:hidden">
+              {estimate}
+              {estimate && costUnknown > 0 && ","}
+            </span>
             {costUnknown > 0 && (
               // The list cannot tell an estimated cost from an unknown one, so where there are both this leads to Usage.
               <RowsLink
                 query={{ ...query, hasCost: false }}
                 page={total.costEstimated > 0 ? "/usage" : "/jobs"}
               >
-                {formatCount(costUnknown)} of unknown cost
+                {plural(costUnknown, "job")} left out
               </RowsLink>
             )}
             {total.jobs > 0 && total.unknownCost === 0 && "reported by providers"}

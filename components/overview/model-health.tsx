@@ -24,6 +24,7 @@ import { categoryWords, formatShare } from "@/lib/health/words";
 import { Placeholder } from "./placeholder";
 import { RowsLink } from "./rows-link";
 import { ShowAll } from "./show-all";
+import { Titled } from "./titled";
 import { usePointed } from "./use-pointed";
 
 export const HEALTH_PATH = "/overview/health";
@@ -84,9 +85,11 @@ function ModelRow({ health: { source, model, status, slow, now, usual } }: { hea
         </RowsLink>
         <div className="text-muted text-xs">{source}</div>
       </Td>
-      <Td className="max-sm:pr-0">
+      <Td className="max-sm:pr-0 sm:min-w-32">
         <Status {...look}>{label}</Status>
-        <div className="text-muted text-xs sm:pl-5">{notes.filter(Boolean).join(", ")}</div>
+        <div className="text-muted text-xs sm:whitespace-nowrap sm:pl-5">
+          {notes.filter(Boolean).join(", ")}
+        </div>
       </Td>
       <NowAndUsual usual={usual && formatShare(usual.failed / usual.jobs)}>
         {now.failed > 0 ? (
@@ -143,15 +146,13 @@ export function ModelHealthTable() {
   const query = useApi(HEALTH_PATH, { live: 5_000 });
   return (
     <Section
-      title="Model health"
-      description={
-        <span className="flex items-center">
-          Last {NOW_MINUTES} minutes
+      title={
+        <Titled name="Model health" period={`Last ${NOW_MINUTES} minutes`}>
           <Hint about="model health">
             Jobs that ended in the last {NOW_MINUTES} minutes are compared with the week before, leaving out
             outages. “Few jobs” and “New” mean that there is too little to compare.
           </Hint>
-        </span>
+        </Titled>
       }
     >
       {query.isPending ? (

@@ -39,7 +39,7 @@ function Row({ row: { name, isUnnamed, query, spending, price }, most }: { row: 
   const lacksPrice = needsPrice(spending);
   const notes = [
     estimateNote(spending),
-    spend !== null && lacksPrice && `${formatCount(costUnknown)} unknown`,
+    spend !== null && lacksPrice && `${plural(costUnknown, "job")} left out`,
   ];
   return (
     <li className="flex flex-col gap-1 px-3 py-2">
@@ -55,8 +55,9 @@ function Row({ row: { name, isUnnamed, query, spending, price }, most }: { row: 
         </RowsLink>
       </div>
       <ShareBar row={spending} most={most} />
-      <div className="flex flex-wrap items-center gap-x-2 text-muted text-xs tabular-nums">
+      <div className="flex flex-wrap items-center gap-x-1.5 text-muted text-xs tabular-nums">
         {plural(jobs, "job")}
+        {failed > 0 && <span aria-hidden>·</span>}
         {failed > 0 && (
           <RowsLink query={query && { ...query, outcome: "failed" }} title={plural(failed, "failed job")}>
             {formatShare(failed / (failed + completed), 1)} failed

@@ -13,6 +13,7 @@ import type { Overview } from "@/lib/overview/schemas";
 import { filterOfGroup } from "@/lib/usage/groups";
 import { Ranking } from "./ranking";
 import { spendingOf } from "./spending";
+import { Titled } from "./titled";
 
 /** Grouping by metadata reads every job in the range. */
 const CUSTOMERS_EVERY_MS = 60_000;
@@ -71,8 +72,7 @@ export function Spend({ overview, range, query }: SpendProps & { overview: Overv
   }));
   return (
     <Section
-      title="Spend"
-      description={RANGES[range].label}
+      title={<Titled name="Spend" period={RANGES[range].label} />}
       actions={
         <>
           <Legend series={SPEND.series} />

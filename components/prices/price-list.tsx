@@ -40,15 +40,15 @@ export function PriceList() {
       >
         {(price) => (
           <>
-            <Td className="wrap-anywhere min-w-28 whitespace-normal">
+            <Td className="wrap-anywhere w-full md:w-1/2">
               <p className="font-medium">{price.model}</p>
               <p className="text-muted text-xs">{price.source ?? "Every source"}</p>
             </Td>
-            <Td className="whitespace-normal">
+            <Td>
               <p className="tabular-nums">{rateText(price)}</p>
               <p className="text-muted text-xs">{spanText(price, timeZone)}</p>
             </Td>
-            <Td className="text-right">
+            <Td className="ml-auto text-right">
               <DeleteButton path={`/prices/${price.id}`} verb="Delete" what={`this price of ${price.model}`}>
                 Jobs estimated at {rateText(price)}, including past ones, go back to the previous price. If
                 there is none, their cost becomes unknown. To change the price from today, add a new one

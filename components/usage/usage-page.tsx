@@ -64,7 +64,12 @@ function TableControls({ view }: { view: UsageView }) {
   const picker = { by, onChange: (names: GroupName[]) => view.set({ by: names }) };
   return (
     <div className="flex flex-wrap items-center justify-between gap-2">
-      <GroupChoices {...picker} />
+      <div className="flex min-w-0 items-center gap-2">
+        <span aria-hidden className="shrink-0 font-semibold tracking-tight">
+          By
+        </span>
+        <GroupChoices {...picker} />
+      </div>
       <div className="flex grow items-center gap-2 sm:grow-0">
         <GroupMenu {...picker} />
         <Checkbox

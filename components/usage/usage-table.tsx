@@ -38,7 +38,7 @@ const MORE_ROWS = 200;
  * its name and amount, its bar, and a line of the other figures, each after its label.
  */
 const CELLS = clsx(
-  "tabular-nums lg:[&_td]:h-10 lg:[&_td]:px-3 lg:[&_td]:py-1 [&_[data-label]]:whitespace-nowrap [&_[data-label]]:text-right",
+  "[&_[data-label]]:tabular-nums lg:[&_td]:h-9 lg:[&_td]:px-3 lg:[&_td]:py-1 [&_[data-label]]:whitespace-nowrap [&_[data-label]]:text-right",
   "max-lg:block max-lg:*:block max-lg:[&_tr]:flex max-lg:[&_tr]:flex-wrap max-lg:[&_tr]:items-baseline max-lg:[&_tr]:gap-x-3 max-lg:[&_tr]:gap-y-1 max-lg:[&_tr]:px-3 max-lg:[&_tr]:py-2.5",
   "max-lg:[&_[data-minor]]:order-2 max-lg:[&_[data-minor]]:text-xs max-lg:[&_[data-minor]]:before:mr-1 max-lg:[&_[data-minor]]:before:text-muted max-lg:[&_[data-minor]]:before:content-[attr(data-label)]",
 );

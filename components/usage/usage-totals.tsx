@@ -25,9 +25,6 @@ export function UsageTotals({ total, isExact }: { total: UsageFigures; isExact: 
       >
         {amount("spend")}
       </Stat>
-      <Stat name="Jobs" note={`${formatCount(total.failed)} failed`}>
-        <Count value={total.jobs} />
-      </Stat>
       <Stat
         name={
           <>
@@ -50,6 +47,9 @@ export function UsageTotals({ total, isExact }: { total: UsageFigures; isExact: 
         note={`for ${plural(total.costEstimated, "job")}`}
       >
         {amount("estimate")}
+      </Stat>
+      <Stat name="Jobs" note={`${formatCount(total.failed)} failed`}>
+        <Count value={total.jobs} />
       </Stat>
     </Stats>
   );

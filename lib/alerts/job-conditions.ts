@@ -1,4 +1,5 @@
 import { db } from "@/lib/db/client";
+import { sourcePath } from "@/lib/sources/paths";
 import type { Source } from "@/lib/sources/source";
 import { DAY_MS, type Finding, MINUTE_MS, utcMinute } from "./finding";
 
@@ -40,7 +41,7 @@ export async function jobFindings({ id, slug }: Source, now: number): Promise<Fi
       starts: true,
       title: `Source ${slug} may have missed jobs`,
       detail: "The provider lists finished jobs whose webhooks never arrived. Import or dismiss them.",
-      path: `/sources/${slug}#missed-jobs`,
+      path: sourcePath(slug, "missed"),
     });
   }
   return findings;

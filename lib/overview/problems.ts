@@ -9,6 +9,7 @@ import { JOBS_WITH_LOST_FILES } from "@/lib/files/job-list";
 import { feedStall } from "@/lib/forwarding/feed-stall";
 import { sourceApiOf } from "@/lib/polling/views";
 import { isStalled } from "@/lib/sources/list-check";
+import { sourcePath } from "@/lib/sources/paths";
 import type { Source } from "@/lib/sources/source";
 import type { Concern } from "./schemas";
 
@@ -55,7 +56,7 @@ const LATE_JOBS = {
   },
   missed: {
     detail: "The provider finished the work, but no webhook arrived.",
-    pathFor: (slug: string) => `/sources/${slug}#missed-jobs`,
+    pathFor: (slug: string) => sourcePath(slug, "missed"),
   },
 };
 
@@ -138,7 +139,7 @@ async function failingProviderCalls(source: Source): Promise<Problem[]> {
         ? `The last redelivery at ${source.slug} failed`
         : `Source ${source.slug}'s calls to ${source.provider.label} are failing`,
       detail: latest.message,
-      path: `/sources/${source.slug}`,
+      path: sourcePath(source.slug, "api"),
       at: latest.at,
       newestAt: new Date(latest.at),
       count: 1,
@@ -156,7 +157,7 @@ async function stalledChecks(sources: Source[]): Promise<Problem[]> {
       kind: "missed_search",
       title: `The check for jobs that ${slug} missed is not finishing`,
       detail: `${error ?? "It is waiting for a worker or for the provider."} It will carry on from where it stopped.`,
-      path: `/sources/${slug}#missed-jobs`,
+      path: sourcePath(slug, "missed"),
       at: newestAt.toISOString(),
       newestAt,
       count: 1,

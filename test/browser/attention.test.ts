@@ -110,19 +110,24 @@ test("the Overview names a failing model and leads to its jobs, and a price turn
 
   const page = await openPage(landfall);
   await page.goto("/");
-  const rowIn = (table: string) =>
-    page.getByRole("table", { name: table }).getByRole("row", { name: "acme/clip" });
-  await rowIn("Model health now").getByText("Failing").waitFor();
-  await rowIn("Model health now").getByText("timeout").waitFor();
+  const health = page.getByRole("table", { name: "Model health" }).getByRole("row", { name: "acme/clip" });
+  await health.getByText("Failing").waitFor();
+  await health.getByText("timeout").waitFor();
 
-  await rowIn("By model").getByText("Unknown").waitFor();
+  const spend = page
+    .getByRole("list", { name: "By model" })
+    .getByRole("listitem")
+    .filter({ hasText: "acme/clip" });
+  await spend.getByText("Unknown").waitFor();
   await page.getByRole("button", { name: "Add price for acme/clip" }).click();
   await page.getByLabel("Price in US dollars").fill("1.25");
   await page.keyboard.press("Enter");
-  await rowIn("By model").getByRole("link", { name: "$2.50 estimated" }).waitFor();
-  expect(await rowIn("By model").getByRole("button").count()).toBe(0);
+  await spend.getByRole("link", { name: "$2.50" }).waitFor();
+  await spend.getByText("estimated", { exact: true }).waitFor();
+  expect(await spend.getByRole("button").count()).toBe(0);
+  expect(await spend.evaluate((row) => row === document.activeElement)).toBe(true);
   await expectAccessible(page);
 
-  await rowIn("Model health now").getByRole("link", { name: "83% (10 of 12)" }).click();
+  await health.getByRole("link", { name: "10 of 12" }).click();
   await expect.poll(() => page.locator("[data-row]").count(), { timeout: 15_000 }).toBe(10);
 });

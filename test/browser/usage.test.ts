@@ -57,11 +57,15 @@ test("what each customer and model cost last month is two clicks away, and a pri
   await page.getByText("No jobs in this period").waitFor();
   await button(page, "Last month").click();
   await button(page, "customer").click();
+  await rows().toMatchObject({ 0: "acme $12,345.50 $12,345.50 – 1 0 0 8s 8s" });
+  await button(page, "More groups").click();
+  await page.locator(":popover-open").getByRole("button", { name: "Model" }).click();
+  await page.keyboard.press("Escape");
   await rows().toEqual([
-    "acme clip 1 0 $12,345.50 – $12,345.50 0 8s 8s",
-    "No customer clip 1 0 $2.00 – $2.00 0 4s 4s",
-    "initech reel 1 0 – – – Add price 1 – –",
-    "Total 3 0 $12,347.50 – $12,347.50 1 6s 7.8s",
+    "acme clip $12,345.50 $12,345.50 – 1 0 0 8s 8s",
+    "No customer clip $2.00 $2.00 – 1 0 0 4s 4s",
+    "initech reel – – – 1 0 Add price 1 – –",
+    "Total $12,347.50 $12,347.50 – 3 0 1 6s 7.8s",
   ]);
   await page.getByRole("img", { name: /Spend by day/ }).hover({ position: { x: 5, y: 50 } });
   expect(await page.getByRole("tooltip").innerText()).toMatch(/Cost\s+\$12,347\.50.*unknown for 1 of 3/s);
@@ -85,7 +89,7 @@ test("what each customer and model cost last month is two clicks away, and a pri
   await button(page, "Estimate").click();
   await page.waitForURL(/sort=-estimate/);
   await page.reload();
-  await rows().toMatchObject({ 0: "initech reel 1 0 – $3.25 $3.25 0 – –" });
+  await rows().toMatchObject({ 0: "initech reel $3.25 – $3.25 1 0 0 – –" });
   const [download] = await Promise.all([
     page.waitForEvent("download"),
     page.getByRole("link", { name: "CSV" }).click(),
@@ -128,7 +132,7 @@ test("an admin sets the daily limit and deletes a price, and a viewer's phone sh
   );
   await phone.goto("/usage?period=last-month");
   await phone.getByText("An admin can add a price").waitFor();
-  const amounts = phone.getByRole("list", { name: "Usage" }).getByText("$12,347.50");
+  const amounts = phone.getByRole("table", { name: "Usage" }).getByText("$12,347.50");
   await amounts.first().waitFor();
   for (const amount of await amounts.all()) {
     const { x, width } = (await amount.boundingBox())!;
@@ -139,27 +143,42 @@ test("an admin sets the daily limit and deletes a price, and a viewer's phone sh
 });
 
 test("on a phone, no label says what is untrue", async () => {
-  const phone = await openPage(landfall, { timezoneId: "UTC", viewport: { width: 320, height: 740 } });
+  const phone = await openPage(landfall, {
+    timezoneId: "UTC",
+    hasTouch: true,
+    viewport: { width: 320, height: 740 },
+  });
   const day = "from=2020-01-15&to=2020-01-16";
 
   // The filter lets estimated jobs through, so it must not call their cost unknown.
   await phone.goto(`/usage?${day}&hasCost=false&by=metadata.customer,model,errorCategory`);
   await phone.getByText("No reported cost", { exact: true }).waitFor();
-  const row = phone.getByRole("list", { name: "Usage" });
+  const row = phone.getByRole("table", { name: "Usage" });
   await row.getByText("No error, or erased").waitFor();
   const leftOf = async (text: string) => (await row.getByText(text).boundingBox())!.x;
   expect(await leftOf(rightToLeft.customer)).toBeLessThan(await leftOf(rightToLeft.model));
 
   await phone.goto(`/jobs?${day}`);
-  const shown = (await phone.getByText(/^Jan 15, 12:00\sAM$/).boundingBox())!;
-  const tooLong = (await phone.getByText(/^Jan 15, 4:00\sPM$/).boundingBox())!;
-  expect(tooLong.y).toBeGreaterThanOrEqual(shown.y + shown.height - 1);
+  const chart = phone.getByRole("img", { name: /Jobs over time/ });
+  const { x, width } = (await phone.getByText("18:00", { exact: true }).boundingBox())!;
+  expect(x + width).toBeLessThan(320);
+
+  // A tap shows a bar's values, and only a second one leaves for its jobs.
+  const box = (await chart.boundingBox())!;
+  await chart.tap({ position: { x: box.width / 2 + 1, y: 20 } });
+  expect(await phone.getByRole("tooltip").innerText()).toMatch(/^Jan 15, 12:00 – .*completed\s+1\b/s);
+  await button(phone, "View these jobs").tap();
+  await phone.waitForURL(/from=2020-01-15T12:00/);
 });
 
 test("the Overview, like Usage, offers no price for one gap among reported costs", async () => {
   const page = await openPage(landfall);
   await page.goto("/?range=90d");
   await button(page, "Add price for song").waitFor();
-  await page.getByRole("table", { name: "By model" }).getByText("still").waitFor();
+  // The costliest comes first, though another has more jobs.
+  const models = page.getByRole("list", { name: "By model" }).getByRole("listitem");
+  expect(await models.first().innerText()).toMatch(/^clip\s+\$12,446\.50/);
+  await models.getByText("still").waitFor();
+  await page.getByRole("list", { name: "By customer" }).getByRole("link", { name: "$12,444.50" }).waitFor();
   expect(await button(page, "Add price for still").count()).toBe(0);
 });
