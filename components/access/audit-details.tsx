@@ -25,7 +25,7 @@ export function AuditDetails({ entry: { action, changes, effects, error, fields 
   ];
   if (lines.length === 0 && fields.length > 0) lines.push(`Sent: ${fields.join(", ")}`);
   return (
-    <ul className="wrap-anywhere text-muted text-xs/4.5">
+    <ul className="wrap-anywhere flex flex-wrap gap-x-4 text-muted text-xs/4.5">
       {lines.map((line) => (
         <li key={line}>{line}</li>
       ))}

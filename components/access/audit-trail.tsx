@@ -64,17 +64,17 @@ export function AuditTrail() {
       >
         {(entry) => (
           <>
-            <Td className="align-baseline text-muted md:w-28 md:py-2">
+            <Td className="align-top text-muted md:w-28 md:py-2.75">
               <RelativeTime time={entry.at} />
             </Td>
-            <Td className="align-baseline md:w-1/4">
+            <Td className="align-top md:w-1/4 md:py-2">
               {filterButton("actor", entry.actor)}{" "}
               {entry.actorKind !== "member" && <Badge>{entry.actorKind}</Badge>}
               <p className="wrap-anywhere font-mono text-muted text-xs max-md:ml-2 max-md:inline">
                 {entry.address}
               </p>
             </Td>
-            <Td className="align-baseline max-md:order-first max-md:w-full md:py-2">
+            <Td className="align-top max-md:order-first max-md:w-full md:py-2">
               <span className="mr-2 font-mono text-xs">{filterButton("action", entry.action)}</span>{" "}
               <span className="font-medium">
                 {entry.target &&

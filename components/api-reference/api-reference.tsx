@@ -4,6 +4,7 @@ import { Download } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { apiUrl, useApi } from "@/components/ui/api";
 import { buttonClass } from "@/components/ui/button";
+import { Hint } from "@/components/ui/hint";
 import { Card, PageHeader, Section } from "@/components/ui/layout";
 import { SearchInput } from "@/components/ui/search-input";
 import { Loaded, NoMatches } from "@/components/ui/states";
@@ -37,9 +38,10 @@ export function ApiReference() {
         title="API reference"
         description={
           <>
-            Send an <TextLink href="/settings/tokens">API token</TextLink> with the scope shown. Lists are
-            paged by <code>limit</code> and <code>cursor</code>, and an error is{" "}
-            <code>{'{"error": {"code", "message"}}'}</code>. In the examples, replace the words in capitals.
+            Each route needs an <TextLink href="/settings/tokens">API token</TextLink> with the scope shown.
+            <Hint about="the API">
+              Lists are paged by <code>limit</code> and <code>cursor</code>. An error is{" "}
+            <code>{'{"error": {"code", "message"}}'}</code>. In the examples, replace the words in capitals.</Hint>
           </>
         }
         actions={

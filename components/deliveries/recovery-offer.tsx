@@ -8,6 +8,7 @@ import { formatCount } from "@/components/ui/format";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import type { RecoveryCount } from "@/lib/deliveries/schemas";
+import { sourcePath } from "@/lib/sources/paths";
 import { MENDABLE_REASONS } from "./reason-text";
 
 const RECOUNT_MS = 10_000;
@@ -88,11 +89,11 @@ export function RecoveryOffer({ source, verdict, minimum = 1, namesSource }: Off
         >
           {namesSource && source && (
             <>
-              Sent to <TextLink href={`/sources/${source}`}>{source}</TextLink>.{" "}
+              Sent to <TextLink href={sourcePath(source)}>{source}</TextLink>.{" "}
             </>
           )}
           {isSample && `That is from a sample of ${formatCount(found.checked)}; all will be tried. `}
-          Landfall will store and forward their events, and skip duplicates.
+          Each new event will be stored and forwarded, and any duplicate skipped.
         </Notice>
       )}
       <ErrorNotice error={start.error} />

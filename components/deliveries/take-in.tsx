@@ -31,7 +31,7 @@ export function TakeIn({ delivery, takeIn: { source, why } }: TakeInProps) {
       <Button
         variant="primary"
         needs="operate"
-        className="h-auto! min-h-8 max-w-full whitespace-normal! wrap-anywhere"
+        className="h-auto! min-h-8 py-1 max-w-full whitespace-normal! wrap-anywhere"
         onClick={() => setOpen(true)}
       >
         {why === "late" ? "Accept anyway…" : `Accept into ${source}…`}

@@ -28,8 +28,8 @@ function Trouble({ destination }: { destination: Destination }) {
     );
   if (!failingSince) return null;
   return (
-    <Notice tone="bad" title={lastError}>
-      First failure: <RelativeTime time={failingSince} />.{" "}
+    <Notice tone="bad" title={`Forwards are failing: ${lastError}`}>
+      The failures began <RelativeTime time={failingSince} />.{" "}
       {probing && "Landfall now tries one forward at a time. "}
       As soon as a forward or a test succeeds, the rest are sent.
     </Notice>

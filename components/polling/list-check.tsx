@@ -1,8 +1,9 @@
 import { Notice } from "@/components/ui/notice";
-import { RelativeTime } from "@/components/ui/relative-time";
+import { RelativeTime, useFormatTime } from "@/components/ui/relative-time";
 import type { SourceView } from "@/lib/sources/schemas";
 
 export function ListCheck({ source: { listCheck, providerLabel } }: { source: SourceView }) {
+  const formatTime = useFormatTime();
   if (!listCheck) return null;
   const { since, checkedAt, stalled, error } = listCheck;
   const position = checkedAt ? (
@@ -11,7 +12,7 @@ export function ListCheck({ source: { listCheck, providerLabel } }: { source: So
     </>
   ) : (
     <>
-      It covers jobs that finished after <RelativeTime time={since} />.
+      It covers jobs that finished after {formatTime(since)}.
     </>
   );
   if (!stalled && !error) {

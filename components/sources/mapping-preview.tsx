@@ -83,7 +83,7 @@ function PreviewedBody({ id }: { id: string }) {
 export function MappingPreview({ deliveries, id, choose, reading }: ReturnType<typeof useMappingPreview>) {
   const timeZone = useTimeZone();
   return (
-    <section aria-label="Preview" className="flex min-w-0 flex-col gap-3">
+    <section aria-label="Preview" className="flex min-w-0 flex-col gap-3 self-start lg:sticky lg:top-4">
       {id ? (
         <>
           <Field label="Preview on a delivery">

@@ -43,7 +43,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
       <Field
         label={source.canVerify ? "Another signing secret" : "Signing secret"}
         hint={`${hint ?? ""} It is encrypted, and never shown again.`}
-        error={add.error?.message.replace(/^secret: (?=[a-z])/, "The secret ").replace(/^secret: /, "")}
+        error={add.error?.message.replace(/^secret: /, "The secret ")}
       >
         <div className="flex gap-2">
           <SecretInput

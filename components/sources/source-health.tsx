@@ -36,8 +36,8 @@ function Concerns({ source: { slug, canVerify } }: { source: SourceView }) {
         </Notice>
       )}
       {concerns.map(({ id, kind, title, detail, path }) => (
-        <Notice key={id} tone={kind === "alert" ? "bad" : "warn"} title={title} action={fix(path, "Review")}>
-          {detail}
+        <Notice key={id} tone={kind === "alert" ? "bad" : "warn"} title={title.replace(` at ${slug}`, "")} action={fix(path, "Review")}>
+          <p className="first-letter:uppercase">{detail}</p>
         </Notice>
       ))}
     </>
@@ -57,11 +57,11 @@ function Figures({ source: { slug, lastDeliveryAt, rejected } }: { source: Sourc
     );
   return (
     <Stats label="Health">
-      <Stat name="Last verified webhook">
+      <Stat name="Last verified">
         {lastDeliveryAt ? <RelativeTime time={lastDeliveryAt} /> : <span className="text-muted">never</span>}
       </Stat>
       {(["completed", "failed"] as const).map((outcome) => (
-        <Stat key={outcome} name={`Jobs ${outcome} in 24 h`}>
+        <Stat key={outcome} name={`${outcome === "failed" ? "Failed" : "Completed"} in 24 h`}>
           {day ? count(tally?.[outcome], `/jobs?source=${slug}&outcome=${outcome}&range=24h`) : "–"}
         </Stat>
       ))}

@@ -55,7 +55,7 @@ function Source(subject: ComponentProps<typeof TABS.health.Content>) {
           label="Source"
           tabs={tabs.map((name) => ({ label: TABS[name].label, href: sourcePath(slug, name) }))}
           currentHref={sourcePath(slug, tab)}
-          className="-mb-px"
+          className="-mb-px max-sm:gap-x-2.5 max-sm:text-xs"
         />
       </div>
       <RecoveryOffer source={slug} verdict="rejected" />

@@ -34,6 +34,8 @@ export function sourceState(
       ? ({ look: "broken", words: "rejecting until set up" } as const)
       : ({ look: "unused", words: "not set up" } as const);
   }
+  if (!connected && concerns.some(({ id }) => id.startsWith("rejected:")))
+    return { look: "broken", words: "only rejections so far" } as const;
   for (const { id, kind } of concerns) {
     const words = TROUBLES[id.slice(0, id.indexOf(":"))];
     if (words) return { look: kind === "alert" ? "broken" : "troubled", words } as const;

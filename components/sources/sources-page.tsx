@@ -23,7 +23,7 @@ function SourceRow({ source }: { source: SourceView }) {
         <Link prefetch={false} href={sourcePath(slug)} className="quiet-link font-medium text-sm">
           {slug}
         </Link>
-        <p className="text-muted text-xs">{source.providerLabel}</p>
+        <p className="text-muted text-xs max-md:ml-2 max-md:inline">{source.providerLabel}</p>
       </Td>
       <Td className="max-md:mr-auto">
         <SourceStatus source={source} />

@@ -1,10 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import type { ProviderName } from "@/lib/providers/registry";
+import { SimulatedApp } from "@/lib/simulators/app";
 import { Simulator } from "@/lib/simulators/simulator";
 import { expectAccessible, useBrowser } from "../support/browser";
 import { type Landfall, launchLandfall } from "../support/landfall";
+import { addMember, call } from "../support/sign-in";
 import { until } from "../support/waiting";
+import { whatIsCutOff } from "./phone-layout";
 
 const openPage = useBrowser();
 let landfall: Landfall;
@@ -32,7 +35,7 @@ test("first run: choose a provider, copy the URL, paste the secret, send a test 
   const page = await openPage(landfall);
   await page.goto("/");
   await page.getByRole("button", { name: "OpenRouter" }).click();
-  await page.getByText("callback_url").waitFor();
+  await page.getByText('"callback_url"').waitFor();
   await page.getByRole("button", { name: "Copy URL" }).click();
   const url = await page.evaluate(() => navigator.clipboard.readText());
   await page.getByLabel("Signing secret").fill(` ${openrouter.secret} `);
@@ -132,7 +135,7 @@ test("deliveries to a mistyped slug are accepted only after a confirmation", asy
   await page.getByRole("button", { name: "Accept all" }).click();
   await page
     .getByRole("region", { name: "Bulk work" })
-    .getByText("Take deliveries in at studio: done")
+    .getByText("Accept deliveries into studio: done")
     .waitFor();
   await page.getByRole("link", { name: "Open the job" }).waitFor();
   expect(await outcomeOf("studio", "astray-1")).toBe("completed");
@@ -247,4 +250,46 @@ test("a source added by mistake is deleted", async () => {
     .waitFor();
   await page.getByRole("link", { name: "mistake" }).waitFor({ state: "detached" });
   expect((await landfall.api("GET", "/sources/mistake")).status).toBe(404);
+});
+
+test("on a phone, long slugs, ids, URLs and emails cut nothing off and scroll nothing sideways", async () => {
+  const long = (letter: string, length: number) => letter.repeat(length);
+  const slug = long("w", 63);
+  const sume = await sender("sume", slug);
+  const app = await SimulatedApp.start();
+  onTestFinished(() => app.close());
+  app.answer = { status: 500 };
+  await addSource({ slug, ...sume.sourceInput() });
+  const destination = await landfall.api("POST", "/destinations", {
+    name: long("D", 100),
+    url: `${app.url}/${long("u", 200)}`,
+    sources: [slug],
+  });
+  await finish(sume, long("j", 200));
+  const astray = await sume.send(
+    sume.webhook(sume.createJob({ id: long("k", 200), ending: "completed" })),
+    `${landfall.url}/api/webhooks/${long("w", 62)}`,
+  );
+  await sume.deliver(sume.createJob({ ending: "completed" }), { secret: "another-secret" });
+  const { headers } = await addMember(landfall, `${long("m", 60)}@example.test`, "admin");
+  await call(`${landfall.url}/api/v1/tokens`, "POST", headers, { name: long("T", 100), scopes: ["read"] });
+  await landfall.api("POST", "/invitations", { email: `${long("i", 60)}@example.test`, role: "viewer" });
+
+  const page = await openPage(landfall, { viewport: { width: 360, height: 800 } });
+  const faults: string[] = [];
+  for (const path of [
+    "/sources",
+    ...["health", "setup", "secrets", "api", "missed", "settings"].map((tab) => `/sources/${slug}?tab=${tab}`),
+    "/destinations",
+    `/destinations/${destination.body.id}`,
+    "/rejected",
+    `/deliveries/${astray.json.deliveryId}`,
+    ...["team", "tokens", "retention", "audit"].map((name) => `/settings/${name}`),
+    "/api-reference",
+  ]) {
+    await page.goto(path);
+    await page.waitForFunction(() => !document.querySelector("main [role=status] .animate-spin"));
+    faults.push(...(await whatIsCutOff(page)).map((fault) => `${path} ${fault}`));
+  }
+  expect(faults).toEqual([]);
 });

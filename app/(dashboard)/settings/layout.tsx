@@ -12,7 +12,7 @@ export default function SettingsLayout({ children }: { children: ReactNode }) {
     <div className="grid grid-cols-1 items-start gap-x-12 gap-y-5 lg:grid-cols-[11rem_minmax(0,60rem)]">
       <div className="flex flex-col max-lg:border-b lg:sticky lg:top-6 lg:gap-4">
         <PageHeader title="Settings" />
-        <NavTabs label="Settings" tabs={SETTINGS_PAGES} className={`-mb-px ${SIDE_TABS}`} />
+        <NavTabs label="Settings" tabs={SETTINGS_PAGES} className={`-mb-px max-sm:gap-x-2.5 ${SIDE_TABS}`} />
       </div>
       <div className="flex min-w-0 flex-col gap-8 lg:pt-1">{children}</div>
     </div>
