@@ -41,7 +41,8 @@ export function ApiReference() {
             Each route needs an <TextLink href="/settings/tokens">API token</TextLink> with the scope shown.
             <Hint about="the API">
               Lists are paged by <code>limit</code> and <code>cursor</code>. An error is{" "}
-            <code>{'{"error": {"code", "message"}}'}</code>. In the examples, replace the words in capitals.</Hint>
+              <code>{'{"error": {"code", "message"}}'}</code>. In the examples, replace the words in capitals.
+            </Hint>
           </>
         }
         actions={

@@ -11,9 +11,7 @@ export function ListCheck({ source: { listCheck, providerLabel } }: { source: So
       Last checked: <RelativeTime time={checkedAt} />.
     </>
   ) : (
-    <>
-      It covers jobs that finished after {formatTime(since)}.
-    </>
+    <>It covers jobs that finished after {formatTime(since)}.</>
   );
   if (!stalled && !error) {
     return (

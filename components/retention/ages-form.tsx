@@ -97,7 +97,13 @@ export function AgesForm({ saved, children }: { saved: Ages; children: ReactNode
         ))}
         {!isConfirming && <ErrorNotice error={error} fields={FIELDS} />}
         <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-          <Button type="submit" variant={isChanged ? "primary" : "secondary"} needs="admin" disabled={!isChanged} busy={save.isPending}>
+          <Button
+            type="submit"
+            variant={isChanged ? "primary" : "secondary"}
+            needs="admin"
+            disabled={!isChanged}
+            busy={save.isPending}
+          >
             Save
           </Button>
           <span role="status" className="text-muted">

@@ -36,7 +36,12 @@ function Concerns({ source: { slug, canVerify } }: { source: SourceView }) {
         </Notice>
       )}
       {concerns.map(({ id, kind, title, detail, path }) => (
-        <Notice key={id} tone={kind === "alert" ? "bad" : "warn"} title={title.replace(` at ${slug}`, "")} action={fix(path, "Review")}>
+        <Notice
+          key={id}
+          tone={kind === "alert" ? "bad" : "warn"}
+          title={title.replace(` at ${slug}`, "")}
+          action={fix(path, "Review")}
+        >
           <p className="first-letter:uppercase">{detail}</p>
         </Notice>
       ))}

@@ -4,6 +4,7 @@ import { expectAccessible, useBrowser } from "../support/browser";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { addMember, call, MEMBER_PASSWORD, signIn } from "../support/sign-in";
 import { SUME_SECRET, sendWebhook } from "../support/signed-webhook";
+import { chooseAction } from "./jobs-menu";
 
 const openPage = useBrowser();
 
@@ -146,6 +147,7 @@ test("a job's content is erased from its page", async () => {
   const page = await openPage(landfall, { allowErrors: /ERR_/ });
   await page.route(/^https:/, (route) => route.abort());
   await page.goto("/jobs/sume/job_private");
+  await click(page, "More actions");
   await click(page, "Erase content");
   await click(page, "Erase");
   await page.getByText("This job's content was erased").waitFor();
@@ -162,7 +164,7 @@ test("a customer's jobs are erased from the list, after a preview and a typed wo
   }
   const page = await openPage(landfall);
   await page.goto("/jobs?q=customer:acme");
-  await click(page, "Erase…");
+  await chooseAction(page, "Erase");
   await page.getByText("1 job with customer = acme.").waitFor();
   expect(await page.getByRole("button", { name: "Erase 1 job" }).isDisabled()).toBe(true);
   await page.getByLabel("to confirm").fill(" Erase ");

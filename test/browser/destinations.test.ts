@@ -76,9 +76,9 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await page.getByRole("listitem").filter({ hasText: "job_2" }).getByText("given up").waitFor();
 
   await page.getByRole("link", { name: "job_1" }).click();
-  await page.getByRole("heading", { name: "Forwards" }).waitFor();
+  await page.getByRole("heading", { name: "Timeline" }).waitFor();
   await page.waitForURL(/job_1/);
-  await page.getByRole("button", { name: /^[1-9] attempts$/ }).click();
+  await page.getByRole("button", { name: /^Resent to Shop/ }).click();
   await page.getByRole("button", { name: "What was sent" }).first().click();
   const got = app.accepted.find(({ json }) => json.data.jobId === "job_1")!;
   expect(got.headers).toMatchObject({ "x-access-token": "let-me-in", "x-team": "shop" });

@@ -10,9 +10,12 @@ export function whatIsCutOff(page: Page): Promise<string[]> {
       if (width <= 1) continue;
       let isCut = left < 0 || right > root.clientWidth;
       for (let box = element.parentElement; box; box = box.parentElement) {
-        if (getComputedStyle(box).overflowX !== "visible") isCut ||= right > box.getBoundingClientRect().right + 1;
+        if (getComputedStyle(box).overflowX !== "visible")
+          isCut ||= right > box.getBoundingClientRect().right + 1;
       }
-      const parts = element.matches("table, input, select") ? [] : [element, ...element.querySelectorAll("*")];
+      const parts = element.matches("table, input, select")
+        ? []
+        : [element, ...element.querySelectorAll("*")];
       isCut ||= parts.some((part) => part.clientWidth > 1 && part.scrollWidth > part.clientWidth + 1);
       if (isCut) faults.push(`${element.localName}: ${element.textContent.slice(0, 40)}`);
     }

@@ -279,7 +279,9 @@ test("on a phone, long slugs, ids, URLs and emails cut nothing off and scroll no
   const faults: string[] = [];
   for (const path of [
     "/sources",
-    ...["health", "setup", "secrets", "api", "missed", "settings"].map((tab) => `/sources/${slug}?tab=${tab}`),
+    ...["health", "setup", "secrets", "api", "missed", "settings"].map(
+      (tab) => `/sources/${slug}?tab=${tab}`,
+    ),
     "/destinations",
     `/destinations/${destination.body.id}`,
     "/rejected",

@@ -12,7 +12,12 @@ const concern = (id: string, path = "/", kind: Concern["kind"] = "rejected"): Co
 });
 
 test("a source's concerns are those that lead to its page or its rows, and not to a longer slug's", () => {
-  const own = ["/sources/lab", "/sources/lab?tab=api", "/sources/lab#missed-jobs", "/jobs?watch=overdue&source=lab"];
+  const own = [
+    "/sources/lab",
+    "/sources/lab?tab=api",
+    "/sources/lab#missed-jobs",
+    "/jobs?watch=overdue&source=lab",
+  ];
   const others = ["/sources/lab-2", "/rejected?source=lab-2", "/destinations/1"];
   const concerns = [...others, ...own].map((path) => concern("rejected:1", path));
   expect(concernsAbout("lab", concerns).map(({ path }) => path)).toEqual(own);

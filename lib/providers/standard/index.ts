@@ -39,7 +39,7 @@ function setField(body: Fields, [dottedPath = ""]: string[], value: unknown): vo
 }
 
 function pathField(name: FieldSetting, label: string, what: string) {
-  const hint = `${what} If blank, the first of ${DEFAULT_PATHS[name].join(", ")}.`;
+  const hint = `${what} If blank, Landfall tries ${DEFAULT_PATHS[name].join(", ")}.`;
   return { name, label, hint, type: "text" as const };
 }
 
@@ -102,8 +102,8 @@ export const standard: Provider = {
     secretHint: "Starts with whsec_. Asymmetric keys (whpk_) are not supported.",
     apiKeyHint: null,
     settingFields: [
-      pathField("jobIdField", "Job id field", "Names joined by dots."),
-      pathField("eventField", "Event name field", "Names joined by dots."),
+      pathField("jobIdField", "Job id field", "A path such as render.id."),
+      pathField("eventField", "Event name field", "A path such as render.state."),
       {
         name: "outcomes",
         label: "Outcomes",
