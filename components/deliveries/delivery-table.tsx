@@ -5,8 +5,8 @@ import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import type { List } from "@/components/ui/use-list";
 import { formatBytes } from "@/lib/common/format-bytes";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { DeliveryRow } from "@/lib/deliveries/schemas";
-import { REASON_TEXT } from "./reason-text";
 
 export function DeliveryTable({ list, jobHeading }: { list: List<DeliveryRow>; jobHeading: string }) {
   return (

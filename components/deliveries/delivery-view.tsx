@@ -11,12 +11,12 @@ import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { TextLink } from "@/components/ui/text-link";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import { jobPath } from "@/lib/jobs/paths";
 import { sourcePath } from "@/lib/sources/paths";
 import { DeliveryContent } from "./delivery-content";
 import { DiagnosisCard, UnrecognizedCard } from "./diagnosis-card";
-import { REASON_TEXT } from "./reason-text";
 import { RecoveryOffer } from "./recovery-offer";
 
 /** Only an accepted or duplicate delivery vouches for its job. */

@@ -6,12 +6,12 @@ import { Button } from "@/components/ui/button";
 import { Card, Fact, Facts } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { DeliveryDetail } from "@/lib/deliveries/schemas";
 import type { Diagnosis } from "@/lib/ingest/diagnosis/schema";
 import { sourcePath } from "@/lib/sources/paths";
 import { Checks } from "./checks";
 import { MendSource, SECRET_MAY_MEND } from "./mend-source";
-import { REASON_TEXT } from "./reason-text";
 import { TakeIn } from "./take-in";
 
 /** The causes that may lie in a source. Any other lies in the request itself. */

@@ -7,8 +7,9 @@ import { Card } from "@/components/ui/layout";
 import { RelativeTime, useClock } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { formatBytes } from "@/lib/common/format-bytes";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { DeliveryGroup } from "@/lib/deliveries/schemas";
-import { REASON_TEXT, USUAL_FIX } from "./reason-text";
+import { USUAL_FIX } from "./reason-text";
 
 interface GroupsTableProps {
   groups: DeliveryGroup[];

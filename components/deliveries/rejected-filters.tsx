@@ -7,8 +7,8 @@ import { RangeStart, useRangeStart } from "@/components/ui/range-start";
 import { useFilterTime } from "@/components/ui/relative-time";
 import { SearchInput } from "@/components/ui/search-input";
 import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import { REJECTION_REASONS, type Reason, UNRECOGNIZED_REASONS } from "@/lib/common/words";
-import { REASON_TEXT } from "./reason-text";
 
 export const VIEWS = ["rejected", "unrecognized"] as const;
 export const NO_FILTERS = { source: null, reason: null, jobId: null, from: null, to: null, range: null };

@@ -3,13 +3,13 @@
 import { LoaderCircle } from "lucide-react";
 import Link from "next/link";
 import { useState } from "react";
-import { REASON_TEXT } from "@/components/deliveries/reason-text";
 import { apiPath, useApi } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 
 export function LatestDeliveries({ slug, limit }: { slug: string; limit: number }) {
   const query = useApi(apiPath("/deliveries", { source: slug, limit }), {

@@ -2,7 +2,6 @@
 
 import { useEffect, useState } from "react";
 import { useDeliveryBody } from "@/components/deliveries/delivery-content";
-import { REASON_TEXT } from "@/components/deliveries/reason-text";
 import { apiPath, useApi } from "@/components/ui/api";
 import { OutcomeBadge, VerdictBadge } from "@/components/ui/badge";
 import { Field, Select } from "@/components/ui/form";
@@ -13,6 +12,7 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { useTimeZone } from "@/components/ui/preferences";
 import { Loaded } from "@/components/ui/states";
 import { formatTime } from "@/components/ui/time-format";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { DeliveryRow, ReadingView } from "@/lib/deliveries/schemas";
 
 const TYPING_PAUSE_MS = 300;

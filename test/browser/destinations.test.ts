@@ -123,6 +123,7 @@ test("add an alert channel, test it, and follow an alert to its rows", async () 
   expect(await page.content()).not.toContain("T0KEN");
   await expectAccessible(page);
 
+  await page.goto("/alerts");
   await page.getByRole("link", { name: "Destination Billing keeps failing" }).click();
   await page.getByRole("heading", { name: "Billing" }).waitFor();
   await page.getByRole("link", { name: "Destinations" }).last().click();

@@ -3,6 +3,7 @@ import { Simulator } from "@/lib/simulators/simulator";
 import { expectAccessible, useBrowser } from "@/test/support/browser";
 import { query } from "@/test/support/database";
 import { launchLandfall } from "@/test/support/landfall";
+import { expectToFitPhone } from "./phone-layout";
 
 const openPage = useBrowser();
 
@@ -28,6 +29,7 @@ test("a source's page shows a failing check, then what it found, and saves the c
   await page.getByRole("row").filter({ hasText: job.id }).getByText("old-tunnel.example.test").waitFor();
   await page.getByText("Last checked").waitFor();
   await expectAccessible(page);
+  await expectToFitPhone(page);
 
   await page.getByLabel("When a missed job may be this source's").selectOption("import");
   await page.getByRole("button", { name: "Save this choice" }).click();

@@ -1,4 +1,7 @@
 import type { Page } from "playwright-core";
+import { expect } from "vitest";
+
+export const PHONE = { width: 360, height: 800 };
 
 /** What a reader would have to scroll sideways for, or could not read whole: the page, its tables, names and actions. */
 export function whatIsCutOff(page: Page): Promise<string[]> {
@@ -21,4 +24,10 @@ export function whatIsCutOff(page: Page): Promise<string[]> {
     }
     return faults;
   });
+}
+
+/** Narrows the page as it stands to a phone's width, and leaves it so. */
+export async function expectToFitPhone(page: Page) {
+  await page.setViewportSize(PHONE);
+  expect(await whatIsCutOff(page)).toEqual([]);
 }

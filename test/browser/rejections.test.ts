@@ -7,7 +7,7 @@ import { expectAccessible, useBrowser } from "../support/browser";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { addMember, call } from "../support/sign-in";
 import { until } from "../support/waiting";
-import { whatIsCutOff } from "./phone-layout";
+import { expectToFitPhone, PHONE, whatIsCutOff } from "./phone-layout";
 
 const openPage = useBrowser();
 let landfall: Landfall;
@@ -48,6 +48,7 @@ test("first run: choose a provider, copy the URL, paste the secret, send a test 
   await page.reload();
   await page.getByText("Submit a job with this URL").waitFor();
   await expectAccessible(page);
+  await expectToFitPhone(page);
 
   await openrouter.send(openrouter.webhook(openrouter.createJob({ ending: "completed" })), url);
   await page.getByRole("heading", { name: "Receive your first webhook" }).waitFor({ state: "detached" });
@@ -197,6 +198,7 @@ test("a Standard Webhooks mapping is previewed on a delivery, which is then read
   await page.getByLabel("Outcome 1").selectOption("completed");
   await preview.getByText("completed").waitFor();
   await expectAccessible(page);
+  await expectToFitPhone(page);
 
   await page.getByRole("button", { name: "Save settings" }).click();
   await page.getByRole("button", { name: "Read again" }).click();
@@ -275,7 +277,7 @@ test("on a phone, long slugs, ids, URLs and emails cut nothing off and scroll no
   await call(`${landfall.url}/api/v1/tokens`, "POST", headers, { name: long("T", 100), scopes: ["read"] });
   await landfall.api("POST", "/invitations", { email: `${long("i", 60)}@example.test`, role: "viewer" });
 
-  const page = await openPage(landfall, { viewport: { width: 360, height: 800 } });
+  const page = await openPage(landfall, { viewport: PHONE });
   const faults: string[] = [];
   for (const path of [
     "/sources",
