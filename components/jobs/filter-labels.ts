@@ -29,6 +29,7 @@ export const FILTER_LABELS = {
   jobId: (jobId) => `Job id: ${jobId}`,
   from: (time, { values, timeText }) => (values.range ? null : `From ${timeText(time)}`),
   to: (time, { timeText }) => `Before ${timeText(time)}`,
+  endedFrom: (time, { timeText }) => `Ended since ${timeText(time)}`,
   error: (error) => `Error: ${error}`,
   errorCategory: (category) => `Error category: ${category.replaceAll("_", " ")}`,
   watch: (watch) => (watch.toLowerCase() === "given_up" ? "Given up" : "Overdue"),

@@ -64,6 +64,11 @@ const RULES: Rule[] = Object.values({
     ({ errorCategory }) =>
       errorCategory && sql`job.error IS NOT NULL AND ${ERROR_CATEGORY} = ${errorCategory}`,
   ),
+  endedFrom: {
+    where: ({ endedFrom }) =>
+      endedFrom &&
+      sql`EXISTS (SELECT FROM job_ending(job) AS ending WHERE ending.start >= ${endedFrom}::timestamptz)`,
+  },
   hasError: flag("hasError", sql`job.error IS NOT NULL`, sql`job.error IS NULL`, []),
   watch: { where: ({ watch }) => watch && hasWatchState(watch) },
   files: { where: ({ files }) => files && hasFile(files) },
@@ -115,9 +120,10 @@ export const conditionsOf = (filter: JobFilter, wanted = anyOf) =>
 
 const rulesOf = (filter: JobFilter) => RULES.filter(({ where }) => where?.(filter, anyOf));
 
-/** Whether one index gives each lane's matches in the list's order, with nothing left to test. */
+/** Whether one index gives each lane's matches in the list's order, with hardly any to pass over. */
 export function hasOrderedIndex(filter: JobFilter): boolean {
-  const rules = rulesOf(filter);
+  // Leaving out test jobs costs nothing, since they are few.
+  const rules = rulesOf({ ...filter, test: filter.test || undefined });
   return !filter.q && rules.length <= 1 && rules.every(({ isOrdered }) => isOrdered?.(filter));
 }
 

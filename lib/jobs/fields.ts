@@ -4,6 +4,7 @@ import { jobErrorSchema } from "@/lib/common/shown-error";
 import { OUTCOMES, VIAS } from "@/lib/common/words";
 import { Prisma } from "@/lib/db/client";
 import { isoText } from "@/lib/db/iso-text";
+import { JOB_QUEUED_SECONDS } from "@/lib/db/queue-time";
 import { outputSchema } from "@/lib/files/schemas";
 import { FILES_OF_JOB } from "@/lib/files/shown-outputs";
 import { JOB_FORWARDING } from "@/lib/forwarding/job-list";
@@ -127,7 +128,7 @@ export const JOB_FIELDS = {
   },
   queuedSeconds: {
     schema: z.number().nullable().describe("From submission to the start of work. Null when unknown."),
-    sql: sql`seconds_between(job.submitted_at, job.started_at)`,
+    sql: Prisma.raw(JOB_QUEUED_SECONDS),
     filters: [],
     alsoIn: ["csv", "forward"],
   },
@@ -186,7 +187,7 @@ export const JOB_FIELDS = {
     alsoIn: [],
   },
   startedAt: { schema: isoTime.nullable(), sql: isoText("job.started_at"), filters: [], alsoIn: [] },
-  endedAt: { schema: isoTime.nullable(), sql: isoText("job.ended_at"), filters: [], alsoIn: [] },
+  endedAt: { schema: isoTime.nullable(), sql: isoText("job.ended_at"), filters: ["endedFrom"], alsoIn: [] },
   revision: {
     schema: z
       .int()

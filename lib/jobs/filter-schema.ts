@@ -44,6 +44,11 @@ export const jobFilterSchema = z
     error: text("One of the overview's commonest errors, exactly."),
     errorCategory: word(ERROR_CATEGORIES).optional(),
     ...timeRangeFields,
+    endedFrom: boundary
+      .optional()
+      .describe(
+        "Jobs that ended at or after this time, as model health counts them. It reaches back a week at most.",
+      ),
     degraded: flag.optional(),
     overflow: flag.optional(),
     conflicting: flag.optional(),

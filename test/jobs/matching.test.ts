@@ -55,6 +55,8 @@ const has = (text: string) => (job: any) =>
 
 const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
 const [from, to] = [daysAgo(80.123), daysAgo(11.456)];
+/** Endings are counted in slots of five seconds. */
+const lately = new Date(Math.floor(daysAgo(3).getTime() / 5000) * 5000);
 
 type Filter = Record<string, string | string[]>;
 
@@ -105,6 +107,7 @@ const FILTERS: [Filter, (job: any) => boolean][] = [
   [{ forwarding: "dead" }, (job) => job.forwarding === "dead"],
   [{ forwarding: "delivered" }, (job) => job.forwarding === "delivered"],
   [{ forwarding: "none" }, (job) => !job.test && job.forwarding === null],
+  [{ endedFrom: lately.toISOString() }, (job) => job.outcome !== "pending" && job.created_at >= lately],
   [{ hasError: "true" }, (job) => job.error !== null],
 ];
 
