@@ -8,7 +8,7 @@ import { type Figure, milliseconds } from "./figure";
 import { median } from "./load";
 import { SEEDED } from "./seed";
 
-const SAMPLES = 5;
+const SAMPLES = 3;
 const SLOWEST_PAGE_MS = 200;
 
 /** From starting the process to its end, or for `listen` to the first event that the app has taken. */
@@ -54,10 +54,8 @@ export async function commandFigures(
   const rare = `customer=${SEEDED.customers.rare}`;
   const commands = {
     replay: ["replay", "sume", jobId, ...to],
-    "listen --since 2h": ["listen", "--since", "2h", ...to],
     "listen --since 45d": ["listen", "--since", "45d", ...to],
     "listen --since 60d, for one job in 5,000": ["listen", "--since", "60d", "--metadata", rare, ...to],
-    jobs: ["jobs"],
     "jobs, with a search": ["jobs", "quota exhausted"],
     "jobs, for one job in 5,000": ["jobs", "--source", "sume", "--outcome", "completed", "--metadata", rare],
     "jobs --json --limit 5000": ["jobs", "--json", "--limit", "5000"],

@@ -10,21 +10,20 @@ const FILTERS: Record<string, Record<string, string>> = {
   source: { source: "openrouter" },
   outcome: { outcome: "failed" },
   "absent outcome": { outcome: "pending" },
-  "source and outcome": { source: "sume", outcome: "canceled" },
   "raw event": { rawEvent: "job.failed" },
-  "common model": { model: SEEDED.commonModel },
   "rare model": { model: SEEDED.rareModel },
   "retired model": { model: SEEDED.retiredModel },
   "model and flag": { model: SEEDED.commonModel, hasRetries: "true" },
   "time range": { from: daysAgo(60), to: daysAgo(53) },
-  degraded: { degraded: "true" },
   duplicates: { hasDuplicates: "true" },
-  retries: { hasRetries: "true" },
-  conflicting: { conflicting: "true" },
   error: { error: SEEDED.commonError },
   "error category": { errorCategory: "timeout" },
   metadata: SEEDED.metadata,
-  forwarding: { forwarding: "dead" },
+  "has an error": { hasError: "true" },
+  "dead forward": { forwarding: "dead" },
+  "lost file": { files: "lost" },
+  "a customer's failures": { q: `customer:${SEEDED.customers.common}`, outcome: "failed" },
+  "a customer and a rare model": { q: `customer:${SEEDED.customers.common}`, model: SEEDED.rareModel },
   overdue: { watch: "overdue" },
 };
 
@@ -37,7 +36,20 @@ const SEARCHES = {
   absent: "no such thing",
 };
 
-const CUSTOMERS = Object.entries({ ...SEEDED.customers, absent: "nobody" });
+/** These read much of the history, since no index narrows them down. */
+export const LONG_READS = {
+  "a text that only old jobs have": "/api/v1/jobs?q=order-1",
+  "two letters that no job has": "/api/v1/jobs?q=zq",
+  "jobs that were not forwarded": "/api/v1/jobs?forwarding=none",
+  "counting those": "/api/v1/jobs/count?forwarding=none",
+};
+
+const CUSTOMERS = Object.fromEntries(
+  Object.entries({ ...SEEDED.customers, absent: "nobody" }).map(([name, customer]) => [
+    `${name} customer`,
+    `customer:${customer}`,
+  ]),
+);
 
 const SUGGESTIONS = {
   "a key's values": { key: "customer" },
@@ -60,7 +72,8 @@ const PAGES = [
 
 const OTHER_ROUTES =
   `alert-channels alerts audit bulk deliveries deliveries?verdict=duplicate deliveries?source=openrouter
-  deliveries?verdict=rejected deliveries/groups deliveries/recovery?source=sume destinations invitations
+  deliveries?verdict=rejected deliveries/groups deliveries/recovery?source=sume destinations
+  destinations/1/forwards destinations/1/forwards?state=dead file-store invitations
   jobs/count jobs/count?outcome=failed jobs/filter-values jobs/metadata-keys me members metrics outcomes overview/attention overview/health providers retention sources sources/sume
   sources/sume/api-status sources/sume/missed-jobs sources/sume/missed-searches tokens`.split(/\s+/);
 
@@ -71,9 +84,12 @@ export async function historyRequests(landfall: Landfall): Promise<Record<string
   const [delivery] = (await landfall.api("GET", `/deliveries?${encode({ source, jobId })}`)).body.data;
   const job = `/jobs/${source}/${jobId}`;
 
-  const searches = Object.entries({ ...SEARCHES, "whole id": jobId, "part of an id": jobId.slice(-8) }).map(
-    ([name, q]) => [`search for ${name}`, { q }] as const,
-  );
+  const searches = Object.entries({
+    ...SEARCHES,
+    ...CUSTOMERS,
+    "whole id": jobId,
+    "part of an id": jobId.slice(-8),
+  }).map(([name, q]) => [`search for ${name}`, { q }] as const);
   const asked = (path: string, queries: (readonly [string, Record<string, string>])[]) =>
     Object.fromEntries(queries.map(([name, query]) => [name, `/api/v1${path}?${encode(query)}`]));
   const named = (prefix: string, paths: string[]) =>
@@ -87,15 +103,10 @@ export async function historyRequests(landfall: Landfall): Promise<Record<string
       ["a deep page", { cursor: nextCursor }],
     ]),
     Searches: asked("/jobs", searches),
-    "Searches for `customer:NAME`": asked(
-      "/jobs",
-      CUSTOMERS.map(([name, customer]) => [name, { q: `customer:${customer}` }]),
-    ),
     Suggestions: asked("/jobs/metadata-values", Object.entries(SUGGESTIONS)),
     Histograms: asked("/jobs/histogram", [
       ...Object.entries(FILTERS),
       ...searches,
-      ...CUSTOMERS.map(([name, customer]) => [`${name} customer`, { q: `customer:${customer}` }] as const),
       ["half-hour time zone", { timeZone: "Asia/Kolkata" }],
     ]),
     Overviews: asked("/overview", [

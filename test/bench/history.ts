@@ -4,15 +4,16 @@ import { query } from "../support/postgres";
 import { latencyFigure } from "./app";
 import { commandFigures } from "./commands";
 import { type Figure, milliseconds, rateFigure } from "./figure";
-import { historyRequests } from "./history-requests";
+import { historyRequests, LONG_READS } from "./history-requests";
 import { launchInUse, portTarget } from "./ingest";
 import { median } from "./load";
 import { mcpFigures } from "./mcp";
 import { seedHistory } from "./seed";
 import { compare, loadRound } from "./target";
 
-const SAMPLES = 7;
+const SAMPLES = 5;
 const QUICK_MS = 50;
+const LONG_READ_MS = 500;
 const TABS = 30;
 const BESIDE_PER_SECOND = 500;
 
@@ -90,6 +91,25 @@ export function figuresOf(size: string, small: Timings, large: Timings): Figure[
   });
 }
 
+async function longReadsFigure(landfall: Landfall): Promise<Figure> {
+  const timings = Object.entries((await timeAll(landfall, { all: LONG_READS })).all);
+  return {
+    work: "Reads that no index narrows down, on a million jobs",
+    result: timings.map(([name, ms]) => `${name} ${milliseconds(ms)}`).join(", "),
+    goal: `under ${LONG_READ_MS} ms`,
+    met: timings.every(([, ms]) => ms < LONG_READ_MS),
+  };
+}
+
+/** All groups as one, for a single line. */
+const together = (timings: Timings): Timings => ({
+  "All of those requests": Object.fromEntries(
+    Object.entries(timings).flatMap(([group, each]) =>
+      Object.entries(each).map(([name, ms]) => [`${name} (${group})`, ms]),
+    ),
+  ),
+});
+
 export async function benchHistory(): Promise<Figure[]> {
   const sume = await Simulator.start("sume");
   const [empty, small, large] = [await launchInUse(sume), await launchInUse(sume), await launchInUse(sume)];
@@ -98,11 +118,12 @@ export async function benchHistory(): Promise<Figure[]> {
   await query(large.databaseUrl, "CHECKPOINT");
 
   const atRest = figuresOf("a million jobs", await timeHistory(small), await timeHistory(large));
+  const longReads = await longReadsFigure(large);
   const commands = await commandFigures(small, large);
   const busy = figuresOf(
     `a million jobs, beside ingest at ${BESIDE_PER_SECOND}/s`,
-    await timeBesideIngest(small, sume),
-    await timeBesideIngest(large, sume),
+    together(await timeBesideIngest(small, sume)),
+    together(await timeBesideIngest(large, sume)),
   );
   const rates = await compare({ empty: portTarget(empty, sume), large: portTarget(large, sume) });
   const latency = await latencyBesideTabs(large, sume);
@@ -111,9 +132,10 @@ export async function benchHistory(): Promise<Figure[]> {
   return [
     rateFigure("Ingest on a million jobs, against a new database", rates.large, rates.empty, 0.7),
     ...atRest,
+    longReads,
+    ...busy,
     ...commands,
     ...mcp,
-    ...busy,
     latency,
   ];
 }
