@@ -7,7 +7,7 @@ export function FactList({ title, children }: { title: string; children: ReactNo
   return (
     <section className="flex flex-col gap-2">
       <h2 className="font-semibold tracking-tight">{title}</h2>
-      <dl className="grid @4xl:grid-cols-1 @xl:grid-cols-2 grid-cols-1 gap-x-8 gap-y-1 text-dense">
+      <dl className="grid @4xl:grid-cols-1 @xl:grid-cols-2 grid-cols-1 gap-x-8 gap-y-2 text-dense">
         {children}
       </dl>
     </section>
@@ -18,7 +18,7 @@ export function Fact({ name, isWide, children }: { name: ReactNode; isWide?: boo
   return (
     <div
       className={clsx(
-        "wrap-anywhere flex items-baseline gap-x-3 leading-6",
+        "wrap-anywhere flex items-baseline gap-x-3 leading-5",
         isWide && "col-span-full flex-col",
       )}
     >

@@ -54,7 +54,7 @@ export function JobFacts({ job, requestedDuplicates = 0 }: { job: Job; requested
       </Fact>
       {marksOf(job).map(({ label, tone, meaning }) => (
         <Fact key={label} name={<Badge tone={tone}>{label}</Badge>}>
-          <p className="leading-5">{meaning}</p>
+          {meaning}
         </Fact>
       ))}
       <Fact name="Model">
@@ -70,7 +70,7 @@ export function JobFacts({ job, requestedDuplicates = 0 }: { job: Job; requested
         <FactLink href={sourcePath(source)}>{source}</FactLink>
       </Fact>
       <Fact name="Job id">
-        <CopyText text={job.jobId} wrap className="leading-5" />
+        <CopyText text={job.jobId} wrap className="-my-0.5" />
       </Fact>
       <Fact name="Cost">
         <Cost job={job} />
