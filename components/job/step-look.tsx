@@ -17,12 +17,12 @@ import {
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { REASON_TEXT } from "@/components/deliveries/reason-text";
 import { answerText } from "@/components/forwards/answer";
 import { ForwardProgress } from "@/components/forwards/forward-progress";
 import type { Tone } from "@/components/ui/badge";
 import { formatCount, plural } from "@/components/ui/format";
 import { formatBytes } from "@/lib/common/format-bytes";
+import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { JobDetail } from "@/lib/jobs/schemas";
 import type { Step } from "./steps";
 
