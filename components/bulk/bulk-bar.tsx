@@ -26,7 +26,9 @@ const HIDDEN_KEY = "landfall.hidden-runs";
 /** Bulk work that is running, has just ended or did not all succeed, whoever started it. */
 export function BulkBar() {
   const [wasBusy, setBusy] = useState(false);
-  const runs = useApi(apiPath("/bulk", { limit: 20 }), { live: wasBusy ? 700 : 10_000, later: true }).data?.data ?? [];
+  // Not on the server, which does not know which runs this tab has hidden.
+  const runs =
+    useApi(apiPath("/bulk", { limit: 20 }), { live: wasBusy ? 700 : 10_000, later: true }).data?.data ?? [];
   const isBusy = runs.some(({ state }) => state === "running");
   if (isBusy !== wasBusy) setBusy(isBusy);
 

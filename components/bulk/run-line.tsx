@@ -67,7 +67,7 @@ export function RunLine({ run, report: { results, summary, error }, onDismiss }:
         {notTried > 0 && <span className="text-muted">{formatCount(notTried)} not tried</span>}
         {run.waitingUntil && (
           <span className="text-muted">
-            Goes on <RelativeTime time={run.waitingUntil} />
+            Continues <RelativeTime time={run.waitingUntil} />
           </span>
         )}
         {problem && <span className="wrap-anywhere text-bad">{problem}</span>}

@@ -8,7 +8,7 @@ import { MAX_FILTER_TEXT, MAX_FILTER_VALUES } from "@/lib/jobs/metadata-pairs";
 import { MOST_SHOWN, useMetadataColumns } from "./use-metadata-columns";
 
 export function ColumnPicker({ onClose }: { onClose: () => void }) {
-  const { keys, inUse, choose } = useMetadataColumns();
+  const { keys, inUse = [], choose } = useMetadataColumns();
   // Settled once, so that no box moves under the pointer as jobs arrive.
   const [offered] = useState([...new Set([...inUse, ...keys])]);
   const [other, setOther] = useState("");

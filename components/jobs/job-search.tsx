@@ -7,7 +7,7 @@ import type { Suggestion } from "@/components/ui/suggestion-list";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { MAX_FILTER_TEXT, type MetadataPair, pairsIn } from "@/lib/jobs/metadata-pairs";
 import { given, type JobFilterState } from "./use-job-filter";
-import { useMetadataKeys } from "./use-metadata-keys";
+import { useKnownKeys } from "./use-metadata-keys";
 
 const MOST_KEYS = 5;
 
@@ -29,8 +29,10 @@ function useFittingValues(text: string, keys: string[]): MetadataPair[] {
 
 /** The search box, which suggests the metadata in use. */
 export function JobSearch({ filter, className }: { filter: JobFilterState; className?: string }) {
-  const [text, setText] = useState("");
-  const keys = useMetadataKeys();
+  // Null until the box is first used.
+  const [entered, setText] = useState<string | null>(null);
+  const text = entered ?? "";
+  const keys = useKnownKeys({ isWanted: entered !== null }) ?? [];
   const values = useFittingValues(text, keys);
   const q = filter.values.q[0] ?? "";
 

@@ -26,7 +26,7 @@ export function JobsMenu({ filter }: { filter: JobFilterState }) {
   const { opens, dialog } = useBulkActions({ filter: filter.pinned });
   const [shown, setShown] = useState<"paste" | "columns" | null>(null);
   const close = () => setShown(null);
-  const { keys } = useMetadataColumns();
+  const { keys, inUse } = useMetadataColumns();
   const { source } = filter.values;
   const csv = apiPath("/jobs/export", { ...filter.pinned, format: "csv", bom: true, metadataColumn: keys });
   const jsonLines = apiPath("/jobs/export", { ...filter.pinned, format: "jsonl" });
@@ -74,7 +74,7 @@ export function JobsMenu({ filter }: { filter: JobFilterState }) {
         <PasteIdsDialog source={source.length === 1 ? source[0] : undefined} onClose={close} />
       )}
       <Dialog open={shown === "columns"} onClose={close} title="Metadata columns">
-        <ColumnPicker onClose={close} />
+        <ColumnPicker key={inUse ? "known" : "unknown"} onClose={close} />
       </Dialog>
     </>
   );

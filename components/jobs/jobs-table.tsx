@@ -8,11 +8,6 @@ import { JobRow, type RowSettings } from "./job-row";
 import { KIND_ICONS } from "./row-picture";
 import "./jobs-table.css";
 
-export const RETRIES_MEANING =
-  "Deliveries that Landfall rejected, so that the provider had to try again. Attempts that never reached Landfall are not counted.";
-
-export const ESTIMATE_MEANING = "From your app or your price list. The provider has reported no cost.";
-
 interface JobsTableProps extends RowSettings {
   list: List<Job>;
   ticked: ReadonlySet<string>;
@@ -52,9 +47,12 @@ export function JobsTable({ list, ticked, ...settings }: JobsTableProps) {
             <th className="action">
               <Hint about="the columns">
                 <span className="flex flex-col gap-1.5">
-                  <span>Cost: a ~ marks an estimate. {ESTIMATE_MEANING}</span>
+                  <span>Cost: a ~ marks an estimate. It comes from your app or your price list.</span>
                   <span>Duplicates: authentic deliveries of an event that was already stored.</span>
-                  <span>Retries: {RETRIES_MEANING}</span>
+                  <span>
+                    Retries: deliveries that Landfall rejected, so that the provider had to try again.
+                    Attempts that never reached Landfall are not counted.
+                  </span>
                   <span>Redeliver asks the provider to send the job's webhook again.</span>
                 </span>
               </Hint>

@@ -1,7 +1,8 @@
 import { createMultiParser, useQueryState } from "nuqs";
+import { useEffect } from "react";
 import { remember, useRemembered } from "@/components/ui/preferences";
 import { MAX_FILTER_VALUES } from "@/lib/jobs/metadata-pairs";
-import { useMetadataKeys } from "./use-metadata-keys";
+import { useKnownKeys } from "./use-metadata-keys";
 
 const SAYS_WHOSE = /customer|client|tenant|account|user|org|workspace/i;
 
@@ -27,12 +28,22 @@ export const columnsOf = (keys: string[]) =>
 /** The keys that have a column: those in the URL, or else the last choice in this browser, or else a likely one. */
 export function useMetadataColumns() {
   const [inUrl, setInUrl] = useQueryState("metadataColumn", chosenKeys);
-  const stored = useRemembered("columns");
-  const remembered = stored ? new URLSearchParams(stored).getAll("key").filter(Boolean) : null;
-  const inUse = useMetadataKeys();
+  const stored = new URLSearchParams(useRemembered("columns"));
+  const storedAs = (name: "key" | "likely") =>
+    stored.has(name) ? stored.getAll(name).filter(Boolean) : null;
+  const chosen = storedAs("key");
+
+  // The likely key is remembered too, so that only a browser's first visit waits for the keys in use.
+  const inUse = useKnownKeys({ later: (inUrl ?? chosen ?? storedAs("likely")) !== null });
+  const likely = inUse ? likeliestOf(inUse) : storedAs("likely");
+  const toRemember = inUse && !chosen ? String(new URLSearchParams({ likely: likely?.[0] ?? "" })) : null;
+  useEffect(() => {
+    if (toRemember) remember("columns", toRemember);
+  }, [toRemember]);
+
   return {
     inUse,
-    keys: [...new Set(inUrl ?? remembered ?? likeliestOf(inUse))].slice(0, MAX_FILTER_VALUES),
+    keys: [...new Set(inUrl ?? chosen ?? likely)].slice(0, MAX_FILTER_VALUES),
     choose(keys: string[]) {
       remember("columns", String(new URLSearchParams(["", ...keys].map((key) => ["key", key]))));
       setInUrl(keys);

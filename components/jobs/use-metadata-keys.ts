@@ -1,6 +1,9 @@
 import { useApi } from "@/components/ui/api";
 
-/** The keys in use, the commonest first. */
-export function useMetadataKeys(): string[] {
-  return useApi("/jobs/metadata-keys", { live: 15_000 }).data?.data.map(({ key }) => key) ?? [];
+/** The keys in use, the commonest first, once they are known. It takes longer to read than a page of jobs. */
+export function useKnownKeys({ later = false, isWanted = true } = {}): string[] | undefined {
+  const path = isWanted ? "/jobs/metadata-keys" : null;
+  return useApi(path, { live: 15_000, later }).data?.data.map(({ key }) => key);
 }
+
+export const useMetadataKeys = () => useKnownKeys() ?? [];

@@ -153,11 +153,16 @@ test("every way to resend an erased job says so first", async () => {
   await page.getByText("1 job was erased").waitFor();
 
   await page.goto(`/jobs/private/${job.id}`);
-  for (const name of ["Resend to your app", "Send to Archive", "Resend"]) {
+  await button(page, "Resend…").click();
+  for (const name of ["Resend to your app", "Resend to Archive", "Resend"]) {
+    if (name === "Resend") {
+      await button(page, "Close").click();
+      await page.getByRole("button", { name: /^Forwarded to Gallery/ }).click();
+    }
     await button(page, name).click();
     await page.getByRole("dialog", { name: "This job was erased" }).waitFor();
     expect(app.received).toHaveLength(1);
-    await button(page, name === "Resend" ? "Send it anyway" : "Cancel").click();
+    await button(page, name === "Resend" ? "Resend anyway" : "Cancel").click();
   }
   await until(() => app.received.length === 2);
 });

@@ -132,10 +132,10 @@ test("a job's page tells its whole story, whatever its id holds", async () => {
   expect(await page.evaluate("navigator.clipboard.readText()")).toBe(jobId);
 
   const entries = page.getByRole("list", { name: "Timeline" }).getByRole("listitem");
-  expect((await entries.allInnerTexts()).map((text) => text.split(/\s/)[0])).toEqual([
-    "rejected",
-    "accepted",
-    "duplicate",
+  expect((await entries.allInnerTexts()).map((text) => text.split("\n")[0])).toEqual([
+    "Webhook rejected",
+    "Webhook accepted",
+    "Duplicate webhook",
   ]);
   await entries.last().getByRole("button").click();
   await page.getByText('- "seed": 9007199254740993').waitFor();
@@ -264,7 +264,7 @@ test("an unknown job can still be asked for", async () => {
   await page.getByRole("button", { name: "Redeliver from OpenRouter" }).click();
   await page
     .getByRole("list", { name: "Timeline" })
-    .getByRole("button", { name: /^polled/ })
+    .getByRole("button", { name: /^Polled/ })
     .click();
   await page.getByText(`"${job.id}"`, { exact: true }).waitFor();
 });

@@ -82,7 +82,7 @@ test("a customer's job from one day is found by keyboard, and says what it was",
   await page.getByText("A kite, take 0").click();
   const panel = page.getByRole("complementary", { name: "Job" });
   await eventually(() => panel.innerText()).toMatch(
-    /A kite, take 0.*Cost\s+Unknown\s+Estimate\s+~\$0\.40.*Queue time\s+12s/s,
+    /A kite, take 0.*Cost\s+~\$0\.40 estimated.*Queue time\s+12s/s,
   );
   await panel.getByRole("link", { name: "acme", exact: true }).click();
   await eventually(() => shownIds(page)).toEqual([ids[2], ids[0]]);
@@ -92,6 +92,9 @@ test("chosen columns fit, are remembered and exported, and a value filters", asy
   const page = await openPage(landfall, { viewport: { width: 1280, height: 800 } });
   await page.goto("/jobs");
   await eventually(() => headings(page)).toContain("customer");
+  // From the second visit on, the server draws the likely column without reading the keys in use.
+  const html = await (await page.reload())!.text();
+  expect([html.includes('title="customer"'), html.includes("/jobs/metadata-keys")]).toEqual([true, false]);
   await chooseAction(page, "Columns");
   await page.getByRole("dialog").getByLabel("order").check();
   await page.getByRole("button", { name: "Done" }).click();
