@@ -7,7 +7,7 @@ import type { Suggestion } from "@/components/ui/suggestion-list";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { MAX_FILTER_TEXT, type MetadataPair, pairsIn } from "@/lib/jobs/metadata-pairs";
 import { given, type JobFilterState } from "./use-job-filter";
-import { useKnownKeys } from "./use-metadata-keys";
+import { useMetadataKeys } from "./use-metadata-keys";
 
 const MOST_KEYS = 5;
 
@@ -32,7 +32,7 @@ export function JobSearch({ filter, className }: { filter: JobFilterState; class
   // Null until the box is first used.
   const [entered, setText] = useState<string | null>(null);
   const text = entered ?? "";
-  const keys = useKnownKeys({ isWanted: entered !== null }) ?? [];
+  const keys = useMetadataKeys({ isWanted: entered !== null }) ?? [];
   const values = useFittingValues(text, keys);
   const q = filter.values.q[0] ?? "";
 

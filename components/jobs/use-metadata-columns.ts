@@ -1,10 +1,9 @@
 import { createMultiParser, useQueryState } from "nuqs";
 import { useEffect } from "react";
 import { remember, useRemembered } from "@/components/ui/preferences";
+import { SAYS_WHOSE } from "@/components/usage/use-usage-keys";
 import { MAX_FILTER_VALUES } from "@/lib/jobs/metadata-pairs";
-import { useKnownKeys } from "./use-metadata-keys";
-
-const SAYS_WHOSE = /customer|client|tenant|account|user|org|workspace/i;
+import { useMetadataKeys } from "./use-metadata-keys";
 
 /** A blank value stands for the choice of no column. */
 const chosenKeys = createMultiParser<string[]>({
@@ -34,7 +33,7 @@ export function useMetadataColumns() {
   const chosen = storedAs("key");
 
   // The likely key is remembered too, so that only a browser's first visit waits for the keys in use.
-  const inUse = useKnownKeys({ later: (inUrl ?? chosen ?? storedAs("likely")) !== null });
+  const inUse = useMetadataKeys({ later: (inUrl ?? chosen ?? storedAs("likely")) !== null });
   const likely = inUse ? likeliestOf(inUse) : storedAs("likely");
   const toRemember = inUse && !chosen ? String(new URLSearchParams({ likely: likely?.[0] ?? "" })) : null;
   useEffect(() => {
