@@ -45,7 +45,7 @@ interface ErrorNoticeProps {
 /** A failed action's message; nothing while there is no error. */
 export function ErrorNotice({ error, fields = {} }: ErrorNoticeProps) {
   if (!error) return null;
-  const message = error.message.replace(/(?<=^|; )(\w+): /g, (prefix, name) =>
+  const message = error.message.replace(/(?<=^|; )([\w.]+): /g, (prefix, name) =>
     Object.hasOwn(fields, name) ? `${fields[name]} ` : prefix,
   );
   return <Notice tone="bad">{message}</Notice>;
