@@ -8,6 +8,7 @@ import { benchFootprint } from "./footprint";
 import { benchForwarding } from "./forwarding";
 import { benchHistory } from "./history";
 import { benchIngest, benchTraffic } from "./ingest";
+import { benchPages } from "./pages";
 import { benchTakeover } from "./takeover";
 import { benchUsage } from "./usage";
 
@@ -18,6 +19,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   takeover: benchTakeover,
   files: benchFiles,
   history: benchHistory,
+  pages: benchPages,
   usage: benchUsage,
   bulk: benchBulk,
   backfill: benchBackfill,
