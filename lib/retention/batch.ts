@@ -55,5 +55,3 @@ export function runBatch(startedAt: Date, step: Step): Promise<boolean> {
 export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
   for (let start = 0; start < rows.length; start += BATCH_ROWS) yield rows.slice(start, start + BATCH_ROWS);
 }
-
-export { keyOf } from "@/lib/db/job-keys";
