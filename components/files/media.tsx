@@ -1,6 +1,8 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { OutputKind } from "@/lib/common/words";
 
+const FRAME = "aspect-video @4xl:max-h-104 max-h-64 w-full";
+
 interface MediaProps {
   kind: OutputKind;
   src: string;
@@ -21,14 +23,23 @@ export function Media({ kind, src, poster, onError }: MediaProps) {
 
   if (kind === "image") {
     return (
-      <img
-        ref={element}
-        src={src}
-        alt="The job's output"
-        referrerPolicy="no-referrer"
-        onError={onError}
-        className="aspect-video @4xl:max-h-104 max-h-72 w-full bg-subtle object-contain"
-      />
+      <div className={`${FRAME} relative overflow-hidden bg-subtle`}>
+        {/* The frame's size is fixed so that nothing jumps. This fills what the picture leaves of it. */}
+        <img
+          src={src}
+          alt=""
+          referrerPolicy="no-referrer"
+          className="absolute size-full scale-125 object-cover opacity-90 blur-2xl"
+        />
+        <img
+          ref={element}
+          src={src}
+          alt="The job's output"
+          referrerPolicy="no-referrer"
+          onError={onError}
+          className="absolute inset-0 m-auto max-h-full max-w-full bg-subtle shadow-lg"
+        />
+      </div>
     );
   }
   const Player = kind === "video" ? "video" : "audio";
@@ -42,9 +53,7 @@ export function Media({ kind, src, poster, onError }: MediaProps) {
       onPlay={() => setPlaying(playing ?? src)}
       onEnded={() => setPlaying(undefined)}
       onError={() => (playing && playing !== src ? setPlaying(undefined) : onError())}
-      className={
-        kind === "video" ? "aspect-video @4xl:max-h-104 max-h-72 w-full bg-subtle" : "h-14 w-full p-2"
-      }
+      className={kind === "video" ? `${FRAME} bg-[#000]` : "h-14 w-full p-2"}
     />
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { ArrowDownToLine, ArrowUpFromLine, Braces, Ellipsis, Eraser, Link2Off, Trash2 } from "lucide-react";
+import { Braces, Ellipsis, Eraser, Link2Off, RotateCw, Send, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { hasLinks } from "@/components/files/file-actions";
 import { apiUrl } from "@/components/ui/api";
@@ -15,10 +15,10 @@ export function JobActions({ job }: { job: Job }) {
   return (
     <div className="flex items-center gap-2">
       <Button aria-haspopup="dialog" title="From the provider" onClick={() => setAction("redeliver")}>
-        <ArrowDownToLine /> Redeliver…
+        <RotateCw /> Redeliver…
       </Button>
       <Button aria-haspopup="dialog" title="To your app" onClick={() => setAction("resend")}>
-        <ArrowUpFromLine /> Resend…
+        <Send /> Resend…
       </Button>
       <Menu aria-label="More actions" trigger={<Ellipsis />} className="px-2!">
         <a

@@ -1,7 +1,7 @@
 import { marksOf } from "@/components/jobs/job-marks";
 import { AddPrice } from "@/components/prices/add-price";
 import { withQuery } from "@/components/ui/api";
-import { Badge, OutcomeBadge } from "@/components/ui/badge";
+import { Badge } from "@/components/ui/badge";
 import { CopyText } from "@/components/ui/copy";
 import { Count, Usd } from "@/components/ui/figures";
 import { formatCount, formatExactUsd, formatSeconds, formatUsd } from "@/components/ui/format";
@@ -46,12 +46,6 @@ export function JobFacts({ job, requestedDuplicates = 0 }: { job: Job; requested
   const { source, model, durationSeconds, queuedSeconds, computeSeconds } = job;
   return (
     <FactList title="Details">
-      <Fact name="Outcome">
-        <span className="mr-1 [&>span]:align-[-2px]">
-          <OutcomeBadge outcome={job.outcome} />
-        </span>{" "}
-        <span className="inline-block font-mono text-muted text-xs">{job.rawEvent}</span>
-      </Fact>
       {marksOf(job).map(({ label, tone, meaning }) => (
         <Fact key={label} name={<Badge tone={tone}>{label}</Badge>}>
           {meaning}

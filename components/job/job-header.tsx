@@ -1,8 +1,11 @@
 "use client";
 
 import clsx from "clsx";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
+import { OutcomeBadge } from "@/components/ui/badge";
 import { PageHeader } from "@/components/ui/layout";
+import type { Job } from "@/lib/jobs/schemas";
+import { JobActions } from "./job-actions";
 
 const LONG_PROMPT = { letters: 280, lines: 3 };
 
@@ -10,7 +13,7 @@ function Prompt({ text }: { text: string }) {
   const [isWhole, setWhole] = useState(false);
   const isLong = text.length > LONG_PROMPT.letters || text.split("\n").length > LONG_PROMPT.lines;
   return (
-    <div className="max-w-3xl">
+    <div className="min-w-0 max-w-3xl">
       <p
         className={clsx("wrap-anywhere whitespace-pre-wrap text-muted", isLong && !isWhole && "line-clamp-2")}
       >
@@ -34,11 +37,11 @@ function Prompt({ text }: { text: string }) {
 interface JobHeaderProps {
   title: string;
   isPage: boolean;
-  prompt?: string | null;
-  actions?: ReactNode;
+  /** Left out while it is unknown. */
+  job?: Job;
 }
 
-export function JobHeader({ title, isPage, prompt, actions }: JobHeaderProps) {
+export function JobHeader({ title, isPage, job }: JobHeaderProps) {
   return (
     <div className="grid @xl:grid-cols-[minmax(0,1fr)_auto] grid-cols-1 items-end gap-x-4 gap-y-1">
       {isPage ? (
@@ -49,11 +52,19 @@ export function JobHeader({ title, isPage, prompt, actions }: JobHeaderProps) {
       ) : (
         <h2 className="wrap-anywhere self-center font-semibold text-lg tracking-tight">{title}</h2>
       )}
-      {actions && <div className="@max-xl:order-last @max-xl:mt-2">{actions}</div>}
-      {prompt && (
-        <div className="col-span-full">
-          <Prompt text={prompt} />
-        </div>
+      {job && (
+        <>
+          <div className="@max-xl:order-last @max-xl:mt-2">
+            <JobActions job={job} />
+          </div>
+          <div className="col-span-full flex flex-wrap gap-x-4 gap-y-1">
+            <p className="flex min-h-5 min-w-0 flex-wrap items-center gap-x-2 self-start">
+              <OutcomeBadge outcome={job.outcome} />
+              <span className="wrap-anywhere font-mono text-muted text-xs empty:hidden">{job.rawEvent}</span>
+            </p>
+            {job.prompt && <Prompt text={job.prompt} />}
+          </div>
+        </>
       )}
     </div>
   );

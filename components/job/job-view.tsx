@@ -10,7 +10,6 @@ import { useApi } from "@/components/ui/api";
 import { Loaded } from "@/components/ui/states";
 import { jobPath } from "@/lib/jobs/paths";
 import type { Job } from "@/lib/jobs/schemas";
-import { JobActions } from "./job-actions";
 import { JobFacts } from "./job-facts";
 import { JobFailure } from "./job-failure";
 import { JobHeader } from "./job-header";
@@ -56,12 +55,7 @@ export function JobView({ source, jobId, known, isPage = false }: JobViewProps) 
 
   return (
     <div className="@container flex flex-col gap-5">
-      <JobHeader
-        title={titleOfJob(job)}
-        isPage={isPage}
-        prompt={job.prompt}
-        actions={<JobActions job={job} />}
-      />
+      <JobHeader title={titleOfJob(job)} isPage={isPage} job={job} />
       {detail && <Loaded query={query}>{() => null}</Loaded>}
       <div className="grid @4xl:grid-cols-[minmax(0,1fr)_22rem] grid-cols-1 @4xl:grid-rows-[auto_1fr] gap-x-12">
         <div className="mb-6 flex flex-col gap-3 empty:hidden">
@@ -73,11 +67,15 @@ export function JobView({ source, jobId, known, isPage = false }: JobViewProps) 
           <JobOutputs job={job} />
           {detail?.polling && <JobWatch source={source} jobId={jobId} />}
         </div>
-        <div className="@4xl:col-start-2 @4xl:row-span-2 @4xl:row-start-1 mb-6 flex flex-col gap-5">
+        <div className="@4xl:col-start-2 @4xl:row-span-2 @4xl:row-start-1 @4xl:flex contents flex-col">
           <JobFacts job={job} requestedDuplicates={detail?.requestedDuplicates} />
-          {job.metadata && Object.keys(job.metadata).length > 0 && <JobMetadata metadata={job.metadata} />}
+          {job.metadata && Object.keys(job.metadata).length > 0 && (
+            <div className="order-last mt-6">
+              <JobMetadata metadata={job.metadata} />
+            </div>
+          )}
         </div>
-        <div className="col-start-1">
+        <div className="col-start-1 @max-4xl:mt-6">
           {detail ? (
             <JobTimeline job={detail} provider={provider} />
           ) : (

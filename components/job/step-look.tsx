@@ -1,6 +1,4 @@
 import {
-  ArrowDownToLine,
-  ArrowUpFromLine,
   Ban,
   CircleHelp,
   Clock,
@@ -13,7 +11,9 @@ import {
   Plus,
   RefreshCw,
   RotateCw,
+  Send,
   Undo2,
+  Webhook,
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -39,7 +39,7 @@ export interface StepLook {
 const joined = (...parts: unknown[]) => parts.filter(Boolean).join(" · ");
 
 const VERDICTS = {
-  accepted: { icon: ArrowDownToLine, tone: "good", title: "Webhook accepted" },
+  accepted: { icon: Webhook, tone: "good", title: "Webhook accepted" },
   duplicate: { icon: Copy, title: "Duplicate webhook" },
   unrecognized: { icon: CircleHelp, tone: "warn", title: "Webhook not recognized" },
   rejected: { icon: X, tone: "bad", title: "Webhook rejected" },
@@ -99,7 +99,7 @@ function forwardLook(
   const count = attempt.number > 1 && `attempt ${formatCount(attempt.number)}`;
   if (!attempt.error) {
     const title = `${attempt.resend ? "Resent" : "Forwarded"} to ${destination.name}`;
-    return { ...base, icon: ArrowUpFromLine, tone: "good", title, note: joined(answerText(attempt), count) };
+    return { ...base, icon: Send, tone: "good", title, note: joined(answerText(attempt), count) };
   }
   const failure = {
     ...base,

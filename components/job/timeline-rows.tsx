@@ -64,7 +64,7 @@ export function StepRow({ step: { at, gapMs }, look, showsDate, onToggle, childr
           {showsDate && <span className="@max-xl:block text-muted">{formatTime(at, "date", timeZone)} </span>}
           <span className="@max-xl:block text-right">{formatTime(at, "second", timeZone)}</span>
         </time>
-        <span className="@xl:w-16 text-right text-muted text-xs">{gapMs !== null && formatGap(gapMs)}</span>
+        <span className="@xl:w-16 text-right text-muted text-xs">{gapMs ? formatGap(gapMs) : null}</span>
       </span>
       <ChevronRight
         className={clsx(

@@ -1,4 +1,4 @@
-import { ArrowDownToLine } from "lucide-react";
+import { RotateCw } from "lucide-react";
 import { DeleteJob } from "@/components/polling/delete-job";
 import { NoAccessNotice, useSourceApi } from "@/components/polling/use-source-api";
 import { Button } from "@/components/ui/button";
@@ -43,7 +43,7 @@ export function FromProvider({
           disabled={isBlocked}
           onClick={() => request.mutate()}
         >
-          {!request.isPending && <ArrowDownToLine />} Redeliver from {provider}
+          {!request.isPending && <RotateCw />} Redeliver from {provider}
         </Button>
       }
       hint={hasNoApi ? "Only the sender can do this." : hint}

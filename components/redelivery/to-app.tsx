@@ -1,4 +1,4 @@
-import { ArrowUpFromLine } from "lucide-react";
+import { Send } from "lucide-react";
 import { useState } from "react";
 import { ForwardProgress } from "@/components/forwards/forward-progress";
 import { ForwardStateBadge } from "@/components/forwards/forward-state-badge";
@@ -73,7 +73,7 @@ export function ToApp({ source, jobId, finished }: { source: string; jobId: stri
             resend.mutate({ forwarding });
           }}
         >
-          {!resend.isPending && <ArrowUpFromLine />} Resend to your app
+          {!resend.isPending && <Send />} Resend to your app
         </ResendButton>
       }
       hint={hint()}

@@ -200,8 +200,8 @@ test("a webhook, its file and its forward in one millisecond follow from each ot
 });
 
 test("gaps are spelled in the units that matter", () => {
-  expect([0, 42, 3_200, 185_000, 7_800_000, 273_600_000].map(formatGap).join(" ")).toBe(
-    "+0ms +42ms +3.2s +3m 05s +2h 10m +3d 4h",
+  expect([42, 3_200, 185_000, 7_800_000, 273_600_000].map(formatGap).join(" ")).toBe(
+    "+42ms +3.2s +3m 05s +2h 10m +3d 4h",
   );
 });
 
