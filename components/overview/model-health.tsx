@@ -115,7 +115,7 @@ function Models({ models, leftOut }: { models: ModelHealth[]; leftOut: number })
   if (rows.length === 0)
     return <Card className="text-dense text-muted">No job has completed or failed in the past week.</Card>;
   return (
-    <Card flush {...pointer}>
+    <Card flush className="flex grow flex-col" {...pointer}>
       <Table label="Model health" className={FOLDED}>
         <thead>
           <tr>

@@ -187,7 +187,7 @@ test("overdue and missed jobs alert until they are settled", async () => {
   await reviewAfter(4 * MINUTE_MS);
   const { data } = await listAlerts({ limit: 10, state: "open" });
   expect(data.map(({ path }) => path)).toEqual([
-    "/sources/sume#missed-jobs",
+    "/sources/sume?tab=missed",
     "/jobs?source=sume&watch=given_up",
   ]);
   expect(data[1].title).toBe("Source sume has jobs that were given up");

@@ -52,7 +52,7 @@ test("60 of 60 failing needs attention at the next check, model by model, and li
   expect(others).toEqual([]);
   expect(unnamed.title).toBe("Jobs with no model are failing at sume");
   expect(named.title).toBe("Model a&b=c <!channel>| @here is failing at sume");
-  expect(named.detail).toMatch(/^60 of 60 jobs failed in the last .*\. Commonest error: content policy\.$/);
+  expect(named.detail).toMatch(/^60 of 60 jobs failed in the last .*\. Most common error: content policy\.$/);
   for (const [{ path }, count] of [
     [unnamed, 10],
     [named, 60],
@@ -128,9 +128,7 @@ test("a busy model's outage reaches a channel within two minutes, never becomes 
 
   expect(await pass(HOUR, 1800, 0.2)).toEqual([]);
   for (let turn = 0; turn < 6; turn++) await pass(CHECK_EVERY_MS, 5, 1);
-  expect(channel.accepted[0].json.data.detail).toMatch(
-    /in the last (minute|2 minutes), against a usual \d\d%/,
-  );
+  expect(channel.accepted[0].json.data.detail).toMatch(/in the last (minute|2 minutes)\. Usually \d\d% fail/);
   expect(await health()).toMatchObject({ status: "failing", failingSince: expect.any(String) });
   expect((await health()).now.failureRate).toBeLessThan(0.3);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { axisTicks } from "@/components/jobs/histogram-axis";
+import { axisTicks, barLength, spanText } from "@/components/jobs/histogram-axis";
 
 function bucketsOf(hours: number, count: number, firstHour: number) {
   const edge = (index: number) => new Date(Date.UTC(2027, 0, 4, firstHour + index * hours - 9)).toISOString();
@@ -15,4 +15,24 @@ test("a day's label stands at its midnight, wherever the range begins", () => {
 test("a long range gets a few labels, and an empty one none", () => {
   expect(axisTicks(bucketsOf(24, 90, 0), "Asia/Tokyo")).toHaveLength(7);
   expect(axisTicks([], "Asia/Tokyo")).toEqual([]);
+});
+
+test("a day's axis names its midnight by the date, and a bar says what it covers", () => {
+  const buckets = bucketsOf(1, 24, 9);
+  expect(axisTicks(buckets, "Asia/Tokyo").map(({ label }) => label)).toEqual([
+    "12:00",
+    "18:00",
+    "Jan 5",
+    "06:00",
+  ]);
+  expect([0.25, 1, 3, 24, 168].map((hours) => barLength(bucketsOf(hours, 5, 0)))).toEqual([
+    "15 minutes",
+    "hour",
+    "3 hours",
+    "day",
+    "7 days",
+  ]);
+  expect(
+    [buckets[0], bucketsOf(24, 1, 0)[0], bucketsOf(48, 1, 0)[0]].map((span) => spanText(span, "Asia/Tokyo")),
+  ).toEqual(["Jan 4, 09:00 – 10:00", "Jan 4", "Jan 4 – Jan 5"]);
 });
