@@ -61,9 +61,9 @@ function NowAndUsual({ usual, children }: { usual: string | null | undefined; ch
 }
 
 function FailedLink({ query, children }: { query: Record<string, string | boolean>; children: ReactNode }) {
-  const from = useClock((now) => new Date(startOfNow(now)).toISOString());
+  const endedFrom = useClock((now) => new Date(startOfNow(now)).toISOString());
   return (
-    <RowsLink query={{ ...query, outcome: "failed", from }} className="font-medium">
+    <RowsLink query={{ ...query, outcome: "failed", endedFrom }} className="font-medium">
       {children}
     </RowsLink>
   );

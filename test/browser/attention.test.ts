@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Simulator } from "@/lib/simulators/simulator";
 import { expectAccessible, useBrowser } from "../support/browser";
+import { query } from "../support/database";
 import { type Landfall, launchLandfall } from "../support/landfall";
 
 const openPage = useBrowser();
@@ -107,6 +108,14 @@ test("the Overview names a failing model and leads to its jobs, and a price turn
     ...(index < 2 ? { event: "job.completed" } : { event: "job.failed", error }),
   }));
   await Promise.all(ends.map((end) => sume.send(sume.sign(JSON.stringify(end)))));
+  // Of two that began hours ago, only the one that has just ended counts.
+  await sume.send(sume.sign(JSON.stringify({ ...ends[2], job_id: "earlier" })));
+  await query(
+    landfall.databaseUrl,
+    `UPDATE jobs SET created_at = now() - interval '3 hours',
+       outcome_arrived_at = CASE job_id WHEN 'earlier' THEN now() - interval '2 hours' ELSE outcome_arrived_at END
+     WHERE job_id IN ('earlier', 'clip-2')`,
+  );
 
   const page = await openPage(landfall);
   await page.goto("/");
@@ -130,4 +139,5 @@ test("the Overview names a failing model and leads to its jobs, and a price turn
 
   await health.getByRole("link", { name: "10 of 12" }).click();
   await expect.poll(() => page.locator("[data-row]").count(), { timeout: 15_000 }).toBe(10);
+  await page.getByText("clip-2").waitFor();
 });

@@ -102,7 +102,7 @@ test("what each customer and model cost last month is two clicks away, and a pri
 
   await table.getByRole("link", { name: "acme" }).click();
   await page.getByText("job_1").waitFor();
-  expect(await page.getByText(/^job_\d$/).count()).toBe(1);
+  expect(await page.locator("[data-row]").count()).toBe(1);
 });
 
 test("an admin sets the daily limit and deletes a price, and a viewer's phone shows every amount", async () => {

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { axisTicks, barLength, spanText } from "@/components/jobs/histogram-axis";
 
 function bucketsOf(hours: number, count: number, firstHour: number) {
-  const edge = (index: number) => new Date(Date.UTC(2027, 0, 4, firstHour + index * hours - 9)).toISOString();
+  const edge = (index: number) =>
+    new Date(Date.UTC(2027, 0, 4, firstHour - 9, index * hours * 60)).toISOString();
   return Array.from({ length: count }, (_, index) => ({ from: edge(index), to: edge(index + 1) }));
 }
 
