@@ -57,7 +57,7 @@ export function Dashboard() {
         />
         <Attention />
         {isPending ? (
-          <Placeholder speaks className="h-46 md:h-24.5" />
+          <Placeholder speaks className="h-50 md:h-28" />
         ) : (
           <Loaded query={overview}>{({ total }) => <Headline total={total} query={query} />}</Loaded>
         )}

@@ -14,7 +14,6 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
   const formatTime = useFormatTime();
   const spending = spendingOf(total);
   const { costUnknown } = spending;
-  const estimate = estimateNote(spending);
   const count = (outcome: "pending" | "completed" | "canceled") => (
     <RowsLink query={{ ...query, outcome }}>
       {formatCount(total[outcome])} {outcome}
@@ -29,7 +28,7 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
             <Hint about="the jobs counted">Jobs since {formatTime(query.from)}. Test jobs do not count.</Hint>
           </>
         }
-        note={count("pending")}
+        note={<>including {count("pending")}</>}
       >
         <RowsLink query={query}>
           <Count value={total.jobs} />
@@ -46,7 +45,7 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
       >
         {total.successRate === null ? "–" : formatShare(total.successRate, 1)}
       </Stat>
-      <Stat name="Failed" note={count("canceled")}>
+      <Stat name="Failed" note={<>plus {count("canceled")}</>}>
         <RowsLink query={{ ...query, outcome: "failed" }}>
           <Count value={total.failed} />
         </RowsLink>
@@ -58,18 +57,15 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
           </>
         }
         note={
-          <span className="flex flex-wrap gap-x-1">
-            <span className="empty:hidden">
-              {estimate}
-              {estimate && costUnknown > 0 && ","}
-            </span>
+          <span className="flex flex-col items-start">
+            {estimateNote(spending)}
             {costUnknown > 0 && (
               // The list cannot tell an estimated cost from an unknown one, so where there are both this leads to Usage.
               <RowsLink
                 query={{ ...query, hasCost: false }}
                 page={total.costEstimated > 0 ? "/usage" : "/jobs"}
               >
-                {plural(costUnknown, "job")} left out
+                cost unknown for {plural(costUnknown, "job")}
               </RowsLink>
             )}
             {total.jobs > 0 && total.unknownCost === 0 && "reported by providers"}

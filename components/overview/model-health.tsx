@@ -32,9 +32,14 @@ export const HEALTH_PATH = "/overview/health";
 const FIRST_ROWS = 6;
 const NONE = <span className="text-muted">–</span>;
 
-/** On a phone a row's three figures go under its name and status. */
+/** On a phone a row's three figures go under its name and status, each with its own label. */
 const FOLDED =
-  "max-sm:[&_td]:h-auto max-sm:[&_tbody_tr]:py-1 max-sm:[&_th]:content-center max-sm:[&_tr]:grid max-sm:[&_tr]:grid-cols-3";
+  "max-sm:[&_td]:h-auto max-sm:[&_tr]:grid max-sm:[&_tr]:grid-cols-3 max-sm:[&_tr]:py-1.5 max-sm:[&_tr]:first:border-0";
+
+const TIMES = [
+  ["p50Seconds", "Median time"],
+  ["p95Seconds", "Slowest 5%"],
+] as const;
 
 const LOOKS: Record<ModelHealth["status"], { label: string; tone?: Tone; icon: LucideIcon }> = {
   failing: { label: "Failing", tone: "bad", icon: CircleAlert },
@@ -51,9 +56,16 @@ const isTroubled = ({ status, slow }: ModelHealth) =>
   slow || status === "failing" || status === "more_failures";
 const keyOf = ({ source, model }: ModelHealth) => `${source}/${model ?? ""}`;
 
-function NowAndUsual({ usual, children }: { usual: string | null | undefined; children: ReactNode }) {
+interface NowAndUsualProps {
+  label: string;
+  usual: string | null | undefined;
+  children: ReactNode;
+}
+
+function NowAndUsual({ label, usual, children }: NowAndUsualProps) {
   return (
     <Td className="whitespace-nowrap tabular-nums sm:text-right">
+      <div className="text-muted text-xs sm:hidden">{label}</div>
       <div>{children ?? NONE}</div>
       {usual && <div className="text-muted text-xs">usually {usual}</div>}
     </Td>
@@ -80,7 +92,7 @@ function ModelRow({ health: { source, model, status, slow, now, usual } }: { hea
   return (
     <Tr className="sm:h-12">
       <Td className="wrap-anywhere col-span-2 w-full">
-        <RowsLink query={query} className={model ? "line-clamp-3 font-medium" : ""}>
+        <RowsLink query={query} className={model ? "line-clamp-6 font-medium" : ""}>
           {model ?? "Jobs with no model"}
         </RowsLink>
         <div className="text-muted text-xs">{source}</div>
@@ -91,15 +103,19 @@ function ModelRow({ health: { source, model, status, slow, now, usual } }: { hea
           {notes.filter(Boolean).join(", ")}
         </div>
       </Td>
-      <NowAndUsual usual={usual && formatShare(usual.failed / usual.jobs)}>
+      <NowAndUsual label="Failed" usual={usual && formatShare(usual.failed / usual.jobs)}>
         {now.failed > 0 ? (
           <FailedLink query={query}>{failures}</FailedLink>
         ) : now.jobs > 0 ? (
           <span className="text-muted">{failures}</span>
         ) : null}
       </NowAndUsual>
-      {(["p50Seconds", "p95Seconds"] as const).map((name) => (
-        <NowAndUsual key={name} usual={usual?.[name] == null ? null : formatSeconds(usual[name])}>
+      {TIMES.map(([name, heading]) => (
+        <NowAndUsual
+          key={name}
+          label={heading}
+          usual={usual?.[name] == null ? null : formatSeconds(usual[name])}
+        >
           {now[name] === null ? null : formatSeconds(now[name])}
         </NowAndUsual>
       ))}
@@ -117,13 +133,16 @@ function Models({ models, leftOut }: { models: ModelHealth[]; leftOut: number })
   return (
     <Card flush className="flex grow flex-col" {...pointer}>
       <Table label="Model health" className={FOLDED}>
-        <thead>
+        <thead className="max-sm:hidden">
           <tr>
-            <Th className="max-sm:hidden">Model</Th>
-            <Th className="max-sm:hidden">Status</Th>
-            <Th className="sm:text-right">Failed</Th>
-            <Th className="sm:text-right">Median time</Th>
-            <Th className="sm:text-right">Slowest 5%</Th>
+            <Th>Model</Th>
+            <Th>Status</Th>
+            <Th className="text-right">Failed</Th>
+            {TIMES.map(([name, heading]) => (
+              <Th key={name} className="text-right">
+                {heading}
+              </Th>
+            ))}
           </tr>
         </thead>
         <tbody>

@@ -39,14 +39,14 @@ function Row({ row: { name, isUnnamed, query, spending, price }, most }: { row: 
   const lacksPrice = needsPrice(spending);
   const notes = [
     estimateNote(spending),
-    spend !== null && lacksPrice && `${plural(costUnknown, "job")} left out`,
+    spend !== null && lacksPrice && `cost unknown for ${formatCount(costUnknown)}`,
   ];
   return (
     <li className="flex flex-col gap-1 px-3 py-2">
       <div className="flex items-baseline justify-between gap-3 font-medium">
         <RowsLink
           query={query}
-          className={isUnnamed ? "font-normal text-muted" : "wrap-anywhere line-clamp-3"}
+          className={isUnnamed ? "font-normal text-muted" : "wrap-anywhere line-clamp-6"}
         >
           <bdi>{name}</bdi>
         </RowsLink>
@@ -63,7 +63,7 @@ function Row({ row: { name, isUnnamed, query, spending, price }, most }: { row: 
             {formatShare(failed / (failed + completed), 1)} failed
           </RowsLink>
         )}
-        <span className="ml-auto">{notes.filter(Boolean).join(", ")}</span>
+        <span className="ml-auto">{notes.filter(Boolean).join("; ")}</span>
         {price && lacksPrice && <AddPrice {...price} />}
       </div>
     </li>

@@ -9,9 +9,9 @@ const PriceDialog = dynamic(() => import("./price-dialog").then((module) => modu
 });
 
 /** The new price takes the button away. The focus then goes to the nearest element around it that remains. */
-function passOnFocus(button: HTMLElement) {
+function passOnFocus(button: HTMLElement | null) {
   return () => {
-    if (document.activeElement !== button) return;
+    if (!button || document.activeElement !== button) return;
     const around: HTMLElement[] = [];
     for (let parent = button.parentElement; parent; parent = parent.parentElement) around.push(parent);
     queueMicrotask(() => {

@@ -20,7 +20,7 @@ export const formatCents = (usd: number) => (usd > 0 && usd < 0.005 ? "<$0.01" :
 /** Goes with every amount that an estimate is part of. */
 export function estimateNote({ costKnown, costEstimated, estimatedUsd }: Spending): string | null {
   if (costEstimated === 0) return null;
-  return costKnown === 0 ? "estimated" : `incl. ${formatCents(estimatedUsd)} estimated`;
+  return costKnown === 0 ? "estimated" : `includes ${formatCents(estimatedUsd)} estimated`;
 }
 
 /** Added up from the rows, so that the two agree while jobs arrive. Percentiles cannot be. */

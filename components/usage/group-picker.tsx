@@ -63,7 +63,7 @@ export function GroupMenu({ by, onChange }: PickerProps) {
             onClick={() => onChange(isOn ? by.filter((other) => other !== name) : [...by, name])}
           >
             <Check className={isOn ? "" : "invisible"} />
-            <span className="truncate">{groupLabel(name)}</span>
+            <span className="truncate first-letter:uppercase">{groupLabel(name)}</span>
           </Button>
         );
       })}

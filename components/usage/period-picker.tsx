@@ -45,7 +45,7 @@ export function PeriodPicker({ view }: { view: UsageView }) {
   const [isChoosing, setChoosing] = useState(false);
   return (
     <>
-      <Choices label="Period" className="flex-1 flex-wrap max-sm:*:grow max-sm:*:px-1.5">
+      <Choices label="Period" className="flex-wrap max-sm:*:grow max-[24rem]:*:px-1">
         {PERIOD_NAMES.map((name) => (
           <Choice key={name} isChosen={name === view.period} onClick={() => view.setPeriod(name)}>
             {PERIODS[name].label}

@@ -27,11 +27,15 @@ export function UnpricedModels({ view }: { view: UsageView }) {
   if (unpriced.length + unmeasured.length === 0) return null;
 
   return (
-    <div className="wrap-anywhere flex flex-wrap items-center gap-x-4 gap-y-1.5 text-muted text-xs">
-      {unpriced.length > 0 && (isAdmin ? "No price yet:" : "An admin can add a price for:")}
+    <div className="wrap-anywhere flex flex-wrap items-center gap-x-4 gap-y-1.5 rounded-lg bg-subtle px-3 py-2.5 text-dense text-muted">
+      {unpriced.length > 0 &&
+        (isAdmin ? "Cost unknown, with no price to estimate it:" : "An admin can add a price for:")}
       {unpriced.slice(0, showsAll ? undefined : FIRST_MODELS).map(({ model, jobs }) => (
         <span key={model}>
-          <bdi className="text-ink">{model}</bdi> ({plural(jobs, "job")}) <AddPrice model={model} />
+          <bdi className="text-ink">{model}</bdi> ({plural(jobs, "job")}){" "}
+          <span className="ml-1.5">
+            <AddPrice model={model} />
+          </span>
         </span>
       ))}
       {!showsAll && unpriced.length > FIRST_MODELS && (

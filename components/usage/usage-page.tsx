@@ -64,9 +64,9 @@ function TableControls({ view }: { view: UsageView }) {
   const picker = { by, onChange: (names: GroupName[]) => view.set({ by: names }) };
   return (
     <div className="flex flex-wrap items-center justify-between gap-2">
-      <div className="flex min-w-0 items-center gap-2">
-        <span aria-hidden className="shrink-0 font-semibold tracking-tight">
-          By
+      <div className="flex min-w-0 items-center gap-2.5">
+        <span aria-hidden className="shrink-0 font-medium text-dense">
+          Group by
         </span>
         <GroupChoices {...picker} />
       </div>
@@ -138,23 +138,29 @@ export function UsagePage() {
   return (
     <>
       <ReadAhead paths={groupings.filter((by) => !isSlow(by)).map((by) => usagePath(view, by))} />
-      <PageHeader
-        title="Usage"
-        description={describe(view)}
-        actions={
-          <>
-            <PeriodPicker view={view} />
-            <Menu aria-label="Usage settings" trigger={<Ellipsis />}>
-              <ButtonLink href="/settings/prices" {...MENU_ITEM}>
-                Prices
-              </ButtonLink>
-              <ButtonLink href="/settings/alerts#spend-limit" {...MENU_ITEM}>
-                Daily spend limit
-              </ButtonLink>
-            </Menu>
-          </>
-        }
-      />
+      <div className="relative">
+        <PageHeader
+          title="Usage"
+          description={describe(view)}
+          actions={
+            <>
+              <PeriodPicker view={view} />
+              <Menu
+                aria-label="Usage settings"
+                className="top-0 right-0 max-sm:absolute max-sm:h-7"
+                trigger={<Ellipsis />}
+              >
+                <ButtonLink href="/settings/prices" {...MENU_ITEM}>
+                  Prices
+                </ButtonLink>
+                <ButtonLink href="/settings/alerts#spend-limit" {...MENU_ITEM}>
+                  Daily spend limit
+                </ButtonLink>
+              </Menu>
+            </>
+          }
+        />
+      </div>
       <FilterBar filter={view.jobFilter} time={false} />
       <Report view={view} />
     </>

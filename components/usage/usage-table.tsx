@@ -89,7 +89,7 @@ function GroupRow({ most, ...props }: FiguresProps & { most: number }) {
         const value = row.group[name] ?? null;
         return (
           <td key={name} className="wrap-anywhere max-lg:max-w-3/5 lg:min-w-28">
-            <RowsLink query={query} className={value === null ? "text-muted" : "line-clamp-3 font-medium"}>
+            <RowsLink query={query} className={value === null ? "text-muted" : "line-clamp-6 font-medium"}>
               <bdi>{valueText(name, value)}</bdi>
             </RowsLink>
           </td>

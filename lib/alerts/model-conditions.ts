@@ -1,6 +1,6 @@
 import { cleanText } from "@/lib/common/text";
 import { commonestError } from "@/lib/health/figures";
-import { FEWEST_USUAL_JOBS, isFailing, worstStretch } from "@/lib/health/outage";
+import { FEWEST_JOBS, FEWEST_USUAL_JOBS, isFailing, worstStretch } from "@/lib/health/outage";
 import { NOW_MINUTES } from "@/lib/health/periods";
 import { type ModelRecord, readModels } from "@/lib/health/read";
 import { categoryWords, formatShare } from "@/lib/health/words";
@@ -25,7 +25,11 @@ function detailOf({ track: { slots, usual }, endings }: ModelRecord, now: number
   const category = commonestError(endings.now);
   const cause = category ? ` Most common error: ${categoryWords(category)}.` : "";
   const [failed, jobs] = [worst.failed, worst.jobs].map((count) => count.toLocaleString("en-US"));
-  return `${failed} of ${jobs} ${worst.jobs === 1 ? "job" : "jobs"} failed in the last ${period}.${comparison}${cause}`;
+  const counted =
+    worst.jobs < FEWEST_JOBS
+      ? `No sign of a recovery yet: ${failed} of ${jobs} failed in the last ${NOW_MINUTES} minutes.`
+      : `${failed} of ${jobs} jobs failed in the last ${period}.`;
+  return `${counted}${comparison}${cause}`;
 }
 
 function findingOf(record: ModelRecord, now: number): Finding {

@@ -15,7 +15,7 @@ export const ALERT_KINDS = [
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
-export const FORMATS = ["slack", "json"] as const;
+const FORMATS = ["slack", "json"] as const;
 
 export const newChannelSchema = z.strictObject({
   name: nameInput,

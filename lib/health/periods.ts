@@ -3,7 +3,7 @@ import { millisecondsInDay, millisecondsInMinute } from "date-fns/constants";
 /** "Now" is the jobs that ended in this many minutes. */
 export const NOW_MINUTES = 15;
 /** Endings are counted in slots of this length. The database function `job_ending` has the same figure. */
-export const SLOT_MS = 5_000;
+const SLOT_MS = 5_000;
 const USUAL_DAYS = 7;
 
 const floorTo = (time: number, length: number) => time - (time % length);

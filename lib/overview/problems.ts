@@ -150,7 +150,7 @@ async function failingProviderCalls(source: Source): Promise<Problem[]> {
 async function stalledChecks(sources: Source[]): Promise<Problem[]> {
   const checks = (await db().listCheck.findMany()).filter(isStalled);
   return checks.map(({ sourceId, since, checkedAt, error }) => {
-    const slug = slugOf(sourceId, sources);
+    const slug = slugOf(sourceId, sources) ?? "";
     const newestAt = checkedAt ?? since;
     return {
       id: `missed_search:${sourceId}`,

@@ -70,7 +70,7 @@ test("the right secret, saved from a forged request's panel, offers the others a
 
   await panel.getByLabel("Another signing secret").fill(sume.newSecret());
   await page.keyboard.press("Enter");
-  await panel.getByText("If it is a wrong one, retire it").waitFor();
+  await panel.getByText("If it is the wrong secret, retire it").waitFor();
 });
 
 test("an open panel follows what someone else does to its delivery", async () => {
@@ -78,7 +78,7 @@ test("an open panel follows what someone else does to its delivery", async () =>
   const { deliveryId } = await deliver("job");
   const page = await openPage(landfall);
   await page.goto(`/deliveries/${deliveryId}`);
-  await page.getByText("Possible once every check passes").waitFor();
+  await page.getByText("Available once the cause is fixed").waitFor();
   await landfall.api("POST", "/sources/shared/secrets", { secret: sume.secret });
   await landfall.api("POST", `/deliveries/${deliveryId}/recover`);
   await page.getByRole("link", { name: "Open the job" }).waitFor();

@@ -35,7 +35,7 @@ test("an amount that an estimate is part of says so", () => {
   const noteOf = (figures: object) => estimateNote({ ...totalOf([]), ...figures });
   expect(noteOf({ costKnown: 1, costUsd: 2 })).toBeNull();
   expect(noteOf({ costEstimated: 1, estimatedUsd: 3 })).toBe("estimated");
-  expect(noteOf({ costKnown: 1, costEstimated: 1, estimatedUsd: 3 })).toBe("incl. $3.00 estimated");
+  expect(noteOf({ costKnown: 1, costEstimated: 1, estimatedUsd: 3 })).toBe("includes $3.00 estimated");
 });
 
 test("a bar's parts are stacked to scale, and one failure among thousands shows", () => {
