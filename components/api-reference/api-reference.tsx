@@ -38,7 +38,7 @@ export function ApiReference() {
         title="API reference"
         description={
           <>
-            Each route needs an <TextLink href="/settings/tokens">API token</TextLink> with the scope shown.
+            Send an <TextLink href="/settings/tokens">API token</TextLink> with the scope shown.
             <Hint about="the API">
               Lists are paged by <code>limit</code> and <code>cursor</code>. An error is{" "}
               <code>{'{"error": {"code", "message"}}'}</code>. In the examples, replace the words in capitals.

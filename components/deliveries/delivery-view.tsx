@@ -132,8 +132,8 @@ function Delivery({ delivery, asPage }: DeliveryProps) {
       <Summary delivery={delivery} />
       {canAskAgain && source && jobId && (
         <Section
-          title="Or have it redelivered"
-          description="Fix the cause first. This works even when the request cannot be recovered."
+          title="If it cannot be recovered"
+          description="Fix the cause first, or the next webhook will be rejected too."
         >
           <RedeliverButton source={source} jobId={jobId} providerOnly />
         </Section>

@@ -153,6 +153,7 @@ export function RejectedPage() {
         <SidePanel
           title="Delivery"
           href={`/deliveries/${encodeURIComponent(list.selectedKey)}`}
+          onStep={list.step}
           onClose={list.close}
         >
           <DeliveryView id={list.selectedKey} />

@@ -61,6 +61,8 @@ const FIELDS = {
   url: "The URL",
   headers: "Extra headers:",
   events: "Events",
+  sources: "Sources:",
+  outcomes: "Outcomes:",
   concurrency: "Requests at once:",
 };
 

@@ -81,11 +81,11 @@ export function DestinationForwards({ destination: { id, counts, paused } }: { d
               <Link
                 prefetch={false}
                 href={jobPath(forward.source, forward.jobId)}
+                title={`${forward.source} / ${forward.jobId}`}
                 className="quiet-link font-mono text-xs"
               >
                 {forward.jobId}
               </Link>
-              <span className="ml-2 text-muted text-xs max-sm:hidden">{forward.source}</span>
             </ForwardRow>
           ))}
         </ul>

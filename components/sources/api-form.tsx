@@ -44,6 +44,7 @@ export function ApiForm({ source, provider }: { source: SourceView; provider: Pr
       source={source}
       label="Save API access"
       change={{ ...draft.changes, apiKey: draft.values.apiKey.trim() || undefined }}
+      fields={{ apiKey: "The API key", apiUrl: "The API URL" }}
       onSaved={draft.clear}
       otherActions={hasApiKey && !environment.apiKey && <RemoveKey source={source} />}
     >

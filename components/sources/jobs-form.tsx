@@ -27,6 +27,7 @@ export function JobsForm({ source, provider }: { source: SourceView; provider: P
         urlMetadata,
         overdueAfterSeconds: minutes === undefined ? undefined : Math.round(Number(minutes) * 60),
       }}
+      fields={{ overdueAfterSeconds: "The overdue time" }}
       onSaved={draft.clear}
     >
       <div>

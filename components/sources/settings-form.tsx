@@ -36,6 +36,9 @@ export function SettingsForm({ source, provider }: { source: SourceView; provide
         source={source}
         label="Save settings"
         change={edits.length > 0 ? { settings } : {}}
+        fields={Object.fromEntries(
+          provider.settingFields.map(({ name, label }) => [`settings.${name}`, `${label}:`]),
+        )}
         onSaved={draft.clear}
       >
         <div className={clsx("grid grid-cols-1 gap-3", isMapping && "sm:grid-cols-2")}>

@@ -8,19 +8,27 @@ import { ErrorNotice } from "@/components/ui/notice";
 import type { SourceChange, SourceView } from "@/lib/sources/schemas";
 import { useUpdateSource } from "./use-sources";
 
-const FIELDS = { apiKey: "The API key", apiUrl: "The API URL", overdueAfterSeconds: "The overdue time" };
-
 interface SourceFormProps {
   source: SourceView;
   label: string;
   /** Only the fields that were edited, so that saving cannot undo someone else's change. */
   change: SourceChange;
+  /** As for `ErrorNotice`. */
+  fields?: Record<string, string>;
   onSaved: () => void;
   otherActions?: ReactNode;
   children: ReactNode;
 }
 
-export function SourceForm({ source, label, change, onSaved, otherActions, children }: SourceFormProps) {
+export function SourceForm({
+  source,
+  label,
+  change,
+  fields,
+  onSaved,
+  otherActions,
+  children,
+}: SourceFormProps) {
   const update = useUpdateSource(source.slug);
   const isAdmin = useMay("admin");
   const isEdited = Object.values(change).some((value) => value !== undefined);
@@ -35,7 +43,7 @@ export function SourceForm({ source, label, change, onSaved, otherActions, child
       <fieldset disabled={!isAdmin} className="contents">
         {children}
       </fieldset>
-      <ErrorNotice error={update.error} fields={FIELDS} />
+      <ErrorNotice error={update.error} fields={fields} />
       <div className="flex flex-wrap items-center gap-2">
         <Button
           type="submit"

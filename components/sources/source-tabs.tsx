@@ -82,13 +82,13 @@ function Settings({ source, provider }: Subject) {
           <SettingsForm source={source} provider={provider} />
         </SettingGroup>
       )}
-      <SettingGroup title="Jobs" description="Changes apply from now on. Stored jobs stay as they are.">
+      <SettingGroup title="Jobs" description="Changes do not affect jobs that have already finished.">
         <JobsForm source={source} provider={provider} />
       </SettingGroup>
       {!source.builtIn && !source.connected && (
         <SettingGroup
           title="Delete this source"
-          description="Possible until its first real webhook is verified."
+          description="Possible until it has a job or a verified webhook."
         >
           <div>
             <DeleteSource source={source} />
