@@ -33,6 +33,7 @@ function useNamedPlaces(text: string) {
     ...MAIN_PAGES,
     { label: "Gallery", href: "/jobs?view=gallery" },
     ...settings.map((tab) => ({ ...tab, note: "Settings" })),
+    { label: "Past alerts", href: "/alerts" },
     { label: "API reference", href: "/api-reference" },
   ].map((tab) => ({ ...page, ...tab }));
   const fitting = (places: Place[] = []) =>

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
-import { valueTicks } from "@/components/usage/value-axis";
+import { valueTicks } from "@/components/chart/value-axis";
 import { listAlerts } from "@/lib/alerts/list";
 import { reviewAlerts } from "@/lib/alerts/review";
 import { spendFindings } from "@/lib/alerts/spend-conditions";

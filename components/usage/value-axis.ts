@@ -1,1 +1,0 @@
-export { valueTicks } from "@/components/chart/value-axis";
