@@ -172,14 +172,16 @@ test("a destination's page keeps a hidden query and another admin's change, rota
   const app = await addApp("Store", "edited", "?token=s3cret");
   const page = await openPage(landfall);
   await page.goto(`/destinations/${app.id}`);
-  await button(page, "Edit").click();
+  await button(page, "More actions").click();
+  await button(page, "Edit…").click();
   await page.getByLabel("URL").fill(`${app.url}/v2?***`);
   await landfall.api("PATCH", `/destinations/${app.id}`, { concurrency: 3 });
   await button(page, "Save").click();
   await page.getByText("/v2?***").waitFor();
   expect((await landfall.api("GET", `/destinations/${app.id}`)).body.concurrency).toBe(3);
 
-  await button(page, "Rotate secret").click();
+  await button(page, "More actions").click();
+  await button(page, "Rotate secret…").click();
   await button(page, "Rotate").dblclick();
   app.secret = await page.getByText(/^whsec_/).innerText();
   await button(page, "Done").click();
