@@ -41,22 +41,19 @@ export function JobsTable({ list, ticked, ...settings }: JobsTableProps) {
             ))}
             <th className="cost">Cost</th>
             <th className="count duplicates">Duplicates</th>
-            <th className="count retries">Retries</th>
-            {isForwarding && <th className="forward">Forward</th>}
-            <th className="time">Time</th>
-            <th className="action">
-              <Hint about="the columns">
-                <span className="flex flex-col gap-1.5">
-                  <span>Cost: a ~ marks an estimate. It comes from your app or your price list.</span>
-                  <span>Duplicates: authentic deliveries of an event that was already stored.</span>
-                  <span>
-                    Retries: deliveries that Landfall rejected, so that the provider had to try again.
-                    Attempts that never reached Landfall are not counted.
-                  </span>
-                  <span>Redeliver asks the provider to send the job's webhook again.</span>
+            <th className="count retries">
+              Retries
+              <Hint about="duplicates and retries">
+                <span className="mb-1.5 block">
+                  Duplicates are authentic deliveries of an event that was already stored.
                 </span>
+                Retries are deliveries that Landfall rejected, so that the provider had to try again. Attempts
+                that never reached Landfall are not counted.
               </Hint>
             </th>
+            {isForwarding && <th className="forward">Forward</th>}
+            <th className="time">Time</th>
+            <th className="action">Redeliver, resend</th>
           </tr>
         </thead>
         <tbody>

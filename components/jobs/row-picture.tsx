@@ -1,8 +1,8 @@
-import { File, Film, ImageIcon, Minus, Music } from "lucide-react";
+import { File, Film, ImageIcon, Music } from "lucide-react";
 import { keptKind, keptPath, posterOf } from "@/components/files/kept";
 import type { Job } from "@/lib/jobs/schemas";
 
-const ICONS = { image: ImageIcon, video: Film, audio: Music, file: File, none: Minus };
+const ICONS = { image: ImageIcon, video: Film, audio: Music, file: File };
 
 /** Drawn once for the table, whose rows refer to them. */
 export const KIND_ICONS = (
@@ -19,13 +19,15 @@ export const KIND_ICONS = (
 export function RowPicture({ outputs }: Pick<Job, "outputs">) {
   const [first] = outputs;
   const kept = first && keptPath(first);
-  const kind = first && kept ? keptKind(first) : (first?.kind ?? "none");
+  const kind = first && kept ? keptKind(first) : first?.kind;
   const picture = kept && kind === "image" ? `${kept}?thumbnail` : posterOf(outputs);
   return (
     <div className="picture">
-      <svg aria-hidden>
-        <use href={`#kind-${kind}`} />
-      </svg>
+      {kind && (
+        <svg aria-hidden>
+          <use href={`#kind-${kind}`} />
+        </svg>
+      )}
       {picture && <img src={picture} alt="" loading="lazy" decoding="async" fetchPriority="low" />}
     </div>
   );

@@ -65,7 +65,8 @@ export function RowRedeliver(job: JobProps) {
         </button>
         <button
           type="button"
-          aria-label="Choose a direction"
+          aria-label="Resend and more"
+          title="Resend and more"
           aria-haspopup="dialog"
           onClick={() => setPress({ asks: false })}
         />

@@ -120,7 +120,7 @@ test("a list of dead forwards resends those alone, and says first that their des
   const page = await openPage(landfall);
   const dialog = page.getByRole("dialog");
   await page.goto("/jobs?forwarding=dead");
-  await page.getByRole("row").filter({ hasText: single.id }).getByLabel("Choose a direction").click();
+  await page.getByRole("row").filter({ hasText: single.id }).getByLabel("Resend and more").click();
   await dialog.getByText("Nothing goes until it is resumed").waitFor();
   await button(page, "Resend to your app").dblclick();
   await dialog.getByText("Waits while the destination is paused").waitFor();

@@ -56,7 +56,7 @@ test("a customer's job from one day is found by keyboard, and says what it was",
     timezoneId: "Asia/Kolkata",
   });
   await page.goto("/jobs");
-  await eventually(() => headings(page)).toContain("customer");
+  await eventually(() => headings(page)).toContain("Customer");
   const suggestions = page.getByRole("listbox").getByRole("option");
   await page.keyboard.press("/");
   await page.keyboard.type("cu");
@@ -91,7 +91,7 @@ test("a customer's job from one day is found by keyboard, and says what it was",
 test("chosen columns fit, are remembered and exported, and a value filters", async () => {
   const page = await openPage(landfall, { viewport: { width: 1280, height: 800 } });
   await page.goto("/jobs");
-  await eventually(() => headings(page)).toContain("customer");
+  await eventually(() => headings(page)).toContain("Customer");
   // From the second visit on, the server draws the likely column without reading the keys in use.
   const html = await (await page.reload())!.text();
   expect([html.includes('title="customer"'), html.includes("/jobs/metadata-keys")]).toEqual([true, false]);
@@ -103,7 +103,7 @@ test("chosen columns fit, are remembered and exported, and a value filters", asy
     "order",
   ]);
   await page.goto("/jobs");
-  await eventually(() => headings(page)).toContain("customer, order");
+  await eventually(() => headings(page)).toContain("Customer, order");
   const table = page.getByRole("table", { name: "Jobs" });
   expect(await table.evaluate(({ parentElement: box }) => box!.scrollWidth - box!.clientWidth)).toBe(0);
 
@@ -126,7 +126,7 @@ test("chosen columns fit, are remembered and exported, and a value filters", asy
   await page.getByRole("button", { name: "Apply" }).click();
   await eventually(() => shownIds(page)).toEqual([ids[1]]);
   expect(await table.innerText()).toMatch(/Content policy: /);
-  expect(await headings(page)).not.toContain("customer");
+  expect(await headings(page)).not.toContain("Customer");
 });
 
 test.each(["url", "webhookPortUrl"] as const)("no odd query costs a webhook at %s", async (door) => {
