@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { OutputKind } from "@/lib/common/words";
 
-const FRAME = "aspect-video @4xl:max-h-104 max-h-64 w-full";
+const FRAME = "aspect-video @4xl:max-h-96 max-h-64 w-full";
 
 interface MediaProps {
   kind: OutputKind;
