@@ -18,15 +18,14 @@ import { axisTicks, barLength, spanText } from "./histogram-axis";
 interface JobHistogramProps {
   query: QueryOf<"/jobs/count">;
   tall?: boolean;
+  /** The server sends the page without waiting for the bars. */
+  later?: boolean;
   onPick: (range: { from: string; to: string }) => void;
 }
 
-export const histogramPath = (query: JobHistogramProps["query"], timeZone: string) =>
-  apiPath("/jobs/histogram", { ...query, timeZone });
-
-export function JobHistogram({ query, tall, onPick }: JobHistogramProps) {
+export function JobHistogram({ query, tall, later, onPick }: JobHistogramProps) {
   const timeZone = useTimeZone();
-  const { data, error } = useView(histogramPath(query, timeZone), 3_000);
+  const { data, error } = useView(apiPath("/jobs/histogram", { ...query, timeZone }), 3_000, { later });
   const buckets = data?.buckets ?? [];
   // The others were not counted, so a zero beside them would be false.
   const wanted = String(query.outcome ?? "").toLowerCase();

@@ -67,6 +67,7 @@ export function Dashboard() {
         <Section title={<Titled name="Outcomes" period={RANGES[range].label} />}>
           <JobHistogram
             tall
+            later
             query={{ range, test: false }}
             onPick={(picked) => router.push(withQuery("/jobs", { ...query, ...picked }))}
           />

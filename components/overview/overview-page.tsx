@@ -2,10 +2,9 @@
 
 import dynamic from "next/dynamic";
 import { useState } from "react";
-import { histogramPath } from "@/components/jobs/job-histogram";
 import { apiPath, useApi } from "@/components/ui/api";
-import { useTimeZone } from "@/components/ui/preferences";
 import { Loaded, Loading } from "@/components/ui/states";
+import { useView } from "@/components/ui/use-view";
 import { ATTENTION_PATH, Attention } from "./attention";
 import { Dashboard, useRange } from "./dashboard";
 import { HEALTH_PATH } from "./model-health";
@@ -18,9 +17,15 @@ const FirstRun = dynamic(() => import("@/components/first-run/first-run").then((
 
 /** The first-run guide until there is a real job. */
 function GuideOrDashboard() {
-  const [hasJobs, setHasJobs] = useState(false);
-  const first = useApi(hasJobs ? null : apiPath("/jobs", { limit: 1, test: false }), { live: true });
-  if (first.data?.data.length && !hasJobs) setHasJobs(true);
+  const [range] = useRange();
+  const [hadJobs, setHadJobs] = useState(false);
+  // The dashboard's own figures nearly always settle it, which spares the server a read.
+  const hasRecentJobs = Boolean(useView(apiPath("/overview", { range }), false).data?.total.jobs);
+  const first = useApi(hadJobs || hasRecentJobs ? null : apiPath("/jobs", { limit: 1, test: false }), {
+    live: true,
+  });
+  const hasJobs = hadJobs || hasRecentJobs || Boolean(first.data?.data.length);
+  if (hasJobs && !hadJobs) setHadJobs(true);
   if (hasJobs) return <Dashboard />;
   return (
     <Loaded query={first}>
@@ -37,11 +42,9 @@ function GuideOrDashboard() {
 }
 
 export function OverviewPage() {
-  const [range] = useRange();
-  const histogram = histogramPath({ range, test: false }, useTimeZone());
   return (
     <>
-      <ReadAhead paths={[apiPath("/overview", { range }), HEALTH_PATH, ATTENTION_PATH, histogram]} />
+      <ReadAhead paths={[ATTENTION_PATH, HEALTH_PATH]} />
       <GuideOrDashboard />
     </>
   );

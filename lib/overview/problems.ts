@@ -125,7 +125,7 @@ async function lostFiles(): Promise<Problem[]> {
   }));
 }
 
-async function failingProviderCalls(source: Source): Promise<Problem[]> {
+async function failingCallsOf(source: Source): Promise<Problem[]> {
   const ongoing = (await sourceApiOf(source)).problems.filter((problem) => problem.ongoing);
   const [latest] = ongoing.sort((a, b) => b.at.localeCompare(a.at));
   if (!latest) return [];
@@ -145,6 +145,16 @@ async function failingProviderCalls(source: Source): Promise<Problem[]> {
       count: 1,
     },
   ];
+}
+
+/** One query finds the few sources that are worth a closer look. */
+async function failingProviderCalls(sources: Source[]): Promise<Problem[]> {
+  const failing = await db().apiBudget.findMany({
+    where: { failuresInARow: { gt: 0 } },
+    select: { sourceId: true },
+  });
+  const suspects = sources.filter(({ id }) => failing.some(({ sourceId }) => sourceId === id));
+  return (await Promise.all(suspects.map(failingCallsOf))).flat();
 }
 
 async function stalledChecks(sources: Source[]): Promise<Problem[]> {
@@ -189,7 +199,7 @@ export async function findProblems(sources: Source[]): Promise<Problem[]> {
     lostFiles(),
     deadForwards(),
     lateJobs(),
-    ...sources.map(failingProviderCalls),
+    failingProviderCalls(sources),
     stalledChecks(sources),
     stalledFeed(),
   ]);
