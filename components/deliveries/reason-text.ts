@@ -1,7 +1,5 @@
 import type { Reason } from "@/lib/common/words";
 
-export { REASON_TEXT } from "@/lib/common/reason-text";
-
 /** What usually helps. A single delivery's diagnosis is more exact. */
 export const USUAL_FIX: Record<Reason, string> = {
   no_secret: "Save the source's signing secret, then recover them.",

@@ -1,8 +1,8 @@
 "use client";
 
 import { createMultiParser, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { FilterSelect } from "@/components/jobs/filter-select";
 import { useSources } from "@/components/sources/use-sources";
-import { Select } from "@/components/ui/form";
 import { RangeStart, useRangeStart } from "@/components/ui/range-start";
 import { useFilterTime } from "@/components/ui/relative-time";
 import { SearchInput } from "@/components/ui/search-input";
@@ -39,6 +39,7 @@ export function RejectedFilters() {
   const [{ view, source, reason, jobId, from, to, range }, set] = useRejectedState();
   const start = useRangeStart(range);
   const timeText = useFilterTime();
+  const period = [from && `From ${timeText(from)}`, to && `until ${timeText(to)}`].filter(Boolean).join(" ");
   const reasons: readonly Reason[] = view === "rejected" ? REJECTION_REASONS : UNRECOGNIZED_REASONS;
   const slugs = new Set([
     ...(useSources().data?.data.map(({ slug }) => slug) ?? []),
@@ -50,52 +51,37 @@ export function RejectedFilters() {
         label="Find by job id"
         value={jobId ?? ""}
         onChange={(text) => set({ jobId: text || null }, { history: "replace" })}
-        className="w-full sm:w-56"
+        className="w-full md:mr-2 md:w-80"
       />
-      <Select
-        aria-label="Source"
-        className="w-40"
+      <FilterSelect
+        label="Source"
+        any="Any source"
         value={source ?? ""}
-        onChange={(event) => set({ source: event.target.value || null })}
-      >
-        <option value="">Any source</option>
-        {[...slugs].sort().map((slug) => (
-          <option key={slug}>{slug}</option>
-        ))}
-      </Select>
-      <Select
-        aria-label="Reason"
+        options={[...slugs].sort().map((slug) => ({ value: slug, text: slug }))}
+        onChange={(slug) => set({ source: slug || null })}
+      />
+      <FilterSelect
+        label="Reason"
+        any="Any reason"
         value={reason ?? ""}
-        onChange={(event) => set({ reason: event.target.value || null })}
-        className="w-40"
-      >
-        <option value="">Any reason</option>
-        {reason && !reasons.some((name) => name === reason) && <option>{reason}</option>}
-        {reasons.map((name) => (
-          <option key={name} value={name}>
-            {REASON_TEXT[name]}
-          </option>
-        ))}
-      </Select>
-      <Select
-        aria-label="Time range"
-        value={range ?? (from || to ? "chosen" : "")}
-        onChange={({ target }) =>
-          set({ range: RANGE_NAMES.find((name) => name === target.value) ?? null, from: null, to: null })
+        options={[
+          ...(reason && !reasons.some((name) => name === reason) ? [{ value: reason, text: reason }] : []),
+          ...reasons.map((name) => ({ value: name, text: REASON_TEXT[name] })),
+        ]}
+        onChange={(name) => set({ reason: name || null })}
+      />
+      <FilterSelect
+        label="Time range"
+        any="Any time"
+        value={range ?? (period ? "chosen" : "")}
+        options={[
+          ...(period ? [{ value: "chosen", text: period }] : []),
+          ...RANGE_NAMES.map((name) => ({ value: name, text: RANGES[name].label })),
+        ]}
+        onChange={(chosen) =>
+          set({ range: RANGE_NAMES.find((name) => name === chosen) ?? null, from: null, to: null })
         }
-      >
-        <option value="">Any time</option>
-        {(from || to) && (
-          <option value="chosen">
-            {from && `From ${timeText(from)}`} {to && `until ${timeText(to)}`}
-          </option>
-        )}
-        {RANGE_NAMES.map((name) => (
-          <option key={name} value={name}>
-            {RANGES[name].label}
-          </option>
-        ))}
-      </Select>
+      />
       <RangeStart start={start} onPin={(from, to) => set({ range: null, from, to })} />
     </>
   );

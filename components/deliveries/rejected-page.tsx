@@ -1,10 +1,10 @@
 "use client";
 
+import { Check } from "lucide-react";
 import { parseAsBoolean, useQueryState } from "nuqs";
+import { filterLook } from "@/components/jobs/filter-select";
 import { apiPath, useApi } from "@/components/ui/api";
-import { Button } from "@/components/ui/button";
 import { Choice, Choices } from "@/components/ui/choices";
-import { Checkbox } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
 import { Hint } from "@/components/ui/hint";
 import { PageHeader } from "@/components/ui/layout";
@@ -114,23 +114,26 @@ export function RejectedPage() {
         />
       )}
       {(groups.length > 0 || given.length > 0) && (
-        <div className="mt-3 flex flex-wrap gap-2">
+        <div className="mt-3 flex flex-wrap items-center gap-x-1 gap-y-1.5">
           <RejectedFilters />
-          <div className="flex h-8 items-center pl-1 text-dense">
-            <Checkbox
-              label="Needs attention"
-              checked={needsAttention}
-              onChange={({ target }) => setNeedsAttention(target.checked)}
-            />
+          <div className="flex items-center">
+            <button
+              type="button"
+              aria-pressed={needsAttention}
+              onClick={() => setNeedsAttention(!needsAttention)}
+              className={filterLook(needsAttention)}
+            >
+              {needsAttention && <Check className="size-3.5" />} Needs attention
+            </button>
             <Hint about="this filter">
               Deliveries from the last 24 hours that nobody has dismissed, and whose job has not arrived
               since.
             </Hint>
           </div>
           {given.length > 0 && (
-            <Button variant="ghost" onClick={clear}>
-              Clear
-            </Button>
+            <button type="button" onClick={clear} className={filterLook(false)}>
+              Clear all
+            </button>
           )}
           <div className="ml-auto">
             <RecoverAll filter={pinRange(filter, Date.now(), timeZone)} label={words.action} />

@@ -14,20 +14,24 @@ import { usePaged } from "@/components/ui/use-paged";
 import type { Destination } from "@/lib/forwarding/schemas";
 import { AddDestination } from "./add-destination";
 import { Backlog, DestinationStatus, filterText } from "./destination-status";
+import { RecentForwards } from "./recent-forwards";
 
 function Row({ destination }: { destination: Destination }) {
   const { id, name, url, lastDeliveredAt } = destination;
   return (
     <Tr>
-      <Td className="wrap-anywhere w-full md:w-1/3 md:py-2.5">
+      <Td className="wrap-anywhere w-full md:w-3/10 md:py-2.5">
         <Link prefetch={false} href={`/destinations/${id}`} className="quiet-link font-medium text-sm">
           {name}
         </Link>
         <p className="line-clamp-2 font-mono text-muted text-xs">{url}</p>
       </Td>
-      <Td className="max-md:flex-1 md:w-1/4 md:py-2.5">
+      <Td className="max-md:flex-1 md:w-1/5 md:py-2.5">
         <DestinationStatus destination={destination} />
         <Backlog destination={destination} />
+      </Td>
+      <Td className="max-md:hidden">
+        <RecentForwards destinationId={id} />
       </Td>
       <Td className="wrap-anywhere text-muted max-lg:hidden">{filterText(destination)}</Td>
       <Td className={clsx("self-start text-right text-muted", !lastDeliveredAt && "max-md:hidden")}>
@@ -65,6 +69,7 @@ export function DestinationList() {
                   <tr>
                     <Th>Name</Th>
                     <Th>State</Th>
+                    <Th>Latest forwards</Th>
                     <Th className="max-lg:hidden">Receives</Th>
                     <Th className="text-right">Last delivered</Th>
                   </tr>

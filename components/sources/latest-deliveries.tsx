@@ -8,8 +8,34 @@ import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
 import { REASON_TEXT } from "@/lib/common/reason-text";
+import type { DeliveryRow } from "@/lib/deliveries/schemas";
+
+function Row({
+  delivery: { id, verdict, rawEvent, reason, jobId, test, receivedAt },
+}: {
+  delivery: DeliveryRow;
+}) {
+  return (
+    <Tr className="relative hover:bg-subtle/60">
+      <Td>
+        <VerdictBadge verdict={verdict} />
+      </Td>
+      <Td className="wrap-anywhere font-mono text-muted text-xs">{rawEvent}</Td>
+      <Td className="wrap-anywhere max-md:order-last max-md:w-full">
+        <Link prefetch={false} href={`/deliveries/${id}`} className="after:absolute after:inset-0">
+          {reason ? REASON_TEXT[reason] : <code className="font-mono text-xs">{jobId}</code>}
+        </Link>{" "}
+        {test && <Badge tone="info">test</Badge>}
+      </Td>
+      <Td className="ml-auto text-right text-muted">
+        <RelativeTime time={receivedAt} />
+      </Td>
+    </Tr>
+  );
+}
 
 export function LatestDeliveries({ slug, limit }: { slug: string; limit: number }) {
   const query = useApi(apiPath("/deliveries", { source: slug, limit }), {
@@ -28,42 +54,29 @@ export function LatestDeliveries({ slug, limit }: { slug: string; limit: number 
       onPointerLeave={() => setPointedAt(false)}
     >
       <Loaded query={query}>
-        {() => (
-          <ul aria-label="Latest deliveries" className="@container divide-y text-dense">
-            {rows.length === 0 && (
-              <li className="flex h-10 items-center gap-2 px-3 text-muted">
-                <LoaderCircle className="animate-spin" /> Waiting for the first delivery
-              </li>
-            )}
-            {rows.map((row) => (
-              <li key={row.id}>
-                <Link
-                  prefetch={false}
-                  href={`/deliveries/${row.id}`}
-                  className="flex min-h-10 @max-lg:flex-wrap items-center gap-x-3 px-3 py-2 -outline-offset-2 hover:bg-subtle/60"
-                >
-                  <span className="flex w-28 shrink-0">
-                    <VerdictBadge verdict={row.verdict} />
-                  </span>
-                  <span className="@max-lg:order-last @max-lg:w-full min-w-0 @lg:flex-1 @lg:truncate wrap-anywhere">
-                    {row.reason ? (
-                      REASON_TEXT[row.reason]
-                    ) : (
-                      <code className="font-mono text-xs">{row.jobId}</code>
-                    )}
-                  </span>
-                  {row.test && <Badge tone="info">test</Badge>}
-                  <code className="@max-3xl:hidden w-64 truncate font-mono text-muted text-xs">
-                    {row.rawEvent}
-                  </code>
-                  <span className="ml-auto @lg:w-24 text-right text-muted">
-                    <RelativeTime time={row.receivedAt} />
-                  </span>
-                </Link>
-              </li>
-            ))}
-          </ul>
-        )}
+        {() =>
+          rows.length === 0 ? (
+            <p className="flex h-10 items-center gap-2 px-3 text-dense text-muted">
+              <LoaderCircle className="animate-spin" /> Waiting for the first delivery
+            </p>
+          ) : (
+            <Table label="Latest deliveries" className="stacked-table">
+              <thead>
+                <tr>
+                  <Th className="w-32">Verdict</Th>
+                  <Th className="w-1/4">Raw event</Th>
+                  <Th>Job, or what was wrong</Th>
+                  <Th className="w-0 text-right">Received</Th>
+                </tr>
+              </thead>
+              <tbody>
+                {rows.map((row) => (
+                  <Row key={row.id} delivery={row} />
+                ))}
+              </tbody>
+            </Table>
+          )
+        }
       </Loaded>
     </Card>
   );

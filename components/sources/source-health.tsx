@@ -62,7 +62,7 @@ function Figures({ source: { slug, lastDeliveryAt, rejected } }: { source: Sourc
     );
   return (
     <Stats label="Health">
-      <Stat name="Last verified">
+      <Stat name="Last good webhook">
         {lastDeliveryAt ? <RelativeTime time={lastDeliveryAt} /> : <span className="text-muted">never</span>}
       </Stat>
       {(["completed", "failed"] as const).map((outcome) => (
@@ -70,7 +70,7 @@ function Figures({ source: { slug, lastDeliveryAt, rejected } }: { source: Sourc
           {day ? count(tally?.[outcome], `/jobs?source=${slug}&outcome=${outcome}&range=24h`) : "–"}
         </Stat>
       ))}
-      <Stat name="Rejected and kept">{count(rejected, `/rejected?source=${slug}`)}</Stat>
+      <Stat name="Rejected webhooks">{count(rejected, `/rejected?source=${slug}`)}</Stat>
     </Stats>
   );
 }

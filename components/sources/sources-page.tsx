@@ -71,7 +71,7 @@ export function SourcesPage() {
                   <Th>State</Th>
                   <Th className="max-lg:hidden">Webhook URL</Th>
                   <Th className="text-right">Rejected</Th>
-                  <Th className="text-right">Last verified webhook</Th>
+                  <Th className="text-right">Last good webhook</Th>
                 </tr>
               </thead>
               <tbody>

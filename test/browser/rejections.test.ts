@@ -42,7 +42,7 @@ test("first run: choose a provider, copy the URL, paste the secret, send a test 
   await page.getByRole("button", { name: "Save secret" }).click();
   await page.getByRole("button", { name: "Send a test event" }).click();
   await page
-    .getByRole("list", { name: "Latest deliveries" })
+    .getByRole("table", { name: "Latest deliveries" })
     .getByText(/^landfall-test-/)
     .waitFor();
   await page.reload();
