@@ -1,10 +1,10 @@
 "use client";
 
-import { Check } from "lucide-react";
 import { parseAsBoolean, useQueryState } from "nuqs";
 import { filterLook } from "@/components/jobs/filter-select";
 import { apiPath, useApi } from "@/components/ui/api";
 import { Choice, Choices } from "@/components/ui/choices";
+import { Checkbox } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
 import { Hint } from "@/components/ui/hint";
 import { PageHeader } from "@/components/ui/layout";
@@ -117,14 +117,12 @@ export function RejectedPage() {
         <div className="mt-3 flex flex-wrap items-center gap-x-1 gap-y-1.5">
           <RejectedFilters />
           <div className="flex items-center">
-            <button
-              type="button"
-              aria-pressed={needsAttention}
-              onClick={() => setNeedsAttention(!needsAttention)}
+            <Checkbox
+              label="Needs attention"
+              checked={needsAttention}
+              onChange={({ target }) => setNeedsAttention(target.checked)}
               className={filterLook(needsAttention)}
-            >
-              {needsAttention && <Check className="size-3.5" />} Needs attention
-            </button>
+            />
             <Hint about="this filter">
               Deliveries from the last 24 hours that nobody has dismissed, and whose job has not arrived
               since.

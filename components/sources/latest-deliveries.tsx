@@ -19,13 +19,13 @@ function Row({
   delivery: DeliveryRow;
 }) {
   return (
-    <Tr className="relative hover:bg-subtle/60">
+    <Tr>
       <Td>
         <VerdictBadge verdict={verdict} />
       </Td>
-      <Td className="wrap-anywhere font-mono text-muted text-xs">{rawEvent}</Td>
+      <Td className="wrap-anywhere font-mono text-muted text-xs md:@max-2xl:hidden">{rawEvent}</Td>
       <Td className="wrap-anywhere max-md:order-last max-md:w-full">
-        <Link prefetch={false} href={`/deliveries/${id}`} className="after:absolute after:inset-0">
+        <Link prefetch={false} href={`/deliveries/${id}`} className="quiet-link">
           {reason ? REASON_TEXT[reason] : <code className="font-mono text-xs">{jobId}</code>}
         </Link>{" "}
         {test && <Badge tone="info">test</Badge>}
@@ -50,6 +50,7 @@ export function LatestDeliveries({ slug, limit }: { slug: string; limit: number 
   return (
     <Card
       flush
+      className="@container"
       onPointerMove={(event) => setPointedAt(event.pointerType !== "touch")}
       onPointerLeave={() => setPointedAt(false)}
     >
@@ -64,7 +65,7 @@ export function LatestDeliveries({ slug, limit }: { slug: string; limit: number 
               <thead>
                 <tr>
                   <Th className="w-32">Verdict</Th>
-                  <Th className="w-1/4">Raw event</Th>
+                  <Th className="w-1/5 @max-2xl:hidden">Raw event</Th>
                   <Th>Job, or what was wrong</Th>
                   <Th className="w-0 text-right">Received</Th>
                 </tr>

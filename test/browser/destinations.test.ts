@@ -127,6 +127,6 @@ test("add an alert channel, test it, and follow an alert to its rows", async () 
   await page.getByRole("link", { name: "Destination Billing keeps failing" }).click();
   await page.getByRole("heading", { name: "Billing" }).waitFor();
   await page.getByRole("link", { name: "Destinations" }).last().click();
-  await page.getByRole("table", { name: "Destinations" }).waitFor();
+  await page.getByRole("row", { name: /Billing.*nothing delivered yet.*None yet/ }).waitFor();
   await expectAccessible(page);
 });
