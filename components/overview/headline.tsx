@@ -28,7 +28,7 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
             <Hint about="the jobs counted">Jobs since {formatTime(query.from)}. Test jobs do not count.</Hint>
           </>
         }
-        note={<>including {count("pending")}</>}
+        note={total.pending > 0 ? <>including {count("pending")}</> : "none pending"}
       >
         <RowsLink query={query}>
           <Count value={total.jobs} />
@@ -45,7 +45,7 @@ export function Headline({ total, query }: { total: Tally; query: Query & { from
       >
         {total.successRate === null ? "–" : formatShare(total.successRate, 1)}
       </Stat>
-      <Stat name="Failed" note={<>plus {count("canceled")}</>}>
+      <Stat name="Failed" note={total.canceled > 0 ? <>plus {count("canceled")}</> : "none canceled"}>
         <RowsLink query={{ ...query, outcome: "failed" }}>
           <Count value={total.failed} />
         </RowsLink>
