@@ -62,12 +62,17 @@ interface Found {
 
 const COLUMNS = raw("job.source_id, job.job_id, job.created_at, job.seq, job.outcome, job.test");
 
-/** They come as one text, since Prisma would hold up the whole process while it converted thousands of rows. */
-async function readMatches(query: Prisma.Sql): Promise<Match[]> {
-  const [{ packed }] = await db().$queryRaw<[{ packed: string | null }]>`
-    SELECT json_agg(json_build_array(source_id, job_id, round(date_part('epoch', created_at) * 1000), seq::text, outcome, test)
-      ORDER BY created_at DESC, seq DESC)::text AS packed
-    FROM (${query}) AS found`;
+/** The rows come as one text, since Prisma would hold up the whole process while it converted thousands. */
+const packMatches = (query: Prisma.Sql) => sql`
+  SELECT json_agg(json_build_array(source_id, job_id, round(date_part('epoch', created_at) * 1000), seq::text, outcome, test)
+    ORDER BY created_at DESC, seq DESC)::text AS packed, count(*)::int AS count
+  FROM (${query}) AS found`;
+
+interface Packed {
+  packed: string | null;
+}
+
+function unpackMatches({ packed }: Packed): Match[] {
   const rows: [number, string, number, string, Outcome, boolean][] = JSON.parse(packed ?? "[]");
   return rows.map(([sourceId, jobId, time, seq, outcome, test]) => ({
     sourceId,
@@ -77,6 +82,11 @@ async function readMatches(query: Prisma.Sql): Promise<Match[]> {
     outcome,
     test,
   }));
+}
+
+async function readMatches(query: Prisma.Sql): Promise<Match[]> {
+  const [found] = await db().$queryRaw<[Packed]>(packMatches(query));
+  return unpackMatches(found);
 }
 
 const newestFirst = (alias: string) => raw(`ORDER BY ${alias}.created_at DESC, ${alias}.seq DESC`);
@@ -121,13 +131,16 @@ async function byReading(search: Search, limit: number, size: number): Promise<F
         SELECT * FROM jobs WHERE (source_id, job_id) = (place.source_id, place.job_id) OFFSET 0) AS job`
     : sql`(SELECT * ${places} LIMIT ${size}) AS job`;
   // IS TRUE forbids a join, which would read all of another table before the first row.
-  const rows = await readMatches(sql`
+  const found = packMatches(sql`
     SELECT ${COLUMNS} FROM ${jobs} WHERE (${rowConditions(search)}) IS TRUE
     ${newestFirst(listed ? "place" : "job")} LIMIT ${limit}`);
-  if (rows.length === limit) return { rows };
-  const [last, next] = await db().$queryRaw<Place[]>`
-    SELECT place.created_at AS "createdAt", place.seq ${places} OFFSET ${size - 1} LIMIT 2`;
-  return { rows, stoppedAt: next && last };
+  // Where it stopped is read in the same snapshot. A job that came or went in between would shift that place.
+  const [last, next] = await db().$queryRaw<[Packed & Place, Place?]>`
+    SELECT packed, stop.created_at AS "createdAt", stop.seq FROM (${found}) AS found LEFT JOIN LATERAL (
+      SELECT * FROM (SELECT place.created_at, place.seq ${places} OFFSET ${size - 1} LIMIT 2) AS stop
+      WHERE found.count < ${limit} OFFSET 0) AS stop ON true
+    ${newestFirst("stop")}`;
+  return { rows: unpackMatches(last), stoppedAt: next && { createdAt: last.createdAt, seq: last.seq } };
 }
 
 /**

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { db } from "@/lib/db/client";
 import { countJobs } from "@/lib/jobs/count";
 import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { filterValues } from "@/lib/jobs/filter-values";
@@ -78,6 +79,7 @@ const FILTERS: [Filter, (job: any) => boolean][] = [
   ],
   [{ hasModel: "false" }, (job) => job.model === null],
   [{ hasCost: "false" }, (job) => job.cost_usd === null],
+  [{ hasCost: "true" }, (job) => job.cost_usd !== null],
   [{ error: "Upstream timed out, request *" }, has("upstream timed out")],
   [{ degraded: "true" }, (job) => job.degraded],
   [{ hasDuplicates: "true" }, (job) => job.duplicates > 0],
@@ -146,11 +148,31 @@ test("filters combine, also when pages may end early", async () => {
         const expected = jobs
           .filter((job) => parts.every(([, matches]) => matches(job)))
           .map((job) => job.job_id);
-        expect(await walk(Object.assign({}, ...parts.map(([filter]) => filter)), page)).toEqual(expected);
+        const filter = Object.assign({}, ...parts.map(([filter]) => filter));
+        expect(await walk(filter, page)).toEqual(expected);
+        expect(await countJobs(jobFilterSchema.parse(filter))).toBe(expected.length);
       },
     ),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test("jobs that arrive while a page is read make it repeat none", async () => {
+  const client = db();
+  const read = client.$queryRaw.bind(client);
+  const arrive = `INSERT INTO jobs (source_id, job_id, created_at, updated_at)
+    SELECT 1, 'arrival-' || gen_random_uuid(), now(), now() FROM generate_series(1, 200)`;
+  const spy = vi
+    .spyOn(client, "$queryRaw")
+    .mockImplementation(((...sent: Parameters<typeof read>) =>
+      read(...sent).finally(() => query(database.url, arrive))) as typeof read);
+  onTestFinished(async () => {
+    spy.mockRestore();
+    await query(database.url, "DELETE FROM jobs WHERE job_id LIKE 'arrival-%'");
+  });
+  const expected = jobs.filter(has("content policy")).map((job) => job.job_id);
+  expect(await walk({ q: "content policy" }, { limit: 1000, enough: 50 })).toEqual(expected);
+  expect(spy).toHaveBeenCalled();
 });
 
 test("jobId finds that id in every source, and no id that starts with it", async () => {
@@ -233,7 +255,7 @@ test("histograms are exact in any time zone, before and after changes are folded
   await readAll();
   for (const timeZone of ["Asia/Kathmandu", "America/New_York"]) {
     for (const filter of FILTERS.filter(
-      ([{ q, forwarding, hasCost, hasRetries }]) => !q && !forwarding && !hasCost && hasRetries !== "false",
+      ([{ q, forwarding, hasRetries }]) => !q && !forwarding && hasRetries !== "false",
     )) {
       expect(await expectExactHistogram(filter, timeZone)).toBe(false);
     }
@@ -255,7 +277,7 @@ test("a short range gets buckets of minutes", async () => {
 });
 
 test("a search's histogram is exact, or says that it counted only the newest matches", async () => {
-  expect(await expectExactHistogram([{ hasCost: "true" }, (job) => job.cost_usd !== null], "UTC")).toBe(true);
+  expect(await expectExactHistogram([{ hasRetries: "false" }, (job) => job.retries === 0], "UTC")).toBe(true);
   expect(await expectExactHistogram([{ q: "acme" }, has("acme")], "UTC")).toBe(false);
   expect(await expectExactHistogram([{ q: "credits" }, has("credits")], "UTC")).toBe(false);
   expect(await expectExactHistogram([{ q: "unreadable" }, has("unreadable")], "UTC")).toBe(false);

@@ -20,13 +20,13 @@ export const FACETS = {
 export type Facet = keyof typeof FACETS;
 
 /** The facet and values that answer a filter; null if it asks for more than one, or for something else. */
-export function facetOf(filter: JobFilter): { facet: Facet; values: string[] } | null {
-  const { source, outcome, from, to, test, ...rest } = filter;
+export function facetOf(filter: JobFilter): { facet: Facet; values: string[]; hasCost?: boolean } | null {
+  const { source, outcome, from, to, test, hasCost, ...rest } = filter;
   const [first, second] = Object.entries(rest).filter(([, value]) => value !== undefined);
   if (second || test) return null;
-  if (!first) return { facet: "all", values: [""] };
+  if (!first) return { facet: "all", values: [""], hasCost };
   const [name, value] = first;
-  if (name === "hasModel" && value === false) return { facet: "model", values: [""] };
+  if (name === "hasModel" && value === false) return { facet: "model", values: [""], hasCost };
   if (!(name in FACETS) || value === false) return null;
-  return { facet: name as Facet, values: value === true ? [""] : [value].flat().map(String) };
+  return { facet: name as Facet, values: value === true ? [""] : [value].flat().map(String), hasCost };
 }

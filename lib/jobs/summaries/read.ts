@@ -81,6 +81,7 @@ function parts({ edges, facet, values }: Selection): Prisma.Sql {
 interface SummaryQuery extends Selection {
   lanes: Lanes;
   groupBy: "bucket" | "value";
+  hasCost?: boolean;
 }
 
 interface SummaryRow {
@@ -90,10 +91,16 @@ interface SummaryRow {
   jobs: number;
 }
 
-export function readSummaries({ lanes, groupBy, ...selection }: SummaryQuery): Promise<SummaryRow[]> {
+export function readSummaries({
+  lanes,
+  groupBy,
+  hasCost,
+  ...selection
+}: SummaryQuery): Promise<SummaryRow[]> {
+  const jobs = raw(hasCost === undefined ? "sum(jobs)" : hasCost ? "sum(costed)" : "sum(jobs - costed)");
   return db().$queryRaw<SummaryRow[]>`
-    SELECT ${raw(groupBy)}::text AS key, outcome, sum(jobs)::int AS jobs FROM (${parts(selection)}) AS part
-    WHERE ${inLanes(lanes, "part")} GROUP BY ${raw(groupBy)}, outcome HAVING sum(jobs) > 0`;
+    SELECT ${raw(groupBy)}::text AS key, outcome, ${jobs}::int AS jobs FROM (${parts(selection)}) AS part
+    WHERE ${inLanes(lanes, "part")} GROUP BY ${raw(groupBy)}, outcome HAVING ${jobs} > 0`;
 }
 
 /** In the order of the bits of `job_known_amounts()`. */
