@@ -10,6 +10,7 @@ import { jobFilterSchema } from "@/lib/jobs/filter-schema";
 import { matchesFilter } from "@/lib/jobs/matching";
 import { eraseJobs, readErasures } from "@/lib/retention/erase";
 import { eraseUnreadDeliveries } from "@/lib/retention/erase-content";
+import { hasUndeliveredForward } from "@/lib/retention/holds";
 import type { ErasePreview } from "@/lib/retention/schemas";
 import { countUnclaimed, unclaimedDeliveries } from "@/lib/retention/unclaimed";
 import type { RunKind } from "@/lib/work/runs";
@@ -117,13 +118,12 @@ export async function previewErasure(request: BulkTargets): Promise<ErasePreview
       ? Prisma.sql`(job.source_id, job.job_id) IN ${keyRows(targets.jobs)}`
       : await matchesFilter(jobFilterSchema.parse(targets.filter));
   const [counts] = await db().$queryRaw<[Omit<ErasePreview, "deliveries" | "filter">]>`
+    WITH target AS (SELECT source_id, job_id, outcome, erased_at FROM jobs AS job WHERE ${isTarget})
     SELECT count(*)::int AS jobs, count(erased_at)::int AS "alreadyErased",
       count(*) FILTER (WHERE outcome = 'pending' AND erased_at IS NULL)::int AS unfinished,
-      count((SELECT true FROM undelivered_forwards
-        WHERE (source_id, job_id) = (job.source_id, job.job_id) LIMIT 1))::int AS "awaitingForwards",
-      coalesce(sum((SELECT count(*) FROM files
-        WHERE (source_id, job_id) = (job.source_id, job.job_id) AND state = 'kept')), 0)::int AS files
-    FROM jobs AS job WHERE ${isTarget}`;
+      (SELECT count(*)::int FROM target WHERE ${hasUndeliveredForward("target")}) AS "awaitingForwards",
+      (SELECT count(*)::int FROM target JOIN files USING (source_id, job_id) WHERE state = 'kept') AS files
+    FROM target`;
   return {
     ...counts,
     deliveries: await countDeliveries(targets),
