@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { get, type IncomingMessage } from "node:http";
+import { Agent, get, type IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import type { Actor } from "@/lib/auth/actor";
 import { issuePass } from "@/lib/auth/passes";
@@ -13,9 +13,12 @@ const PATIENCE_MS = 500;
 /** A request for only a part of a page never collects its reader. */
 const TICKET_LIFE_MS = 30_000;
 
+/** Node's default agent can be told to use a proxy, which must never see a pass. */
+const agent = new Agent({ keepAlive: true, timeout: 4_000 });
+
 function beginReading(actor: Actor) {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  return { signal, headers: issuePass(actor, signal) };
+  return { agent, signal, headers: issuePass(actor, signal) };
 }
 
 /** Asks this instance's own API as the member, so a page can show nothing that the API would refuse. */
