@@ -4,8 +4,8 @@ import { setSessionCookie } from "better-auth/cookies";
 import { betterAuth } from "better-auth/minimal";
 import { z } from "zod";
 import { db } from "@/lib/db/client";
-import { deriveKey } from "@/lib/db/encryption";
 import { MAX_PASSWORD_LENGTH } from "./roles";
+import { cookiePrefix, sessionSecret } from "./session-cookie";
 
 const SESSION_SECONDS = 30 * 24 * 60 * 60;
 
@@ -26,7 +26,7 @@ const startSession = createAuthEndpoint(
 export function createAuth() {
   return betterAuth({
     baseURL: "http://localhost",
-    secret: deriveKey("sessions").toString("hex"),
+    secret: sessionSecret(),
     database: prismaAdapter(db(), { provider: "postgresql" }),
     emailAndPassword: { enabled: true, disableSignUp: true, maxPasswordLength: MAX_PASSWORD_LENGTH },
     user: { additionalFields: { role: { type: "string", input: false } } },
@@ -36,8 +36,7 @@ export function createAuth() {
     logger: { disabled: true },
     rateLimit: { enabled: false },
     advanced: {
-      // Browsers share cookies between ports, and a demo beside a real Landfall must not sign it out.
-      cookiePrefix: `landfall-${deriveKey("cookie name").toString("hex", 0, 4)}`,
+      cookiePrefix: cookiePrefix(),
       // One instance can be reached by both http and https, so this is decided for each request.
       useSecureCookies: false,
       ipAddress: { ipAddressHeaders: ["x-landfall-client-address"] },

@@ -6,6 +6,7 @@ import { attemptPassword } from "./attempts";
 import { knownBrowser, knownBrowserCookie } from "./known-browser";
 import { clientAddress, isHttps } from "./origin";
 import { ROLE_SCOPES, type Role } from "./roles";
+import { sessionToken } from "./session-cookie";
 
 /** Loaded on first use, so that an instance that only takes webhooks never pays for it. */
 async function auth() {
@@ -21,11 +22,13 @@ async function cookiesFor(headers: Headers, reply: { headers: Headers }, email: 
 }
 
 export async function signedInMember(headers: Headers): Promise<(Actor & { memberId: string }) | null> {
-  if (!headers.get("cookie")?.includes("landfall-")) return null;
-  const session = await (await auth()).getSession({ headers });
-  if (!session) return null;
-  const { id, email, role } = session.user;
-  return { name: email, memberId: id, scopes: ROLE_SCOPES[role as Role] };
+  const cookies = headers.get("cookie");
+  const token = cookies && sessionToken(cookies);
+  if (!token) return null;
+  const [member] = await db().$queryRaw<{ id: string; email: string; role: Role }[]>`
+    SELECT users.id, email, role FROM sessions JOIN users ON users.id = user_id
+    WHERE token = ${token} AND expires_at > now()`;
+  return member ? { name: member.email, memberId: member.id, scopes: ROLE_SCOPES[member.role] } : null;
 }
 
 export async function signIn(headers: Headers, body: { email: string; password: string }): Promise<Headers> {

@@ -118,6 +118,15 @@ describe("signing in", () => {
     expect((await call(at("/api/auth/join"), "POST", {}, { ...account, token: "" })).status).toBe(403);
   });
 
+  test("a stored token is no use without its signature", async () => {
+    const { cookie } = await signIn(landfall.url, landfall.admin);
+    const [, unsigned, signature] = /([^ ]+session_token=\w+)\.([^;]+)/.exec(cookie)!;
+    const other = (signature[0] === "A" ? "B" : "A") + signature.slice(1);
+    const endings = [`.${signature}`, "", ".", `.${other}`, `.${signature.slice(0, 20)}`, ".%E0%"];
+    const replies = await Promise.all(endings.map((ending) => me({ cookie: unsigned + ending })));
+    expect(replies.map(({ status }) => status)).toEqual([200, 401, 401, 401, 401, 401]);
+  });
+
   test("a session ends when it expires", async () => {
     const { id, headers } = await addMember(landfall, "expiring@example.test", "viewer");
     expect((await me(headers)).status).toBe(200);

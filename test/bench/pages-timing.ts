@@ -12,9 +12,7 @@ const PAINTED = `(selector, text = "") => new Promise((resolve) => {
   const look = () => {
     if (![...document.querySelectorAll(selector)].some((found) => found.textContent.includes(text)))
       return requestAnimationFrame(look);
-    const afterPaint = new MessageChannel();
-    afterPaint.port1.onmessage = () => resolve(performance.now());
-    afterPaint.port2.postMessage(null);
+    scheduler.postTask(() => resolve(performance.now()), { priority: "user-blocking" });
   };
   requestAnimationFrame(look);
 })`;
@@ -26,9 +24,7 @@ export const settle = (page: Page) => page.waitForTimeout(700);
 export const watchFor = (page: Page, selector: string) =>
   page.addInitScript(`window.painted = (${PAINTED})(${JSON.stringify(selector)})`);
 
-/** Starts from a blank page of the same site, so that the browser has its process and its cache ready. */
 export async function timeNavigation(page: Page, url: string): Promise<number> {
-  await page.goto(new URL("/icon.svg", url).href);
   await page.goto(url, { waitUntil: "commit" });
   const ms: number = await page.evaluate("window.painted");
   await settle(page);

@@ -9,8 +9,8 @@ import { median } from "./load";
 import { serveStaticCopy, settle, timeAction, timeNavigation, watchFor } from "./pages-timing";
 import { SEEDED, seedHistory } from "./seed";
 
-const WARM_UPS = 3;
-const SAMPLES = 11;
+const WARM_UPS = 2;
+const SAMPLES = 9;
 
 /** Each page, and what counts as its first rows. */
 const FIRST_ROWS = [
@@ -19,31 +19,47 @@ const FIRST_ROWS = [
   ["Usage", "/usage?period=30d", "main tbody tr"],
 ];
 
-async function navigationFigure(
-  context: BrowserContext,
-  url: string,
-  name: string,
-  rows: string,
-): Promise<Figure> {
+/** A tab that is on the site has a warm process, so it adds the least to both sides. */
+function waysIn(context: BrowserContext, openTab: Page, rows: string) {
+  return {
+    "in a new tab": async (url: string) => {
+      const page = await context.newPage();
+      await watchFor(page, rows);
+      await page.waitForTimeout(200);
+      return timeNavigation(page, url).finally(() => page.close());
+    },
+    "in a tab that is on the site": async (url: string) => {
+      await openTab.goto(new URL("/icon.svg", url).href);
+      return timeNavigation(openTab, url).finally(() => openTab.goto("/icon.svg"));
+    },
+  };
+}
+
+async function navigationFigures(context: BrowserContext, url: string, name: string, rows: string) {
   const page = await context.newPage();
   await watchFor(page, rows);
   await timeNavigation(page, url);
   await page.waitForTimeout(2_000);
   const copy = await serveStaticCopy(page);
-  const [live, still] = [[], []] as number[][];
-  while (live.length < WARM_UPS + SAMPLES) {
-    live.push(await timeNavigation(page, url));
-    still.push(await timeNavigation(page, copy.url));
+  await page.goto("/icon.svg");
+  const figures: Figure[] = [];
+  for (const [way, time] of Object.entries(waysIn(context, page, rows))) {
+    const [live, still] = [[], []] as number[][];
+    while (live.length < WARM_UPS + SAMPLES) {
+      live.push(await time(url));
+      still.push(await time(copy.url));
+    }
+    const [liveMs, stillMs] = [live, still].map((samples) => median(samples.slice(WARM_UPS)));
+    figures.push({
+      work: `${name}, ${way}`,
+      result: `${(liveMs / stillMs).toFixed(2)}x (${milliseconds(liveMs)} against ${milliseconds(stillMs)})`,
+      goal: "2x or less",
+      met: liveMs <= 2 * stillMs,
+    });
   }
   await page.close();
   copy.close();
-  const [liveMs, stillMs] = [live, still].map((samples) => median(samples.slice(WARM_UPS)));
-  return {
-    work: `${name}: navigation to the first rows, against a static copy`,
-    result: `${(liveMs / stillMs).toFixed(2)}x (${milliseconds(liveMs)} against ${milliseconds(stillMs)})`,
-    goal: "2x or less",
-    met: liveMs <= 2 * stillMs,
-  };
+  return figures;
 }
 
 /** Up to the whole panel, with its timeline. The pointer does not rest on a row before it clicks. */
@@ -95,7 +111,7 @@ export async function pageFigures(landfall: Landfall): Promise<Figure[]> {
   await context.request.post("/api/auth/sign-in/email", { data: landfall.admin, failOnStatusCode: true });
   const figures: Figure[] = [];
   for (const [name, path, rows] of FIRST_ROWS)
-    figures.push(await navigationFigure(context, landfall.url + path, name, rows));
+    figures.push(...(await navigationFigures(context, landfall.url + path, name, rows)));
 
   const page = await context.newPage();
   await page.goto("/jobs");
