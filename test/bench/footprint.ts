@@ -20,6 +20,8 @@ async function jobsPageScriptBytes(landfall: Landfall): Promise<number> {
   await page.goto("/jobs", { waitUntil: "networkidle" });
   await page.getByText("job_footprint").first().waitFor();
   const bytes = (await Promise.all(sizes)).reduce((total, size) => total + size.responseBodySize, 0);
+  // Only now does the server know the time zone, and draw the page with its data.
+  await page.reload();
   await browser.close();
   return bytes;
 }
