@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useSyncExternalStore } from "react";
 import type { ApiPath, BodyOf, Method, QueryOf, ReplyOf } from "./api-types";
 import { useFirstReply } from "./first-view";
 import { useAction } from "./use-action";
@@ -90,15 +91,29 @@ interface ReadOptions {
   live?: boolean | number;
   /** Shows the last path's reply until this one's arrives. */
   keepPrevious?: boolean;
-  /** The server does not wait for it before it sends the page. Every read of one path must agree on this. */
+  /** The server does not wait for it before it sends the page. */
   later?: boolean;
 }
 
+const never = () => () => {};
+
+/**
+ * Whether a read has yet to begin. Another read of its path may put a reply in the cache, at a different moment on
+ * the server than in the browser, so a `later` one keeps away from the cache until the HTML has been taken over.
+ */
+const useIsPutOff = (later: boolean) =>
+  useSyncExternalStore(
+    never,
+    () => false,
+    () => later,
+  );
+
 /** A null path reads nothing. */
 export function useApi<Path extends string>(
-  path: ApiPath<"GET", Path> | null,
-  { live = false, keepPrevious, later }: ReadOptions = {},
+  wanted: ApiPath<"GET", Path> | null,
+  { live = false, keepPrevious, later = false }: ReadOptions = {},
 ) {
+  const path = useIsPutOff(later) ? null : wanted;
   return useQuery<ReplyOf<"GET", Path>, ApiError>({
     ...useFirstReply<ReplyOf<"GET", Path>>(later ? null : path, urlOf),
     queryKey: ["api", path],
