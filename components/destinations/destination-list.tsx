@@ -31,7 +31,7 @@ function Row({ destination }: { destination: Destination }) {
         <Backlog destination={destination} />
       </Td>
       <Td className="max-md:hidden">
-        <RecentForwards destinationId={id} />
+        <RecentForwards states={destination.latestStates} />
       </Td>
       <Td className="wrap-anywhere text-muted max-lg:hidden">{filterText(destination)}</Td>
       <Td className={clsx("self-start text-right text-muted", !lastDeliveredAt && "max-md:hidden")}>

@@ -8,7 +8,7 @@ import { maskedHeaders } from "./extra-headers";
 import { outageStart } from "./outage";
 import type { Destination } from "./schemas";
 import { overlapEnd } from "./target";
-import { type ForwardState, type ForwardType, MAX_COUNT } from "./words";
+import { type ForwardState, type ForwardType, LATEST_STATES, MAX_COUNT } from "./words";
 
 const countInState = (id: number, state: ForwardState) => Prisma.sql`(
   SELECT count(*)::int FROM (
@@ -16,9 +16,13 @@ const countInState = (id: number, state: ForwardState) => Prisma.sql`(
   ) AS counted)`;
 
 export async function destinationView(row: DestinationRow): Promise<Destination> {
-  const [counts] = await db().$queryRaw<[Destination["counts"]]>`
+  const [{ latestStates, ...counts }] = await db().$queryRaw<
+    [Destination["counts"] & Pick<Destination, "latestStates">]
+  >`
     SELECT ${countInState(row.id, "pending")} AS pending, ${countInState(row.id, "retrying")} AS retrying,
-      ${countInState(row.id, "dead")} AS dead`;
+      ${countInState(row.id, "dead")} AS dead,
+      ARRAY(SELECT state FROM forwards WHERE destination_id = ${row.id} ORDER BY id DESC LIMIT ${LATEST_STATES})
+        AS "latestStates"`;
   return {
     id: row.id,
     name: row.name,
@@ -36,6 +40,7 @@ export async function destinationView(row: DestinationRow): Promise<Destination>
     lastError: row.failingSince && row.lastError,
     probing: row.probeAt !== null,
     counts,
+    latestStates,
   };
 }
 

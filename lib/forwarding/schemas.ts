@@ -4,6 +4,7 @@ import { OUTCOMES, TERMINAL_OUTCOMES } from "@/lib/common/words";
 import {
   FORWARD_STATES,
   FORWARD_TYPES,
+  LATEST_STATES,
   MAX_EXTRA_HEADER_BYTES,
   MAX_EXTRA_HEADERS,
   UNAVAILABLE_REASONS,
@@ -101,6 +102,9 @@ export const destinationSchema = z.object({
   counts: z
     .object({ pending: z.number(), retrying: z.number(), dead: z.number() })
     .describe("Each stops at 10,000."),
+  latestStates: z
+    .array(z.enum(FORWARD_STATES))
+    .describe(`The states of its latest ${LATEST_STATES} forwards, the newest first.`),
 });
 export type Destination = z.infer<typeof destinationSchema>;
 export const destinationListSchema = pageOf(destinationSchema);

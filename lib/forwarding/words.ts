@@ -32,3 +32,6 @@ export const UNAVAILABLE_REASONS = ["not_attempted", "not_recorded", "not_sent",
 
 /** Counting stops here, so that a huge backlog does not slow a page. */
 export const MAX_COUNT = 10_000;
+
+/** How many of its latest forwards a destination gives the state of. */
+export const LATEST_STATES = 30;
