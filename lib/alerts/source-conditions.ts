@@ -4,6 +4,7 @@ import { db } from "@/lib/db/client";
 import { nextCandidates } from "@/lib/deliveries/recovery/candidates";
 import { isReplacement, rejudgeAll } from "@/lib/deliveries/recovery/rejudge";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
+import { activityOf } from "@/lib/sources/activity";
 import type { Source } from "@/lib/sources/source";
 import { DAY_MS, type Finding, HOUR_MS, utcMinute } from "./finding";
 
@@ -12,15 +13,6 @@ const BUSY_HOUR_EVENTS = 10;
 const DAYS_COMPARED = [1, 2, 3, 4, 5, 6, 7];
 
 const idAt = (time: number) => firstDeliveryIdAt(new Date(time));
-
-async function lastAuthenticAt(sourceId: number): Promise<Date | null> {
-  const [{ at }] = await db().$queryRaw<[{ at: Date | null }]>`
-    SELECT max(received_at) AS at FROM unnest(ARRAY['accepted', 'duplicate', 'unrecognized']) AS wanted, LATERAL (
-      SELECT received_at FROM deliveries WHERE source_id = ${sourceId} AND verdict = wanted AND NOT test
-      ORDER BY id DESC LIMIT 1
-    ) AS latest`;
-  return at;
-}
 
 /** Whether the rejection at this time would pass now, as it does once its secret has been entered. */
 async function wouldPassNow(slug: string, at: Date): Promise<boolean> {
@@ -94,6 +86,6 @@ async function silent({ id, slug }: Source, authenticAt: Date | null, now: numbe
 }
 
 export async function sourceFindings(source: Source, now: number): Promise<Finding[]> {
-  const authenticAt = await lastAuthenticAt(source.id);
+  const authenticAt = (await activityOf(source.id))?.lastDeliveryAt ?? null;
   return [...(await rejecting(source, authenticAt, now)), ...(await silent(source, authenticAt, now))];
 }

@@ -1,34 +1,17 @@
+import { AppError } from "@/lib/common/errors";
 import { webhookUrl } from "@/lib/common/settings";
 import { db } from "@/lib/db/client";
 import { PROVIDER_NAMES, providers } from "@/lib/providers/registry";
+import { activityOf } from "./activity";
 import { isStalled } from "./list-check";
 import type { ProviderView, SourceView } from "./schemas";
 import { isBuiltIn, type Source } from "./source";
 
-interface Activity {
-  createdAt: Date;
-  lastDeliveryAt: Date | null;
-  rejected: number;
-}
-
-async function activityOf(sourceId: number): Promise<Activity> {
-  // With ANY, only the index that starts with the source can give this order. The primary key could
-  // otherwise be chosen, and a quiet source would cost a walk over every other source's deliveries.
-  const [activity] = await db().$queryRaw<[Activity]>`
-    SELECT created_at AS "createdAt",
-      (SELECT max(latest.received_at)
-       FROM unnest(ARRAY['accepted', 'duplicate', 'unrecognized']) AS authentic (verdict), LATERAL (
-         SELECT received_at FROM deliveries
-         WHERE source_id = ANY (ARRAY[sources.id]) AND verdict = authentic.verdict AND NOT test
-         ORDER BY source_id DESC, id DESC LIMIT 1) AS latest) AS "lastDeliveryAt",
-      (SELECT coalesce(sum(count), 0)::int FROM rejection_groups WHERE source_id = sources.id) AS rejected
-    FROM sources WHERE id = ${sourceId}`;
-  return activity;
-}
-
 /** A source as the API shows it, with nothing of its secrets or key. */
 export async function sourceView(source: Source): Promise<SourceView> {
-  const { createdAt, lastDeliveryAt, rejected } = await activityOf(source.id);
+  const activity = await activityOf(source.id);
+  if (!activity) throw new AppError("not_found", `The source ${source.slug} has just been deleted.`);
+  const { createdAt, lastDeliveryAt, rejected } = activity;
   const secrets = await db().sourceSecret.findMany({
     where: { sourceId: source.id },
     orderBy: { id: "desc" },
