@@ -1,12 +1,13 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { ApiPath, RowOf } from "@/components/ui/api-types";
 import { Card } from "@/components/ui/layout";
 import { Pager } from "@/components/ui/list-view";
 import { Loaded } from "@/components/ui/states";
 import { Table, Th, Tr } from "@/components/ui/table";
 import { usePaged } from "@/components/ui/use-paged";
+import { usePointed } from "@/components/ui/use-pointed";
 
 const REFRESH_MS = 5_000;
 
@@ -30,14 +31,14 @@ export function PagedTable<Path extends string>({
   empty,
   children,
 }: PagedTableProps<Path>) {
-  const [isPointedAt, setPointedAt] = useState(false);
+  const [isPointedAt, pointer] = usePointed();
   // Rows with no actions never change, so new ones can wait until they would move nothing under the pointer.
   const { query, keyOf, newer, older } = usePaged<Path>(path, {
     live: (actions || !isPointedAt) && REFRESH_MS,
   });
   return (
     <>
-      <Card flush onPointerEnter={() => setPointedAt(true)} onPointerLeave={() => setPointedAt(false)}>
+      <Card flush {...pointer}>
         <Loaded query={query}>
           {({ data }) =>
             data.length === 0 ? (

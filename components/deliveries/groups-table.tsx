@@ -5,6 +5,7 @@ import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { RelativeTime, useClock } from "@/components/ui/relative-time";
+import { ShowAll } from "@/components/ui/show-all";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { formatBytes } from "@/lib/common/format-bytes";
 import { REASON_TEXT } from "@/lib/common/reason-text";
@@ -50,9 +51,14 @@ export function GroupsTable({ groups, isChosen, onChoose }: GroupsTableProps) {
   // The recent first, then the largest. Both coarsely, so that rows keep their place as deliveries come.
   const isRecent = ({ lastAt }: DeliveryGroup) => Number(Date.parse(lastAt ?? "") > yesterday);
   const magnitude = ({ count }: DeliveryGroup) => String(count).length;
+  const endedAt = (group: DeliveryGroup) => (isRecent(group) ? 0 : Date.parse(group.lastAt ?? "") || 0);
   const rows = groups
     .toSorted(
-      (a, b) => isRecent(b) - isRecent(a) || magnitude(b) - magnitude(a) || (keyOf(a) < keyOf(b) ? -1 : 1),
+      (a, b) =>
+        isRecent(b) - isRecent(a) ||
+        magnitude(b) - magnitude(a) ||
+        endedAt(b) - endedAt(a) ||
+        (keyOf(a) < keyOf(b) ? -1 : 1),
     )
     .filter((group, place) => showsAll || place < FIRST_SHOWN || isChosen(group));
   return (
@@ -82,11 +88,7 @@ export function GroupsTable({ groups, isChosen, onChoose }: GroupsTableProps) {
         </tbody>
       </Table>
       {groups.length > FIRST_SHOWN && (
-        <div className="border-t p-1">
-          <Button size="sm" variant="ghost" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
-            {showsAll ? "Show fewer" : `Show all ${groups.length} problems`}
-          </Button>
-        </div>
+        <ShowAll count={groups.length} things="problems" isOn={showsAll} onChange={setShowsAll} />
       )}
     </Card>
   );

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ChangeEvent, FormEvent } from "react";
-import { apiPath, useApi } from "@/components/ui/api";
+import { useSources } from "@/components/sources/use-sources";
 import { SubmitOrCancel } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Textarea } from "@/components/ui/form";
 import { useDraft } from "@/components/ui/use-draft";
@@ -74,7 +74,7 @@ interface FormProps {
 }
 
 export function DestinationForm({ destination, save, onCancel }: FormProps) {
-  const slugs = useApi(apiPath("/sources", { limit: 200 })).data?.data.map(({ slug }) => slug);
+  const slugs = useSources().data?.data.map(({ slug }) => slug);
   const { name, url, headers, sources, outcomes, events, concurrency } = destination ?? BLANK;
   const headerLines = Object.entries(headers)
     .map((header) => header.join(": "))

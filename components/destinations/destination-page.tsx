@@ -23,7 +23,8 @@ function Trouble({ destination }: { destination: Destination }) {
   if (paused)
     return (
       <Notice tone="warn" title="Paused">
-        Forwards wait, and go when you resume it. {failingSince && `The last attempt failed: ${lastError}`}
+        Forwards are queued, and sent when you resume it.{" "}
+        {failingSince && `The last attempt failed: ${lastError}`}
       </Notice>
     );
   if (!failingSince) return null;

@@ -96,7 +96,7 @@ export function FirstRun() {
     <div className="mx-auto flex w-full max-w-2xl flex-col gap-6 sm:pt-4">
       <PageHeader
         title="Receive your first webhook"
-        description="Landfall verifies each webhook, stores it and shows it as a job. The dashboard replaces this guide when your first real job ends."
+        description="Landfall verifies each webhook, stores it and shows it as a job. The dashboard replaces this guide when your first real job arrives."
       />
       <AlreadyRejected />
       <Loaded query={query}>{({ data }) => <Guide sources={data} />}</Loaded>

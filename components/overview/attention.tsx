@@ -7,11 +7,11 @@ import { useApi, useApiMutation } from "@/components/ui/api";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
+import { Placeholder } from "@/components/ui/placeholder";
 import { RelativeTime } from "@/components/ui/relative-time";
+import { ShowAll } from "@/components/ui/show-all";
 import { Loaded } from "@/components/ui/states";
 import type { Concern } from "@/lib/overview/schemas";
-import { Placeholder } from "./placeholder";
-import { ShowAll } from "./show-all";
 
 export const ATTENTION_PATH = "/overview/attention";
 

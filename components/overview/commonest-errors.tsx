@@ -2,9 +2,9 @@ import { useState } from "react";
 import type { Query } from "@/components/ui/api";
 import { formatCount } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
+import { RowsLink } from "@/components/ui/rows-link";
+import { ShowAll } from "@/components/ui/show-all";
 import type { Overview } from "@/lib/overview/schemas";
-import { RowsLink } from "./rows-link";
-import { ShowAll } from "./show-all";
 
 const FIRST_ROWS = 4;
 

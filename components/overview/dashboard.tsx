@@ -7,6 +7,7 @@ import { apiPath, withQuery } from "@/components/ui/api";
 import { ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { PageHeader, Section } from "@/components/ui/layout";
+import { Placeholder } from "@/components/ui/placeholder";
 import { useRangeStart } from "@/components/ui/range-start";
 import { Loaded } from "@/components/ui/states";
 import { RANGE_NAMES, RANGES } from "@/components/ui/time-range";
@@ -15,7 +16,6 @@ import { Attention } from "./attention";
 import { CommonestErrors } from "./commonest-errors";
 import { Headline } from "./headline";
 import { ModelHealthTable } from "./model-health";
-import { Placeholder } from "./placeholder";
 import { Spend } from "./spend";
 import { Titled } from "./titled";
 
@@ -59,7 +59,9 @@ export function Dashboard() {
         {isPending ? (
           <Placeholder speaks className="h-50 md:h-28" />
         ) : (
-          <Loaded query={overview}>{({ total }) => <Headline total={total} query={query} />}</Loaded>
+          <Loaded query={overview} isSecondary>
+            {({ total }) => <Headline total={total} query={query} />}
+          </Loaded>
         )}
       </div>
       <div className="grid grid-cols-1 gap-x-4 gap-y-6 lg:grid-cols-[minmax(0,6fr)_minmax(0,5fr)]">

@@ -3,11 +3,11 @@ import { Count, Stat, Stats } from "@/components/ui/figures";
 import { formatCount, plural } from "@/components/ui/format";
 import { Hint } from "@/components/ui/hint";
 import { useFormatTime } from "@/components/ui/relative-time";
+import { RowsLink } from "@/components/ui/rows-link";
 import { Amount, ExactSpend } from "@/components/usage/amount";
 import { estimateNote, knownSpend } from "@/components/usage/figures";
 import { formatShare } from "@/lib/health/words";
 import type { Tally } from "@/lib/overview/schemas";
-import { RowsLink } from "./rows-link";
 import { spendingOf } from "./spending";
 
 export function Headline({ total, query }: { total: Tally; query: Query & { from: string } }) {

@@ -14,18 +14,18 @@ import { Status, type Tone } from "@/components/ui/badge";
 import { formatCount, formatSeconds, plural } from "@/components/ui/format";
 import { Hint } from "@/components/ui/hint";
 import { Card, Section } from "@/components/ui/layout";
+import { Placeholder } from "@/components/ui/placeholder";
 import { useClock } from "@/components/ui/relative-time";
+import { RowsLink } from "@/components/ui/rows-link";
+import { ShowAll } from "@/components/ui/show-all";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { usePointed } from "@/components/ui/use-pointed";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
 import { NOW_MINUTES, startOfNow } from "@/lib/health/periods";
 import type { ModelHealth } from "@/lib/health/schemas";
 import { categoryWords, formatShare } from "@/lib/health/words";
-import { Placeholder } from "./placeholder";
-import { RowsLink } from "./rows-link";
-import { ShowAll } from "./show-all";
 import { Titled } from "./titled";
-import { usePointed } from "./use-pointed";
 
 export const HEALTH_PATH = "/overview/health";
 
@@ -152,7 +152,9 @@ function Models({ models, leftOut }: { models: ModelHealth[]; leftOut: number })
         </tbody>
       </Table>
       {showsAll && leftOut > 0 && (
-        <p className="border-t px-3 py-2 text-muted text-xs">Leaves out {plural(leftOut, "more model")}.</p>
+        <p className="border-t px-3 py-2 text-muted text-xs">
+          {plural(leftOut, "more model is", "more models are")} not shown.
+        </p>
       )}
       {first.length < rows.length && (
         <ShowAll count={rows.length} things="models" isOn={showsAll} onChange={setShowsAll} />
@@ -177,7 +179,9 @@ export function ModelHealthTable() {
       {query.isPending ? (
         <Placeholder className="h-89" />
       ) : (
-        <Loaded query={query}>{(health) => <Models {...health} />}</Loaded>
+        <Loaded query={query} isSecondary>
+          {(health) => <Models {...health} />}
+        </Loaded>
       )}
     </Section>
   );

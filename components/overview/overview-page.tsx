@@ -3,12 +3,12 @@
 import dynamic from "next/dynamic";
 import { useState } from "react";
 import { apiPath, useApi } from "@/components/ui/api";
+import { ReadAhead } from "@/components/ui/read-ahead";
 import { Loaded, Loading } from "@/components/ui/states";
 import { useView } from "@/components/ui/use-view";
 import { ATTENTION_PATH, Attention } from "./attention";
 import { Dashboard, useRange } from "./dashboard";
 import { HEALTH_PATH } from "./model-health";
-import { ReadAhead } from "./read-ahead";
 
 const FirstRun = dynamic(() => import("@/components/first-run/first-run").then((module) => module.FirstRun), {
   loading: Loading,

@@ -7,13 +7,13 @@ import { AddPrice } from "@/components/prices/add-price";
 import type { Query } from "@/components/ui/api";
 import { formatCount, plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
+import { RowsLink } from "@/components/ui/rows-link";
+import { LAST_ROW, ShowAll } from "@/components/ui/show-all";
+import { usePointed } from "@/components/ui/use-pointed";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
 import { Amount } from "@/components/usage/amount";
 import { estimateNote, knownSpend, needsPrice, type Spending, spendOf } from "@/components/usage/figures";
 import { formatShare } from "@/lib/health/words";
-import { RowsLink } from "./rows-link";
-import { LAST_ROW, ShowAll } from "./show-all";
-import { usePointed } from "./use-pointed";
 
 const FIRST_ROWS = 5;
 

@@ -131,7 +131,7 @@ function Finds({ source }: { source: string }) {
         error={importing.error}
       >
         <p>
-          Each is polled, stored and forwarded to your app like any other job. Landfall cannot be sure that
+          Each is fetched from the provider, stored and forwarded to your app. Landfall cannot be sure that
           these were meant for this source, so leave out any that were for another endpoint.
         </p>
       </Confirm>
@@ -144,7 +144,7 @@ export function MissedJobs({ source, api }: { source: SourceView; api: SourceApi
     <>
       <SettingGroup
         title="Missed jobs"
-        description={`Jobs that finished at ${api.providerLabel} with no webhook reaching Landfall. Those that name this source's URL are imported for you. The rest wait here.`}
+        description={`Jobs that finished at ${api.providerLabel} with no webhook reaching Landfall. Those sent to this source's URL are imported for you. The rest wait here.`}
       >
         <NoAccessNotice source={source.slug} api={api} to="look for missed jobs" />
         <Finds source={source.slug} />

@@ -14,7 +14,7 @@ export const rateText = ({ usd, per }: Price) => `${formatExactUsd(usd)} per ${U
 /** Which jobs it covers, by their time. */
 export function spanText({ from, until, replaced }: Price, timeZone: string): string {
   const at = (time: string) => formatTime(time, "dateMinute", timeZone);
-  if (replaced) return "Never: a newer price has the same start";
+  if (replaced) return "Not used, since a newer price starts at the same time";
   if (from && until) return `${at(from)} to ${at(until)}`;
   if (from) return `From ${at(from)}`;
   return until ? `Before ${at(until)}` : "Past and future jobs";

@@ -126,7 +126,9 @@ export function AgesForm({ saved, children }: { saved: Ages; children: ReactNode
         error={error}
       >
         {isOutdated && (
-          <p className="font-medium">Someone has just set a longer age, which yours would shorten.</p>
+          <p className="font-medium">
+            Someone has just chosen to keep these for longer. Saving would shorten that.
+          </p>
         )}
         <p>From now on these are deleted, starting within a minute. Only a backup can bring them back.</p>
         <ul className="list-disc pl-5">

@@ -59,7 +59,7 @@ function AddSourceForm({ slug: given, staysHere, onClose }: AddSourceProps & { o
       </Field>
       <Field
         label="Slug"
-        hint="Its name, which ends its webhook URL. You cannot change the slug or the provider later."
+        hint="The source's name, and the last part of its webhook URL. You cannot change the slug or the provider later."
       >
         <Input
           required

@@ -2,13 +2,13 @@
 
 import { LoaderCircle } from "lucide-react";
 import Link from "next/link";
-import { useState } from "react";
 import { apiPath, useApi } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { usePointed } from "@/components/ui/use-pointed";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
 import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { DeliveryRow } from "@/lib/deliveries/schemas";
@@ -41,19 +41,14 @@ export function LatestDeliveries({ slug, limit }: { slug: string; limit: number 
   const query = useApi(apiPath("/deliveries", { source: slug, limit }), {
     live: true,
   });
-  const [isPointedAt, setPointedAt] = useState(false);
+  const [hold, pointer] = usePointed();
   const { rows } = useSteadyRows(query.data?.data, {
     listId: slug,
     keyOf: ({ id }) => id,
-    hold: isPointedAt,
+    hold,
   });
   return (
-    <Card
-      flush
-      className="@container"
-      onPointerMove={(event) => setPointedAt(event.pointerType !== "touch")}
-      onPointerLeave={() => setPointedAt(false)}
-    >
+    <Card flush className="@container" {...pointer}>
       <Loaded query={query}>
         {() =>
           rows.length === 0 ? (

@@ -1,6 +1,6 @@
 "use client";
 
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { useDeliveryBody } from "@/components/deliveries/delivery-content";
 import { apiPath, useApi } from "@/components/ui/api";
 import { OutcomeBadge, VerdictBadge } from "@/components/ui/badge";
@@ -12,6 +12,7 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { useTimeZone } from "@/components/ui/preferences";
 import { Loaded } from "@/components/ui/states";
 import { formatTime } from "@/components/ui/time-format";
+import { useDebounced } from "@/components/ui/use-debounced";
 import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { DeliveryRow, ReadingView } from "@/lib/deliveries/schemas";
 
@@ -30,12 +31,7 @@ export function useMappingPreview(slug: string | null, settings: object) {
   const deliveries = !shown || latest.some((row) => row.id === id) ? latest : [...latest, shown];
   const choose = (chosenId: string) => show(deliveries.find((row) => row.id === chosenId));
 
-  const typed = JSON.stringify(settings);
-  const [settled, setSettled] = useState(typed);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const settled = useDebounced(JSON.stringify(settings), TYPING_PAUSE_MS);
 
   const reading = useApi(id ? apiPath(`/deliveries/${id}/reading`, { settings: settled }) : null, {
     keepPrevious: true,

@@ -1,11 +1,12 @@
 "use client";
 
-import { type ComponentProps, useState } from "react";
+import type { ComponentProps } from "react";
 import { useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
 import { useMay } from "@/components/ui/me";
 import { Notice } from "@/components/ui/notice";
+import { useDraft } from "@/components/ui/use-draft";
 import type { SourceView } from "@/lib/sources/schemas";
 import { useProviderOf } from "./use-sources";
 
@@ -19,9 +20,10 @@ const liveIds = ({ secrets }: SourceView) => secrets.flatMap(({ id, live }) => (
 export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: () => void }) {
   const hint = useProviderOf(source)?.secretHint;
   const isAdmin = useMay("admin");
-  const [secret, setSecret] = useState("");
+  const draft = useDraft({ secret: "" });
+  const { secret } = draft.values;
   const add = useApiMutation("POST", `/sources/${source.slug}/secrets`, {
-    onSuccess: () => setSecret(""),
+    onSuccess: () => draft.set("secret", ""),
   });
 
   if (source.environment.secrets) {
@@ -51,7 +53,7 @@ export function SecretForm({ source, onSaved }: { source: SourceView; onSaved?: 
             disabled={!isAdmin}
             placeholder="Paste the secret"
             value={secret}
-            onChange={(event) => setSecret(event.target.value)}
+            onChange={(event) => draft.set("secret", event.target.value)}
             className="flex-1"
           />
           <Button

@@ -13,6 +13,7 @@ import type { SourceApi } from "@/lib/polling/schemas";
 import { sourcePath } from "@/lib/sources/paths";
 import type { SourceView } from "@/lib/sources/schemas";
 import { LatestDeliveries } from "./latest-deliveries";
+import { isUnsettled } from "./source-state";
 import { useConcerns } from "./source-status";
 
 const fix = (href: string, label: string) => (
@@ -22,8 +23,10 @@ const fix = (href: string, label: string) => (
 );
 
 function Concerns({ source: { slug, canVerify } }: { source: SourceView }) {
-  // `ApiProblemNotice` says more of a failed call, and goes on saying it after a dismissal.
-  const concerns = useConcerns(slug).filter(({ kind }) => kind !== "provider_api");
+  // `ApiProblemNotice` says more of a failed call.
+  const concerns = useConcerns(slug)
+    .filter(isUnsettled)
+    .filter(({ kind }) => kind !== "provider_api");
   return (
     <>
       {!canVerify && (

@@ -9,6 +9,7 @@ import { CopyText } from "@/components/ui/copy";
 import { PageHeader } from "@/components/ui/layout";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { Loaded } from "@/components/ui/states";
+import { KeptDrafts } from "@/components/ui/use-draft";
 import { SOURCE_TABS, type SourceTab, sourcePath } from "@/lib/sources/paths";
 import { SourceStatus } from "./source-status";
 import { TABS } from "./source-tabs";
@@ -34,6 +35,7 @@ function Source(subject: ComponentProps<typeof TABS.health.Content>) {
   const chosen = useChosenTab();
   const tab = tabs.find((name) => name === chosen) ?? opening;
   const { Content } = TABS[tab];
+  const [drafts] = useState(() => new Map<string, object>());
   return (
     <>
       <div className="flex flex-col gap-1 border-b">
@@ -59,7 +61,9 @@ function Source(subject: ComponentProps<typeof TABS.health.Content>) {
         />
       </div>
       <RecoveryOffer source={slug} verdict="rejected" />
-      <Content {...subject} />
+      <KeptDrafts value={drafts}>
+        <Content {...subject} />
+      </KeptDrafts>
       <RecoveryOffer source={slug} verdict="unrecognized" />
     </>
   );

@@ -21,9 +21,14 @@ const TROUBLES: Record<string, string> = {
   unrecognized: "unrecognized events",
 };
 
+const GOING_ON: Concern["kind"][] = ["alert", "provider_api", "missed_search", "overdue"];
+
+/** Dismissing settles what has happened, such as a job given up. It does not end what is still going on. */
+export const isUnsettled = ({ dismissed, kind }: Concern) => !dismissed || GOING_ON.includes(kind);
+
 type Facts = Pick<SourceView, "canVerify" | "connected" | "rejected">;
 
-/** The one thing to say of a source. `concerns` are its own, the most pressing first. */
+/** The one thing to say of a source. `concerns` are its own, dismissed or not, the most pressing first. */
 export function sourceState(
   { canVerify, connected, rejected }: Facts,
   concerns: Concern[],
@@ -36,11 +41,15 @@ export function sourceState(
   }
   if (!connected && concerns.some(({ id }) => id.startsWith("rejected:")))
     return { look: "broken", words: "only rejections so far" } as const;
-  for (const { id, kind } of concerns) {
+  for (const { id, kind } of concerns.filter(isUnsettled)) {
     const words = TROUBLES[id.slice(0, id.indexOf(":"))];
     if (words) return { look: kind === "alert" ? "broken" : "troubled", words } as const;
   }
-  if (!connected) return { look: "waiting", words: "waiting for a real delivery" } as const;
+  if (!connected)
+    return {
+      look: "waiting",
+      words: rejected > 0 ? "only rejections so far" : "waiting for a real delivery",
+    } as const;
   return isQuiet
     ? ({ look: "quiet", words: "quiet for over a day" } as const)
     : ({ look: "receiving", words: "receiving" } as const);

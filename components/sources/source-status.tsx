@@ -1,7 +1,7 @@
 "use client";
 
 import { CircleCheck, CircleDashed, CircleMinus, CircleX, Moon, TriangleAlert } from "lucide-react";
-import { useApi } from "@/components/ui/api";
+import { apiPath, useApi } from "@/components/ui/api";
 import { Status } from "@/components/ui/badge";
 import { useClock } from "@/components/ui/relative-time";
 import type { Concern } from "@/lib/overview/schemas";
@@ -19,9 +19,10 @@ const LOOKS = {
   unused: { tone: "neutral", icon: CircleMinus },
 } as const;
 
-/** What the Overview lists as needing attention, as far as it is about this source. */
+/** What needs attention at this source, including what was dismissed from the Overview. */
 export function useConcerns(slug: string): Concern[] {
-  return concernsAbout(slug, useApi("/overview/attention", { live: 5_000 }).data?.data ?? []);
+  const path = apiPath("/overview/attention", { includeDismissed: true });
+  return concernsAbout(slug, useApi(path, { live: 5_000 }).data?.data ?? []);
 }
 
 export function SourceStatus({ source }: { source: SourceView }) {

@@ -67,7 +67,8 @@ function Mapping({ source, provider }: Subject) {
   return (
     <>
       <p className="text-dense text-muted">
-        Tell Landfall which fields of this sender's webhooks hold the job id, the event and the rest.
+        Tell Landfall which fields of this sender's webhooks hold the job id, the event name and the job's
+        details.
       </p>
       <SettingsForm source={source} provider={provider} />
     </>
@@ -88,7 +89,7 @@ function Settings({ source, provider }: Subject) {
       {!source.builtIn && !source.connected && (
         <SettingGroup
           title="Delete this source"
-          description="Possible until it has a job or a verified webhook."
+          description="You can delete it until it has a job or a verified webhook."
         >
           <div>
             <DeleteSource source={source} />

@@ -16,8 +16,8 @@ export function UncertainJobsForm({ source }: { source: SourceView }) {
   return (
     <SourceForm source={source} label="Save this choice" change={draft.changes} onSaved={draft.clear}>
       <Field
-        label="When a missed job may be this source's"
-        hint={`That is when its webhook URL has the right path on another host, such as an old tunnel, or when ${source.providerLabel} does not show the URL.`}
+        label="When Landfall is unsure that a missed job belongs here"
+        hint={`It is unsure when the job's webhook URL has the right path but another host, such as an old tunnel, or when ${source.providerLabel} does not show the URL.`}
       >
         <Select
           value={draft.values.uncertainJobs}

@@ -80,9 +80,13 @@ export function Busy({ label }: { label: string }) {
 /** Shows a query's data once it is there. When a refresh fails the data stays, marked as old. */
 export function Loaded<Data>({
   query,
+  isSecondary,
   children,
 }: {
   query: UseQueryResult<Data, ApiError>;
+  /** A part above it already says so when Landfall does not answer. */
+  isSecondary?: boolean;
+
   children: (data: Data) => ReactNode;
 }) {
   const { data, error, refetch } = query;
@@ -96,7 +100,7 @@ export function Loaded<Data>({
   if (data === undefined) return error ? <LoadError error={error} retry={refetch} /> : <Loading />;
   return (
     <>
-      {error && (
+      {error && !(isSecondary && error.status === 0) && (
         <Notice tone="warn" title="This may be out of date">
           {error.message}
         </Notice>

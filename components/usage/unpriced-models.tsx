@@ -29,7 +29,7 @@ export function UnpricedModels({ view }: { view: UsageView }) {
   return (
     <div className="wrap-anywhere flex flex-wrap items-center gap-x-4 gap-y-1.5 rounded-lg bg-subtle px-3 py-2.5 text-dense text-muted">
       {unpriced.length > 0 &&
-        (isAdmin ? "Cost unknown, with no price to estimate it:" : "An admin can add a price for:")}
+        (isAdmin ? "No reported cost and no price for:" : "An admin can add a price for:")}
       {unpriced.slice(0, showsAll ? undefined : FIRST_MODELS).map(({ model, jobs }) => (
         <span key={model}>
           <bdi className="text-ink">{model}</bdi> ({plural(jobs, "job")}){" "}

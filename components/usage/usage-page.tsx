@@ -2,13 +2,13 @@
 
 import { Download, Ellipsis, ListFilter } from "lucide-react";
 import { FilterBar } from "@/components/jobs/filter-bar";
-import { Placeholder } from "@/components/overview/placeholder";
-import { ReadAhead } from "@/components/overview/read-ahead";
 import { apiPath, apiUrl, useApi } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/form";
 import { Card, PageHeader } from "@/components/ui/layout";
 import { MENU_ITEM, Menu } from "@/components/ui/menu";
+import { Placeholder } from "@/components/ui/placeholder";
+import { ReadAhead } from "@/components/ui/read-ahead";
 import { EmptyState, Loaded, NoMatches, StateMessage } from "@/components/ui/states";
 import type { GroupName } from "@/lib/usage/groups";
 import { totalOf } from "./figures";

@@ -3,13 +3,13 @@
 import clsx from "clsx";
 import { useMemo, useState } from "react";
 import { ShareBar } from "@/components/chart/share-bar";
-import { RowsLink } from "@/components/overview/rows-link";
-import { usePointed } from "@/components/overview/use-pointed";
 import { AddPrice } from "@/components/prices/add-price";
 import { Button } from "@/components/ui/button";
 import { formatCount, plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
+import { RowsLink } from "@/components/ui/rows-link";
 import { Table, Tr } from "@/components/ui/table";
+import { usePointed } from "@/components/ui/use-pointed";
 import { useSteadyRows } from "@/components/ui/use-steady-rows";
 import { filterOfGroup } from "@/lib/usage/groups";
 import type { UsageFigures, UsageRow } from "@/lib/usage/schemas";

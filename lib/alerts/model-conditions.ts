@@ -20,8 +20,8 @@ function detailOf({ track: { slots, usual }, endings }: ModelRecord, now: number
     return `No job has ended in the last ${NOW_MINUTES} minutes, so there is no sign of a recovery.`;
   const minutes = Math.min(Math.ceil((now - worst.start) / MINUTE_MS), NOW_MINUTES);
   const period = minutes > 1 ? `${minutes} minutes` : "minute";
-  const comparison =
-    usual.jobs >= FEWEST_USUAL_JOBS ? ` Usually ${formatShare(usual.failed / usual.jobs)} fail.` : "";
+  const usualShare = usual.failed > 0 ? formatShare(usual.failed / usual.jobs) : "none";
+  const comparison = usual.jobs >= FEWEST_USUAL_JOBS ? ` Usually ${usualShare} fail.` : "";
   const category = commonestError(endings.now);
   const cause = category ? ` Most common error: ${categoryWords(category)}.` : "";
   const [failed, jobs] = [worst.failed, worst.jobs].map((count) => count.toLocaleString("en-US"));

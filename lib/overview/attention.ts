@@ -31,7 +31,7 @@ function withAlert(alert: Alert, counted: Problem | undefined): Problem {
   };
 }
 
-async function undismissedProblems(): Promise<Problem[]> {
+async function presentProblems(): Promise<Problem[]> {
   const [alerts, problems, dismissals] = await Promise.all([
     db().alert.findMany({ where: { clearedAt: null }, orderBy: { id: "desc" } }),
     allSources().then(findProblems),
@@ -41,24 +41,25 @@ async function undismissedProblems(): Promise<Problem[]> {
   for (const alert of alerts) byId.set(idOf(alert), withAlert(alert, byId.get(idOf(alert))));
   for (const { concernId, newestAt, count } of dismissals) {
     const problem = byId.get(concernId);
-    if (problem && problem.newestAt <= newestAt && problem.count <= count) byId.delete(concernId);
+    if (problem && problem.newestAt <= newestAt && problem.count <= count) problem.dismissed = true;
   }
   return [...byId.values()];
 }
 
 /** What someone should look at now, the most pressing first. */
-export async function concerns(): Promise<Concern[]> {
+export async function concerns({ includeDismissed = false } = {}): Promise<Concern[]> {
   const rank = ({ kind }: Concern) => concernSchema.shape.kind.options.indexOf(kind);
   // Not by time, so that no row moves under the pointer as its problem recurs.
-  return (await undismissedProblems())
+  return (await presentProblems())
+    .filter(({ dismissed }) => includeDismissed || !dismissed)
     .sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id))
     .map((problem) => concernSchema.parse(problem));
 }
 
 /** Hides a concern from everyone until something is added to it. Its rows stay as they are. */
 export async function dismissConcern(id: string): Promise<{ dismissed: boolean }> {
-  const problem = (await undismissedProblems()).find((candidate) => candidate.id === id);
-  if (!problem) {
+  const problem = (await presentProblems()).find((candidate) => candidate.id === id);
+  if (!problem || problem.dismissed) {
     noteNoChange();
     return { dismissed: false };
   }

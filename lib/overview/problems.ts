@@ -165,7 +165,7 @@ async function stalledChecks(sources: Source[]): Promise<Problem[]> {
     return {
       id: `missed_search:${sourceId}`,
       kind: "missed_search",
-      title: `The check for jobs that ${slug} missed is not finishing`,
+      title: `The check for missed jobs at ${slug} is stuck`,
       detail: `${error ?? "It is waiting for a worker or for the provider."} It will carry on from where it stopped.`,
       path: sourcePath(slug, "missed"),
       at: newestAt.toISOString(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isoTime } from "@/lib/common/schemas";
+import { flag, isoTime } from "@/lib/common/schemas";
 import { outcomeCountsSchema } from "@/lib/jobs/schemas";
 
 const tallySchema = outcomeCountsSchema.extend({
@@ -52,9 +52,15 @@ export const concernSchema = z.object({
   detail: z.string().nullable(),
   path: z.string().describe("The page that shows its rows."),
   at: isoTime.nullable(),
+  dismissed: z.literal(true).optional().describe("Only with includeDismissed."),
 });
 export type Concern = z.infer<typeof concernSchema>;
 
+export const concernQuery = z.object({
+  includeDismissed: flag
+    .default(false)
+    .describe("Also lists dismissed items whose problem remains, apart from counts of deliveries."),
+});
 export const concernParams = z.object({
   id: z.string().regex(/^[a-z_]+:\d+$/, "must be the id of an item, such as rejected:1"),
 });

@@ -50,7 +50,7 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
 
   app.answer = { status: 500, body: "<b>no such order</b>" };
   await press("Pause");
-  await page.getByText("go when you resume it").waitFor();
+  await page.getByText("sent when you resume it").waitFor();
   await sendWebhook(landfall.url, "job_1");
   await page.getByText("Waits while the destination is paused").waitFor();
   await press("Resume");
@@ -95,6 +95,10 @@ test("add a destination, test it, see why it fails, resend, rotate and delete it
   await attempts.getByText("since the job was erased").waitFor();
 
   await page.getByRole("link", { name: "Shop" }).last().click();
+  await page.getByRole("heading", { name: "Shop" }).waitFor();
+  await page.getByRole("link", { name: "Destinations" }).first().click();
+  await page.getByRole("row", { name: /Shop.*delivering.*2 of 2 forwards delivered/ }).waitFor();
+  await page.goBack();
   await page.getByRole("heading", { name: "Shop" }).waitFor();
   await press("More actions");
   await press("Delete…");

@@ -48,6 +48,10 @@ test("a new row has no outcome, and neither it nor a repeated name can be saved"
   expect(await savedOutcomes("rows")).toBeUndefined();
 
   await page.getByLabel("Event name 2", { exact: true }).fill("render.done");
+  // A look at another tab loses no edit.
+  await page.getByRole("link", { name: "Secrets" }).click();
+  await save.waitFor({ state: "detached" });
+  await page.goBack();
   await save.click();
   await page.getByText("Saved", { exact: true }).waitFor();
   expect(await savedOutcomes("rows")).toEqual({ "render.broke": "failed", "render.done": "completed" });

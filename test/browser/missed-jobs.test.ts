@@ -31,7 +31,7 @@ test("a source's page shows a failing check, then what it found, and saves the c
   await expectAccessible(page);
   await expectToFitPhone(page);
 
-  await page.getByLabel("When a missed job may be this source's").selectOption("import");
+  await page.getByLabel("When Landfall is unsure that a missed job belongs here").selectOption("import");
   await page.getByRole("button", { name: "Save this choice" }).click();
   await page.getByText("Saved").waitFor();
   expect((await landfall.api("GET", "/sources/replicate")).body.uncertainJobs).toBe("import");

@@ -278,6 +278,11 @@ test("on a phone, long slugs, ids, URLs and emails cut nothing off and scroll no
   await landfall.api("POST", "/invitations", { email: `${long("i", 60)}@example.test`, role: "viewer" });
 
   const page = await openPage(landfall, { viewport: PHONE });
+  const reading = new Set<unknown>();
+  page.on("request", (request) => reading.add(request));
+  page.on("requestfinished", (request) => reading.delete(request));
+  page.on("requestfailed", (request) => reading.delete(request));
+  await page.goto("/api-reference");
   const faults: string[] = [];
   for (const path of [
     "/sources",
@@ -291,8 +296,11 @@ test("on a phone, long slugs, ids, URLs and emails cut nothing off and scroll no
     ...["team", "tokens", "retention", "audit"].map((name) => `/settings/${name}`),
     "/api-reference",
   ]) {
-    await page.goto(path);
+    // As a link would, since loading the scripts anew for each page takes most of the time.
+    await page.evaluate(`next.router.push(${JSON.stringify(path)})`);
+    await page.waitForURL(path);
     await page.waitForFunction(() => !document.querySelector("main [role=status] .animate-spin"));
+    await expect.poll(() => reading.size).toBe(0);
     faults.push(...(await whatIsCutOff(page)).map((fault) => `${path} ${fault}`));
   }
   expect(faults).toEqual([]);

@@ -116,7 +116,7 @@ test("Retention asks before shortening an age that another admin lengthens at th
     await route.continue();
   });
   await button(page, "Save").click();
-  await page.getByText("Someone has just set a longer age").waitFor();
+  await page.getByText("Someone has just chosen to keep these for longer").waitFor();
   await page.getByText("Bodies, prompts and rejected deliveries older than 30 days").waitFor();
   expect((await read("/retention")).bodyDays).toBeNull();
 

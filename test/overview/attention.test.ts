@@ -47,6 +47,7 @@ test("a forged request can be dismissed, stays stored, and the next one shows by
   const [{ id }] = await concerns();
   await dismissAll();
   expect(await concerns()).toEqual([]);
+
   expect(await dismissConcern(id)).toEqual({ dismissed: false });
 
   await send(slug, "forged", completed("second"));
@@ -171,6 +172,7 @@ test("an alert is dismissed together with the count that it takes in", async () 
   await reviewAlerts(Date.now() - 1_000);
   expect(await concerns()).toMatchObject([{ kind: "alert", detail: expect.stringMatching(/^5 rejected/) }]);
   await dismissAll();
+  expect(await concerns({ includeDismissed: true })).toMatchObject([{ kind: "alert", dismissed: true }]);
   expect(await concerns()).toEqual([]);
 
   await send(slug, "wrong", completed("again"));

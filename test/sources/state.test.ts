@@ -27,6 +27,8 @@ const working = { canVerify: true, connected: true, rejected: 0 };
 const unset = { canVerify: false, connected: false, rejected: 0 };
 const failingModel = concern("model_failing:1", "/", "alert");
 
+const dismissed = (one: Concern): Concern => ({ ...one, dismissed: true });
+
 test.each([
   ["unused", "not set up", unset, [], false],
   ["broken", "rejecting until set up", { ...unset, rejected: 1 }, [], false],
@@ -37,6 +39,16 @@ test.each([
   ["quiet", "quiet for over a day", working, [], true],
   ["troubled", "missed jobs", working, [failingModel, concern("missed:1", "/", "missed")], true],
   ["broken", "unusually quiet", working, [concern("source_silent:1", "/", "alert")], false],
+  ["broken", "unusually quiet", working, [dismissed(concern("source_silent:1", "/", "alert"))], false],
+  ["waiting", "only rejections so far", { ...working, connected: false, rejected: 1 }, [], false],
+  [
+    "troubled",
+    "API call failed",
+    working,
+    [dismissed(concern("provider_api:1", "/", "provider_api"))],
+    false,
+  ],
+  ["receiving", "receiving", working, [dismissed(concern("given_up:1", "/", "given_up"))], false],
 ])("a source is %s: %s (case %#)", (look, words, source, concerns, isQuiet) => {
   expect(sourceState(source, concerns, isQuiet)).toEqual({ look, words });
 });

@@ -1,4 +1,4 @@
-import { formatCount } from "@/components/ui/format";
+import { formatCount } from "./format";
 
 export const LAST_ROW =
   "mt-auto flex h-8 w-full shrink-0 items-center border-t px-3 text-muted text-xs -outline-offset-2 hover:bg-subtle/60 hover:text-ink";
@@ -14,7 +14,7 @@ interface ShowAllProps {
 /** The last row of a flush card whose list is cut short. */
 export function ShowAll({ count, things, isOn, onChange }: ShowAllProps) {
   return (
-    <button type="button" onClick={() => onChange(!isOn)} className={LAST_ROW}>
+    <button type="button" aria-expanded={isOn} onClick={() => onChange(!isOn)} className={LAST_ROW}>
       {isOn ? `Show fewer ${things}` : `Show all ${formatCount(count)} ${things}`}
     </button>
   );

@@ -1,4 +1,4 @@
-import { useViewOptions } from "@/components/ui/use-view";
+import { useViewOptions } from "./use-view";
 
 function Read({ path }: { path: string }) {
   useViewOptions(path, false);

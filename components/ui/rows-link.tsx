@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { type Query, withQuery } from "@/components/ui/api";
+import { type Query, withQuery } from "./api";
 
 interface RowsLinkProps {
   /** Null where no filter can name the jobs, which leaves plain text. */
