@@ -17,7 +17,7 @@ const MEANINGS: Record<string, Meaning> = {
   delivered: { is: "success" },
   accepted: { is: "success" },
   duplicate: { is: "success" },
-  unfinished: { is: "success", text: "polled, and not finished yet" },
+  unfinished: { is: "success", text: "polled, but still pending" },
   kept: { is: "success" },
   already_kept: { is: "success" },
   nothing_to_copy: { is: "success", text: "with nothing to copy" },
@@ -26,7 +26,7 @@ const MEANINGS: Record<string, Meaning> = {
   already_erased: { is: "success" },
   deliveries_erased: { is: "success", text: "erased among the rejected and unrecognized deliveries" },
   finishing: { is: "open", text: "being erased" },
-  erasing: { is: "unknown", text: "more were waiting when the run ended" },
+  erasing: { is: "unknown", text: "more still being erased when the run ended" },
   awaits_forward: {
     is: "trouble",
     text: "waiting for an undelivered forward",
@@ -47,8 +47,8 @@ const MEANINGS: Record<string, Meaning> = {
   rejected: { is: "trouble", text: "arrived, but rejected", advice: "Open a job to see why." },
   nothing_came: {
     is: "trouble",
-    text: "asked for, but nothing came",
-    advice: "The provider may be sending to another URL, or cannot reach this one.",
+    text: "requested, but nothing came",
+    advice: "The provider may be sending to another URL, or may be unable to reach Landfall.",
   },
   paused: { is: "trouble", text: "waiting at a paused destination" },
   behind_failures: { is: "trouble", text: "waiting at a failing destination" },

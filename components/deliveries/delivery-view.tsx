@@ -1,7 +1,7 @@
 "use client";
 
 import { useState } from "react";
-import { RedeliverButton } from "@/components/redelivery/redeliver-button";
+import { Redeliver } from "@/components/redelivery/from-provider";
 import { useApi } from "@/components/ui/api";
 import { Badge, VerdictBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -135,7 +135,7 @@ function Delivery({ delivery, asPage }: DeliveryProps) {
           title="If it cannot be recovered"
           description="Fix the cause first, or the next webhook will be rejected too."
         >
-          <RedeliverButton source={source} jobId={jobId} providerOnly />
+          <Redeliver key={`${source}/${jobId}`} source={source} jobId={jobId} />
         </Section>
       )}
       <DeliveryContent delivery={delivery} />

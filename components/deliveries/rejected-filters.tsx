@@ -1,8 +1,8 @@
 "use client";
 
 import { createMultiParser, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { FilterSelect } from "@/components/jobs/filter-select";
 import { useSources } from "@/components/sources/use-sources";
+import { FilterSelect } from "@/components/ui/filter-select";
 import { RangeStart, useRangeStart } from "@/components/ui/range-start";
 import { useFilterTime } from "@/components/ui/relative-time";
 import { SearchInput } from "@/components/ui/search-input";

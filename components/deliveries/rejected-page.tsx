@@ -1,9 +1,9 @@
 "use client";
 
 import { parseAsBoolean, useQueryState } from "nuqs";
-import { filterLook } from "@/components/jobs/filter-select";
 import { apiPath, useApi } from "@/components/ui/api";
 import { Choice, Choices } from "@/components/ui/choices";
+import { filterLook } from "@/components/ui/filter-select";
 import { Checkbox } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
 import { Hint } from "@/components/ui/hint";

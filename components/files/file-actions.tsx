@@ -57,8 +57,8 @@ export function ReplaceLinksDialog({ job, onClose }: { job: Job; onClose: () => 
     return (
       <Dialog open onClose={onClose} title="The links were replaced">
         <p>
-          The old links have stopped working. Destinations that take job.updated get the new ones in a few
-          seconds. For any other, resend the job.
+          The old links have stopped working. Destinations that receive job.updated get the new links in a few
+          seconds. Resend the job to give them to any other destination.
         </p>
         <DialogActions>
           <Button onClick={onClose}>Done</Button>

@@ -47,13 +47,13 @@ function Unkept({ file: { state, error, retryAt } }: { file: File }) {
   const isLater = useClock((now) => retryAt !== null && Date.parse(retryAt) > now + 2000);
   const isWaiting = state === "waiting";
   if (isWaiting && pausedBecause) return <p className="text-warn">Copying is paused. {pausedBecause}</p>;
-  if (!error) return <p className="text-muted">Landfall is copying it, or will as soon as its turn comes.</p>;
+  if (!error) return <p className="text-muted">It is being copied, or is in the queue.</p>;
   return (
     <p className={isWaiting ? "text-warn" : "text-bad"}>
       {error}{" "}
       {pausedBecause ? null : retryAt && isLater ? (
         <>
-          {isWaiting ? "Landfall tries again" : "In case it comes back, Landfall looks again"}{" "}
+          {isWaiting ? "Landfall tries again" : "Landfall checks for it again"}{" "}
           <RelativeTime time={retryAt} />.
         </>
       ) : (
@@ -69,7 +69,7 @@ export function FileReason({ file }: { file: ShownOutput["file"] }) {
   if (file.state === "removed")
     return (
       <p className="text-muted">
-        Landfall's copy was deleted, since it was older than the days to keep files.
+        Landfall's copy was deleted, since it was older than “Days to keep files” allows.
       </p>
     );
   return <Unkept file={file} />;

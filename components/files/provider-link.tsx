@@ -30,7 +30,7 @@ export function KeyedFailure({ src, source }: { src: string; source: string }) {
     <p className="text-warn">
       No preview: {error?.status ? error.message : NO_PREVIEW}{" "}
       {error?.code === "provider_error" && (
-        <TextLink href={sourcePath(source, "api")}>See the source's key</TextLink>
+        <TextLink href={sourcePath(source, "api")}>Check the source's API key</TextLink>
       )}
     </p>
   );
@@ -64,7 +64,9 @@ interface ProviderLinkProps {
 
 export function ProviderLink({ source, output: { url, expiresAt, file }, link }: ProviderLinkProps) {
   if (url === file?.url)
-    return <p className="text-muted">It came inline, so the provider has no link to it.</p>;
+    return (
+      <p className="text-muted">The file came inside the provider's message, so there is no link to it.</p>
+    );
   const isKept = file?.state === "kept";
   return (
     <>
@@ -94,8 +96,8 @@ export function ProviderLink({ source, output: { url, expiresAt, file }, link }:
       )}
       {link.lacksKey && !isKept && (
         <p className="text-muted">
-          This file needs an API key.{" "}
-          <TextLink href={sourcePath(source, "api")}>Enter one for {source}</TextLink>.
+          Landfall needs an API key to fetch this file.{" "}
+          <TextLink href={sourcePath(source, "api")}>Add one to the source {source}</TextLink>
         </p>
       )}
     </>

@@ -1,6 +1,6 @@
 "use client";
 
-import { BulkCopy } from "@/components/redelivery/bulk-buttons";
+import { BulkCopy } from "@/components/bulk/bulk-actions";
 import { plural } from "@/components/ui/format";
 import { Card } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";

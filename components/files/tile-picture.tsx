@@ -1,22 +1,19 @@
 "use client";
 
-import { File, Film, ImageIcon, Music, Play } from "lucide-react";
+import { Play } from "lucide-react";
 import { useState } from "react";
 import type { ShownOutput } from "@/lib/files/schemas";
 import { FirstFrame } from "./first-frame";
-import { keptKind, keptPath, posterOf } from "./kept";
+import { KIND_ICONS, previewOf } from "./kept";
 
-const ICONS = { image: ImageIcon, video: Film, audio: Music, file: File };
 const FILL = "absolute inset-0 size-full object-cover";
 
 /** The first output of a job, from Landfall's copy alone: a page of full-size images would be slow. */
-export function TilePicture({ outputs: [first, ...others] }: { outputs: [ShownOutput, ...ShownOutput[]] }) {
+export function TilePicture({ outputs }: { outputs: ShownOutput[] }) {
   const [failedSrc, setFailedSrc] = useState<string>();
-  const kept = keptPath(first);
-  const kind = kept ? keptKind(first) : first.kind;
-  const picture = kept && kind === "image" ? `${kept}?thumbnail` : posterOf([first, ...others]);
+  const { kept, kind = "file", picture } = previewOf(outputs);
   const hasPicture = picture !== undefined && picture !== failedSrc;
-  const Icon = ICONS[kind];
+  const Icon = KIND_ICONS[kind];
   return (
     <>
       <Icon className="size-7 text-muted" strokeWidth={1.25} aria-label={kind} role="img" />

@@ -8,7 +8,7 @@ export function ForwardProgress({ forward }: { forward: Forward }) {
   const { state, lastAttempt, nextAttemptAt, destination } = forward;
   const isAhead = useClock((now) => Date.parse(nextAttemptAt ?? "") > now + 2_000);
   if (state === "delivered" || state === "dead") {
-    if (!lastAttempt) return "The destination was failing for three days";
+    if (!lastAttempt) return "Never sent: the destination failed for three days";
     return (
       <>
         {answerText(lastAttempt)} · <RelativeTime time={lastAttempt.at} />
@@ -16,7 +16,7 @@ export function ForwardProgress({ forward }: { forward: Forward }) {
     );
   }
   if (state === "pending" && destination.probing && !destination.paused)
-    return "Waits its turn while the destination is failing";
+    return "Waits while the destination is failing";
   const next = destination.paused ? "Waits while the destination is paused" : "Due now";
   return (
     <>

@@ -16,7 +16,7 @@ export function ReplayCommand({ forward }: { forward: Forward }) {
     <>
       <Field
         label="Replay to an app on your machine"
-        hint="It sends the job as it is now, signed afresh with the command's own secret. Set LANDFALL_API_TOKEN first."
+        hint="This command sends the job as it is now, signed with the command's own secret. Set LANDFALL_API_TOKEN first."
       >
         <Input
           inputMode="url"

@@ -21,7 +21,7 @@ const WHY_UNAVAILABLE: Record<NonNullable<SentRequest["unavailable"]>, string> =
   not_attempted: "No attempt has been made yet.",
   not_recorded: "An earlier version of Landfall made this attempt, and did not record what it sent.",
   not_sent: "Nothing was sent in this attempt.",
-  pruned: "The body was deleted, since it was older than the days to keep bodies.",
+  pruned: "The body was deleted, since it was older than “Days to keep bodies” allows.",
   erased: "The body is not kept, since the job was erased.",
 };
 
@@ -33,9 +33,9 @@ function CopyAsCurl({ signedAt, ...sent }: Parameters<typeof sentAsCurl>[0] & { 
       <CopyButton text={() => sentAsCurl(sent)}>Copy as curl</CopyButton>
       <p className="min-w-0 flex-1 basis-56 text-muted text-xs">
         {isTooOld
-          ? "Its signature is over five minutes old, so a verifier will refuse it. Replay and Resend sign afresh."
-          : "It posts to the URL above. Its signature is good for five minutes from this attempt."}
-        {hasHiddenParts && ` What ${MASK} hides is left out.`}
+          ? "Its signature is over five minutes old, so a verifier will refuse it. Use Resend or the replay command to get a new one."
+          : "It posts to the URL above. Its signature is valid for five minutes after this attempt."}
+        {hasHiddenParts && ` Values shown as ${MASK} are left out.`}
       </p>
     </div>
   );
@@ -55,7 +55,8 @@ function Request({ sent }: { sent: SentRequest }) {
       {(jobChanged || endedLinks > 0) && (
         <Notice tone={endedLinks > 0 ? "warn" : "info"}>
           The job has changed since this was sent.
-          {endedLinks > 0 && ` It holds ${plural(endedLinks, "file link")} that Landfall no longer serves.`}
+          {endedLinks > 0 &&
+            ` This body has ${plural(endedLinks, "file link")} that Landfall no longer serves.`}
         </Notice>
       )}
       {body && <JsonView text={body} />}

@@ -2,12 +2,11 @@
 
 import { ReplaceLinksDialog } from "@/components/files/file-actions";
 import { DeleteDialog } from "@/components/polling/delete-job";
-import { FromProvider } from "@/components/redelivery/directions";
+import { ViewerNote } from "@/components/redelivery/direction";
+import { Redeliver } from "@/components/redelivery/from-provider";
 import { ToApp } from "@/components/redelivery/to-app";
-import { useRedelivery } from "@/components/redelivery/use-redelivery";
 import { EraseDialog } from "@/components/retention/erase-job";
 import { Dialog } from "@/components/ui/dialog";
-import { useMay } from "@/components/ui/me";
 import type { Job } from "@/lib/jobs/schemas";
 import { OtherDestinations } from "./other-destinations";
 
@@ -18,28 +17,20 @@ interface Props {
   onClose: () => void;
 }
 
-function ViewerNote() {
-  return (
-    !useMay("operate") && <p className="text-dense text-muted">Only an operator or an admin can do this.</p>
-  );
-}
-
 function RedeliverDialog({ job: { source, jobId }, onClose }: Props) {
-  const progress = useRedelivery(source, jobId, true);
   return (
     <Dialog open onClose={onClose} title="Redeliver this job">
-      <FromProvider source={source} jobId={jobId} progress={progress} />
+      <Redeliver source={source} jobId={jobId} />
       <ViewerNote />
     </Dialog>
   );
 }
 
 function ResendDialog({ job, onClose }: Props) {
-  const finished = job.outcome !== "pending";
   return (
     <Dialog open onClose={onClose} title="Resend this job">
-      <ToApp source={job.source} jobId={job.jobId} finished={finished} />
-      {finished && <OtherDestinations job={job} />}
+      <ToApp job={job} />
+      {job.outcome !== "pending" && <OtherDestinations job={job} />}
       <ViewerNote />
     </Dialog>
   );

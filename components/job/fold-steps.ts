@@ -7,7 +7,7 @@ export type Row = Step | Step[];
 const AT_EACH_END = 10;
 
 /** Steps in a row that agree in this say nothing new. */
-export function likenessOf(step: Step): string {
+function likenessOf(step: Step): string {
   if (step.kind === "delivery") {
     const { verdict, reason, rawEvent } = step.delivery;
     return `${verdict} ${reason} ${rawEvent}`;

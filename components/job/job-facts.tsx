@@ -1,3 +1,4 @@
+import { DUPLICATES_MEANING, RETRIES_MEANING } from "@/components/jobs/count-meanings";
 import { marksOf } from "@/components/jobs/job-marks";
 import { AddPrice } from "@/components/prices/add-price";
 import { withQuery } from "@/components/ui/api";
@@ -82,13 +83,11 @@ export function JobFacts({ job, requestedDuplicates = 0 }: { job: Job; requested
         {requestedDuplicates > 0 && (
           <span className="text-muted"> ({formatCount(requestedDuplicates)} from Redeliver)</span>
         )}
+        <Hint about="duplicates">{DUPLICATES_MEANING}</Hint>
       </Fact>
       <Fact name="Retries">
         <Count value={job.retries} />
-        <Hint about="retries">
-          Webhooks that Landfall rejected, so that the provider had to try again. Attempts that never reached
-          Landfall cannot be counted.
-        </Hint>
+        <Hint about="retries">{RETRIES_MEANING}</Hint>
       </Fact>
     </FactList>
   );

@@ -14,7 +14,7 @@ const ADVICE: Record<ErrorCategory, string> = {
   billing: "Check your balance and spending limit at the provider.",
   timeout: "If it keeps happening, ask for a shorter or smaller result.",
   provider_error: "If it keeps happening, check the provider's status page.",
-  unknown: "The timeline has all that the provider sent.",
+  unknown: "Open the timeline's steps to see what the provider sent.",
 };
 
 function retryAdvice(retryable: boolean | null): string | null {

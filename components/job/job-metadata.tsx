@@ -1,4 +1,4 @@
-import { textOf, titleOf } from "@/components/jobs/job-metadata";
+import { textOf, titleOf } from "@/components/jobs/metadata-cell";
 import { withQuery } from "@/components/ui/api";
 import { JsonView } from "@/components/ui/json-view";
 import { filterablePair } from "@/lib/jobs/metadata-pairs";

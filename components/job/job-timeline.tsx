@@ -35,10 +35,12 @@ function foldText(steps: Step[]): string {
 
 function NotForwarded({ job: { outcome, test } }: { job: JobDetail }) {
   if (test) return "A test job is not forwarded, unless you resend it to a destination.";
-  if (outcome === "pending") return "When it finishes, it is forwarded to each destination that takes it.";
+  if (outcome === "pending")
+    return "When it finishes, it is forwarded to each destination whose filters match it.";
   return (
     <>
-      Not forwarded: no <TextLink href="/destinations">destination</TextLink> took this job when it finished.
+      Not forwarded: none of your <TextLink href="/destinations">destinations</TextLink> matched this job when
+      it finished.
     </>
   );
 }
@@ -110,8 +112,8 @@ export function JobTimeline({ job, provider }: { job: JobDetail; provider: strin
       <div className="flex flex-wrap items-center gap-y-2">
         <h2 className="font-semibold tracking-tight">Timeline</h2>
         <Hint about="the times">
-          The provider states when the job was submitted, started and ended. The other times are Landfall's. A
-          gap is left out where the two clocks disagree.
+          The provider reports when the job was submitted, started and ended. The other times are Landfall's.
+          Beside each time is the gap since the step above, unless the two clocks disagree.
         </Hint>
         {stated && (
           <div className="ml-auto">

@@ -21,7 +21,7 @@ export function OtherDestinations({ job }: { job: Job }) {
   if (unsent.length + sentTo.length === 0) return null;
   return (
     <div className="flex flex-col gap-2 border-t pt-3 text-dense">
-      {unsent.length > 0 && <p className="text-muted">Or choose a destination that has not had this job:</p>}
+      {unsent.length > 0 && <p className="text-muted">These destinations have never received this job:</p>}
       <div className="flex flex-wrap gap-2 empty:hidden">
         {unsent.map(({ id, name }) => (
           <ResendButton

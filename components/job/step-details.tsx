@@ -36,7 +36,8 @@ function DeliveryDetails({ job, delivery, event }: { job: JobDetail; delivery: D
     <>
       {occurredAt && (
         <p className="text-muted">
-          The provider dates this event <time dateTime={occurredAt}>{format(occurredAt, "dateSecond")}</time>.
+          The provider's time for this event is{" "}
+          <time dateTime={occurredAt}>{format(occurredAt, "dateSecond")}</time>.
         </p>
       )}
       {verdict === "duplicate" && event?.deliveryId && (

@@ -49,14 +49,14 @@ const REDELIVERIES: Record<string, { tone?: Tone; note?: string }> = {
   requested: { tone: "info", note: "waiting for the webhook" },
   arrived: { note: "the webhook arrived" },
   rejected: { tone: "warn", note: "the webhook came and was rejected" },
-  nothing_came: { tone: "warn", note: "nothing came" },
+  nothing_came: { tone: "warn", note: "no webhook came" },
   failed: { tone: "warn" },
 };
 
 const ENDINGS = { completed: "Finished", failed: "Failed", canceled: "Canceled", pending: "Ended" };
 
 const decisive = ({ conflicting }: JobDetail, decides?: boolean) =>
-  conflicting && decides && "this outcome counts";
+  conflicting && decides && "decides the job's outcome";
 
 function deliveryLook({ delivery, event }: Extract<Step, { delivery: unknown }>, job: JobDetail): StepLook {
   const { id, verdict, firstVerdict, recoveredAt, reason, rawEvent } = delivery;
@@ -169,13 +169,13 @@ export function lookOf(step: Step, job: JobDetail, provider: string): StepLook {
     case "last_poll": {
       const { polls, lastStatus, lastError } = step.polling;
       const note = joined(
-        lastError ?? (lastStatus && `it said ${lastStatus}`),
+        lastError ?? (lastStatus && `its status was ${lastStatus}`),
         polls > 1 && `the last of ${plural(polls, "poll")}`,
       );
       return { icon: RefreshCw, tone: lastError ? "warn" : undefined, title: `Polled ${provider}`, note };
     }
     case "given_up":
-      return { icon: Ban, tone: "bad", title: "Given up" };
+      return { icon: Ban, tone: "bad", title: "Given up", note: "Landfall stopped waiting for it" };
     case "redelivery": {
       const { state, requestedBy, message } = step.redelivery;
       const { tone, note } = REDELIVERIES[state] ?? {};

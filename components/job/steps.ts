@@ -164,7 +164,7 @@ export function stepsOf(history: History, { hasLater = false } = {}): Step[] {
 }
 
 /** The provider's time for what a webhook or a poll brought. */
-export function statedTime(step: Timed): string | null {
+function statedTime(step: Timed): string | null {
   if (step.kind === "polled") return step.event.occurredAt;
   return step.kind === "delivery" ? step.delivery.occurredAt : null;
 }

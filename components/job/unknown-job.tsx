@@ -3,20 +3,19 @@
 import type { JobName } from "@/components/jobs/job-key";
 import { RejectedInstead } from "@/components/jobs/rejected-instead";
 import { DeleteJob } from "@/components/polling/delete-job";
-import { FromProvider } from "@/components/redelivery/directions";
+import { Redeliver } from "@/components/redelivery/from-provider";
 import { RedeliveryNotice } from "@/components/redelivery/redelivery-state";
 import { useRedelivery } from "@/components/redelivery/use-redelivery";
 import { Card, Section } from "@/components/ui/layout";
 
 /** What can be done about an id that a source has no job for. */
 export function UnknownJob({ source, jobId }: JobName) {
-  const progress = useRedelivery(source, jobId, true);
   return (
     <>
       <RejectedInstead source={source} jobId={jobId} />
       <Section title="Get it from the provider">
         <Card>
-          <FromProvider source={source} jobId={jobId} progress={progress} />
+          <Redeliver source={source} jobId={jobId} />
         </Card>
       </Section>
     </>

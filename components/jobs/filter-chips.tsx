@@ -1,9 +1,9 @@
 import { X } from "lucide-react";
+import { filterLook } from "@/components/ui/filter-select";
 import { RangeStart } from "@/components/ui/range-start";
 import { useFilterTime } from "@/components/ui/relative-time";
 import type { FilterName } from "@/lib/jobs/fields";
 import { FILTER_LABELS, FILTER_NAMES } from "./filter-labels";
-import { filterLook } from "./filter-select";
 import type { JobFilterState } from "./use-job-filter";
 
 /** The filters that have no control of their own in the bar, and where a range starts. */

@@ -33,9 +33,10 @@ export const FILTER_LABELS = {
   error: (error) => `Error: ${error}`,
   errorCategory: (category) => `Error category: ${category.replaceAll("_", " ")}`,
   watch: (watch) => (watch.toLowerCase() === "given_up" ? "Given up" : "Overdue"),
-  files: (state) => (state.trim().toLowerCase() === "lost" ? "Has a lost file" : "Has a waiting file"),
+  files: (state) =>
+    state.trim().toLowerCase() === "lost" ? "Has a lost file" : "Has a file waiting to be copied",
   forwarding: (state) => (state === "none" ? "Not forwarded" : `Forward ${state}`),
-  minAttempts: (attempts) => `${attempts} or more attempts`,
+  minAttempts: (attempts) => `${attempts} or more forward attempts`,
   metadataKey: (key, { values, place }) => `${key} = ${values.metadataValue[place] ?? ""}`,
   metadataValue: () => null,
   withoutMetadata: (key) => `No ${key}`,

@@ -36,13 +36,13 @@ const MARKS: Mark[] = [
   {
     label: "overdue",
     tone: "warn",
-    meaning: "No outcome came by the source's deadline.",
+    meaning: "No outcome came within the time set on its source.",
     applies: (job) => job.watch === "overdue",
   },
   {
     label: "given up",
     tone: "bad",
-    meaning: "Polling found no outcome, and has stopped.",
+    meaning: "No outcome came, and Landfall has stopped polling for one.",
     applies: (job) => job.watch === "given_up",
   },
   {

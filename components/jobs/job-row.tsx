@@ -8,7 +8,7 @@ import type { MetadataPair } from "@/lib/jobs/metadata-pairs";
 import type { Job } from "@/lib/jobs/schemas";
 import { keyOfJob } from "./job-key";
 import { JobMarks } from "./job-marks";
-import { MetadataCell } from "./job-metadata";
+import { MetadataCell } from "./metadata-cell";
 import { Amount, Headline, headlineOf, isUnchanged } from "./row-parts";
 import { RowPicture } from "./row-picture";
 
@@ -25,13 +25,6 @@ interface JobRowProps extends RowSettings, RowProps {
   isTicked: boolean;
   isForwarding: boolean;
 }
-
-const FORWARD_COLOURS = {
-  pending: "text-muted",
-  delivered: "text-muted",
-  retrying: "text-warn",
-  dead: "text-bad",
-};
 
 /** `data-unit` is shown on a phone, which has no headings. */
 function CountCell({ name, value, units }: { name: string; value: number; units: [string, string] }) {
@@ -92,8 +85,8 @@ export const JobRow = memo(function JobRow(props: JobRowProps) {
       <CountCell name="duplicates" value={job.duplicates} units={["duplicate", "duplicates"]} />
       <CountCell name="retries" value={job.retries} units={["retry", "retries"]} />
       {isForwarding && (
-        <td className="forward">
-          {forwarding && <span className={FORWARD_COLOURS[forwarding.state]}>{forwarding.state}</span>}
+        <td className="forward" data-state={forwarding?.state}>
+          {forwarding && <span>{forwarding.state}</span>}
           {forwarding && forwarding.attempts > 1 && <small>{plural(forwarding.attempts, "attempt")}</small>}
         </td>
       )}
@@ -102,7 +95,7 @@ export const JobRow = memo(function JobRow(props: JobRowProps) {
         <Duration job={job} />
       </td>
       <td className="action">
-        <RowRedeliver source={source} jobId={jobId} finished={job.outcome !== "pending"} />
+        <RowRedeliver job={job} />
       </td>
     </tr>
   );

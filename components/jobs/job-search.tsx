@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import { apiPath, useApi } from "@/components/ui/api";
+import { includesText } from "@/components/ui/includes-text";
 import { SearchInput } from "@/components/ui/search-input";
 import type { Suggestion } from "@/components/ui/suggestion-list";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -11,7 +12,6 @@ import { useMetadataKeys } from "./use-metadata-keys";
 
 const MOST_KEYS = 5;
 
-const holds = (text: string, part: string) => text.toLowerCase().includes(part.toLowerCase());
 const isSame = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
 
 /** The values that fit what is typed: under its key if it names one, or else under any. */
@@ -24,7 +24,9 @@ function useFittingValues(text: string, keys: string[]): MetadataPair[] {
       : null;
   const found = useApi(useDebounced(path), { keepPrevious: true }).data?.data ?? [];
   // The reply may be to an earlier text.
-  return path ? found.filter(({ key, value }) => (!pair || isSame(key, pair.key)) && holds(value, part)) : [];
+  return path
+    ? found.filter(({ key, value }) => (!pair || isSame(key, pair.key)) && includesText(value, part))
+    : [];
 }
 
 /** The search box, which suggests the metadata in use. */

@@ -12,13 +12,16 @@ import type { List, RowProps } from "@/components/ui/use-list";
 import { metadataValueOf } from "@/lib/jobs/metadata-pairs";
 import type { Job } from "@/lib/jobs/schemas";
 import { keyOfJob } from "./job-key";
-import { textOf } from "./job-metadata";
+import { textOf } from "./metadata-cell";
 import { Amount, Headline, headlineOf, isUnchanged } from "./row-parts";
 
 function absenceOf({ outcome, erasedAt }: Job): string {
   if (erasedAt) return "Erased";
   return outcome === "pending" ? "No output yet" : "No output";
 }
+
+/** A name is never cut off on a phone. */
+const NAME = "max-lg:wrap-anywhere min-w-0 lg:truncate";
 
 interface TileProps extends RowProps {
   job: Job;
@@ -38,7 +41,7 @@ const Tile = memo(function Tile({ job, whoseKey, className, ...row }: TileProps)
     >
       <div className="relative grid aspect-[4/3] place-items-center overflow-hidden rounded-lg bg-subtle ring-offset-2 ring-offset-surface group-hover:ring-2 group-hover:ring-line-strong group-aria-[current=true]:ring-2 group-aria-[current=true]:ring-accent">
         {first ? (
-          <TilePicture outputs={[first, ...others]} />
+          <TilePicture outputs={job.outputs} />
         ) : (
           <p className="flex flex-col items-center gap-1 text-muted">
             {job.outcome !== "completed" && <OutcomeBadge outcome={job.outcome} />}
@@ -60,15 +63,15 @@ const Tile = memo(function Tile({ job, whoseKey, className, ...row }: TileProps)
           {more > 0 && <Badge className="ml-auto">+{formatCount(more)}</Badge>}
         </div>
       </div>
-      <p className="mt-2 truncate text-dense">
+      <p className="mt-2 truncate text-dense max-lg:wrap-anywhere max-lg:has-[.name]:whitespace-normal">
         <Headline job={job} />
       </p>
       <p className="mt-0.5 flex justify-between gap-2 text-muted">
-        <span className="truncate">{whose === null ? job.jobId : textOf(whose)}</span>
+        <span className={NAME}>{whose === null ? job.jobId : textOf(whose)}</span>
         <RelativeTime time={job.createdAt} />
       </p>
       <p className="flex justify-between gap-2 text-muted tabular-nums">
-        <span className="truncate">{maker}</span>
+        <span className={NAME}>{maker}</span>
         <Amount job={job} />
       </p>
     </li>

@@ -1,8 +1,6 @@
 "use client";
 
 import {
-  ArrowDownToLine,
-  ArrowUpFromLine,
   ChevronDown,
   ClipboardPaste,
   Columns3,
@@ -10,10 +8,12 @@ import {
   FileJson,
   FileSpreadsheet,
   HardDriveDownload,
+  RotateCw,
+  Send,
 } from "lucide-react";
 import { useState } from "react";
+import { useBulkActions } from "@/components/bulk/bulk-actions";
 import { PasteIdsDialog } from "@/components/polling/paste-ids";
-import { useBulkActions } from "@/components/redelivery/bulk-buttons";
 import { apiPath, apiUrl } from "@/components/ui/api";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -44,10 +44,10 @@ export function JobsMenu({ filter }: { filter: JobFilterState }) {
           {filter.isSet ? "Every job that matches the filters" : "Every job"}
         </p>
         <Button {...MENU_ITEM} {...opens("redeliver")}>
-          <ArrowDownToLine /> Redeliver all…
+          <RotateCw /> Redeliver all…
         </Button>
         <Button {...MENU_ITEM} {...opens("resend")}>
-          <ArrowUpFromLine /> Resend all…
+          <Send /> Resend all…
         </Button>
         <Button {...MENU_ITEM} {...opens("copy")}>
           <HardDriveDownload /> Copy files…

@@ -35,7 +35,9 @@ export function JobsPage() {
         />
       </div>
       {view && (
-        <CopyingNotice>The gallery draws its pictures from Landfall's copies, so it has none.</CopyingNotice>
+        <CopyingNotice>
+          The gallery draws its pictures from Landfall's copies, so new jobs have none.
+        </CopyingNotice>
       )}
       <JobList filter={filter} view={view} />
     </>

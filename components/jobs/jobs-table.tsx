@@ -3,9 +3,10 @@
 import { Hint } from "@/components/ui/hint";
 import type { List } from "@/components/ui/use-list";
 import type { Job } from "@/lib/jobs/schemas";
+import { DUPLICATES_MEANING, RETRIES_MEANING } from "./count-meanings";
 import { keyOfJob } from "./job-key";
 import { JobRow, type RowSettings } from "./job-row";
-import { KIND_ICONS } from "./row-picture";
+import { ICON_DEFINITIONS } from "./row-picture";
 import "./jobs-table.css";
 
 interface JobsTableProps extends RowSettings {
@@ -18,7 +19,7 @@ export function JobsTable({ list, ticked, ...settings }: JobsTableProps) {
   const isForwarding = list.rows.some((job) => job.forwarding);
   return (
     <>
-      {KIND_ICONS}
+      {ICON_DEFINITIONS}
       <table aria-label="Jobs" className="jobs-table" data-columns={settings.columns.length}>
         <thead>
           <tr>
@@ -44,16 +45,13 @@ export function JobsTable({ list, ticked, ...settings }: JobsTableProps) {
             <th className="count retries">
               Retries
               <Hint about="duplicates and retries">
-                <span className="mb-1.5 block">
-                  Duplicates are authentic deliveries of an event that was already stored.
-                </span>
-                Retries are deliveries that Landfall rejected, so that the provider had to try again. Attempts
-                that never reached Landfall are not counted.
+                <span className="mb-1.5 block">{DUPLICATES_MEANING}</span>
+                {RETRIES_MEANING}
               </Hint>
             </th>
             {isForwarding && <th className="forward">Forward</th>}
             <th className="time">Time</th>
-            <th className="action">Redeliver, resend</th>
+            <th className="action">Actions</th>
           </tr>
         </thead>
         <tbody>

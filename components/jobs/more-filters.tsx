@@ -120,7 +120,7 @@ export function MoreFilters({ filter, onClose }: { filter: JobFilterState; onClo
             <Select {...text("files")}>
               <option value="">Any</option>
               <option value="lost">Lost</option>
-              <option value="waiting">Waiting</option>
+              <option value="waiting">Waiting to be copied</option>
             </Select>
           </Field>
         </div>

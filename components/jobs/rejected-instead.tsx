@@ -13,12 +13,12 @@ export function RejectedInstead({ source, jobId }: Partial<JobName>) {
   return (
     <Notice
       tone="warn"
-      title={`A delivery ${jobId ? "that names this job " : ""}arrived and was rejected`}
+      title={`A delivery ${jobId ? "for this job " : ""}arrived and was rejected`}
       action={
         <ButtonLink href={withQuery("/rejected", { source, jobId, selected: latest.id })}>See why</ButtonLink>
       }
     >
-      Its job appears here once it is recovered, or the provider sends it again.
+      The job appears here once you recover the delivery, or the provider sends it again.
     </Notice>
   );
 }

@@ -24,6 +24,7 @@ export function Headline({ job }: { job: Job }) {
       data-opens
       href={jobPath(job.source, job.jobId)}
       tabIndex={-1}
+      className={error?.message || job.prompt ? undefined : "name"}
       title={details.filter(Boolean).join("\n")}
     >
       {error && error.category !== "unknown" && (

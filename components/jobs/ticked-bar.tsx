@@ -1,4 +1,4 @@
-import { useBulkActions } from "@/components/redelivery/bulk-buttons";
+import { useBulkActions } from "@/components/bulk/bulk-actions";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { jobOfKey } from "./job-key";

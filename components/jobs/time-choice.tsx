@@ -1,12 +1,12 @@
 "use client";
 
+import { FilterSelect } from "@/components/ui/filter-select";
 import { useTimeZone } from "@/components/ui/preferences";
 import { useClock } from "@/components/ui/relative-time";
 import { formatTime } from "@/components/ui/time-format";
 import { midnightOf, RANGE_NAMES, RANGES } from "@/components/ui/time-range";
 import { fullIsoTime } from "@/lib/common/time-text";
 import { periodAt, shiftPeriod } from "@/lib/usage/calendar";
-import { FilterSelect } from "./filter-select";
 import { given, type JobFilterState } from "./use-job-filter";
 
 const DAYS_OFFERED = 8;

@@ -106,10 +106,12 @@ export function Palette({ onClose }: { onClose: () => void }) {
               aria-selected={index === active}
               onPointerMove={() => setActiveHref(place.href)}
               onClick={() => go(place)}
-              className="flex h-9 scroll-mt-9 cursor-pointer items-center gap-2.5 rounded-md px-2 text-dense aria-selected:bg-subtle [&>svg]:text-muted"
+              className="flex min-h-9 scroll-mt-9 cursor-pointer items-center gap-2.5 rounded-md px-2 py-1.5 text-dense aria-selected:bg-subtle [&>svg]:text-muted"
             >
-              {place.icon} <span className="truncate">{place.label}</span>{" "}
-              <span className="ml-auto max-w-2/5 shrink-0 truncate text-muted text-xs">{place.note}</span>
+              {place.icon} <span className="wrap-anywhere line-clamp-3 sm:line-clamp-1">{place.label}</span>{" "}
+              <span className="ml-auto wrap-anywhere max-w-2/5 shrink-0 text-right sm:truncate text-muted text-xs">
+                {place.note}
+              </span>
             </div>
           </Fragment>
         ))}

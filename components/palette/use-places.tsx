@@ -4,6 +4,7 @@ import { MAIN_PAGES, SETTINGS_PAGES } from "@/components/shell/pages";
 import { useSources } from "@/components/sources/use-sources";
 import { apiPath, useApi, withQuery } from "@/components/ui/api";
 import { OutcomeBadge } from "@/components/ui/badge";
+import { includesText } from "@/components/ui/includes-text";
 import { useTabs } from "@/components/ui/nav-tabs";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -21,8 +22,6 @@ export interface Place {
   note?: ReactNode;
 }
 
-const holds = (text: string, part: string) => text.toLowerCase().includes(part.toLowerCase());
-
 /** Pages, sources and destinations, which need no search. With no text, only the pages. */
 function useNamedPlaces(text: string) {
   const { shown: settings } = useTabs(SETTINGS_PAGES);
@@ -37,7 +36,7 @@ function useNamedPlaces(text: string) {
     { label: "API reference", href: "/api-reference" },
   ].map((tab) => ({ ...page, ...tab }));
   const fitting = (places: Place[] = []) =>
-    places.filter(({ label }) => holds(label, text)).slice(0, MOST_IN_GROUP);
+    places.filter(({ label }) => includesText(label, text)).slice(0, MOST_IN_GROUP);
   if (!text) return { places: pages, reads: [] };
   const places = [
     pages,
@@ -61,7 +60,7 @@ const placeOfJob = (job: Job, text: string): Place => ({
   group: "Jobs",
   href: jobPath(job.source, job.jobId),
   icon: <OutcomeBadge outcome={job.outcome} />,
-  label: holds(job.jobId, text) ? job.jobId : (job.prompt ?? job.jobId),
+  label: includesText(job.jobId, text) ? job.jobId : (job.prompt ?? job.jobId),
   note: (
     <>
       {job.source} · <RelativeTime time={job.createdAt} />

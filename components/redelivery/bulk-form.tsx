@@ -1,62 +1,10 @@
-import { type ReactNode, useState } from "react";
-import { BulkProgress } from "@/components/bulk/bulk-progress";
+import { useState } from "react";
+import { type BulkFormProps, SkippedSources, TargetCount, useTargets } from "@/components/bulk/bulk-targets";
+import { StartRun } from "@/components/bulk/start-run";
 import { useFilteredState } from "@/components/forwards/use-filtered-state";
-import { useApiMutation } from "@/components/ui/api";
-import type { BodyOf } from "@/components/ui/api-types";
-import { Button } from "@/components/ui/button";
-import { DialogActions } from "@/components/ui/dialog";
-import { plural } from "@/components/ui/format";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { TextLink } from "@/components/ui/text-link";
-import { sourcePath } from "@/lib/sources/paths";
 import { BulkResendPreview, useBulkResendPreview } from "./bulk-resend-preview";
-import { type BulkTargets, TargetCount, useTargets } from "./bulk-targets";
 
-type FormProps = BulkTargets & { onClose: () => void };
-
-interface RunProps {
-  request: BodyOf<"POST", "/jobs/bulk">;
-  verb: string;
-  /** How many jobs it would act on, once that is known. */
-  count: number | undefined;
-  error: Error | null;
-  onClose: () => void;
-  children: ReactNode;
-}
-
-/** Says what will happen, and once it is started, how it is going. */
-function Run({ request, verb, count, error, onClose, children }: RunProps) {
-  const start = useApiMutation("POST", "/jobs/bulk");
-  if (start.data) {
-    return (
-      <>
-        <BulkProgress id={start.data.id} />
-        <DialogActions>
-          <Button onClick={onClose}>Done</Button>
-        </DialogActions>
-      </>
-    );
-  }
-  return (
-    <>
-      {children}
-      <ErrorNotice error={error ?? start.error} />
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button
-          variant="primary"
-          busy={start.isPending}
-          disabled={!count}
-          onClick={() => start.mutate(request)}
-        >
-          {verb} {count !== undefined && plural(count, "job")}
-        </Button>
-      </DialogActions>
-    </>
-  );
-}
-
-export function BulkRedeliverForm({ onClose, ...targets }: FormProps) {
+export function BulkRedeliverForm({ onClose, ...targets }: BulkFormProps) {
   const [action, setAction] = useState<"redeliver" | "poll">("redeliver");
   const { body, count, countError, sources } = useTargets(targets);
   const providers = [...new Set(sources.map((source) => source.providerLabel))];
@@ -65,13 +13,13 @@ export function BulkRedeliverForm({ onClose, ...targets }: FormProps) {
     [
       "redeliver",
       `Redeliver from ${providers.length === 1 ? providers[0] : "the providers"}`,
-      "Asks for each webhook again. A provider that cannot send it again is polled.",
+      "Asks the provider to send each webhook again. If it cannot, Landfall polls its API instead.",
     ],
     ["poll", "Poll instead", "Reads each job's state, model and cost from the provider's API."],
   ] as const;
 
   return (
-    <Run
+    <StartRun
       request={{ action, ...body }}
       verb={action === "poll" ? "Poll" : "Redeliver"}
       count={count}
@@ -99,27 +47,20 @@ export function BulkRedeliverForm({ onClose, ...targets }: FormProps) {
           </label>
         ))}
       </div>
-      {keyless.length > 0 && (
-        <Notice tone="warn">
-          These sources have no API key, so their jobs are skipped:{" "}
-          {keyless.map(({ slug }) => (
-            <TextLink key={slug} href={sourcePath(slug, "api")} className="mr-2">
-              {slug}
-            </TextLink>
-          ))}
-        </Notice>
-      )}
-    </Run>
+      <SkippedSources sources={keyless} tab="api">
+        These sources have no API key, so their jobs are skipped:
+      </SkippedSources>
+    </StartRun>
   );
 }
 
-export function BulkResendForm({ onClose, ...targets }: FormProps) {
+export function BulkResendForm({ onClose, ...targets }: BulkFormProps) {
   const forwarding = useFilteredState();
   const { body, count, countError } = useTargets(targets);
   const { data: preview, error } = useBulkResendPreview({ ...body, forwarding });
   const isSample = preview && count !== undefined && preview.checked < count;
   return (
-    <Run
+    <StartRun
       request={{ action: "resend", ...body, forwarding }}
       verb="Resend"
       count={count && (isSample ? count : preview?.jobs)}
@@ -132,6 +73,6 @@ export function BulkResendForm({ onClose, ...targets }: FormProps) {
         again, with the same webhook-id.
       </p>
       {preview && <BulkResendPreview preview={preview} total={count ?? 0} forwarding={forwarding} />}
-    </Run>
+    </StartRun>
   );
 }

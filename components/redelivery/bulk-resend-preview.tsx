@@ -30,7 +30,10 @@ export function BulkResendPreview({ preview, total, forwarding }: Props) {
       {jobs < checked && (
         <p className="text-muted">
           {plural(checked - jobs, "job")} will be skipped:{" "}
-          {forwarding ? `no forward is ${forwarding} now` : "not finished, or matched by no destination"}.
+          {forwarding
+            ? `no forward is ${forwarding} now`
+            : "not finished, a test, or outside every destination's filters"}
+          .
         </p>
       )}
       {erased > 0 && (

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useMay } from "@/components/ui/me";
 
 interface DirectionProps {
   button: ReactNode;
@@ -16,5 +17,12 @@ export function Direction({ button, hint, children }: DirectionProps) {
       </div>
       {children}
     </div>
+  );
+}
+
+/** A disabled button gives its reason only to a mouse. */
+export function ViewerNote() {
+  return (
+    !useMay("operate") && <p className="text-dense text-muted">Only an operator or an admin can do this.</p>
   );
 }

@@ -15,8 +15,8 @@ const LOOKS = {
 
 const ARRIVALS = {
   accepted: "It was accepted as a new event.",
-  duplicate: "It is a duplicate of the stored event, so it changes nothing.",
-  unrecognized: "It is authentic, but holds no job event that Landfall can read.",
+  duplicate: "Landfall already had this event, so nothing changed.",
+  unrecognized: "Its signature is valid, but Landfall found no job event in it.",
   rejected: "Fix the cause first, or the next one will be rejected too.",
 };
 
@@ -26,7 +26,7 @@ function explain({ state, verdict, message, notFound }: Redelivery, provider: st
     return `Check the id, and that the API key belongs to the account that made the job. ${message ?? ""}`;
   if (state === "requested") return `Waiting for ${provider} to send the webhook.`;
   if (state !== "nothing_came") return message;
-  return `No webhook has followed the request. ${provider} may be sending it to another URL, or cannot reach this one.`;
+  return `No webhook has arrived since the request. ${provider} may be sending it to another URL, or may be unable to reach Landfall.`;
 }
 
 interface NoticeProps {

@@ -4,14 +4,17 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { useApi } from "@/components/ui/api";
 import { Dialog } from "@/components/ui/dialog";
 import { useMay } from "@/components/ui/me";
-import { Directions, type JobProps } from "./directions";
+import type { Job } from "@/lib/jobs/schemas";
+import { ViewerNote } from "./direction";
+import { FromProvider } from "./from-provider";
+import { ToApp } from "./to-app";
 import { useRedelivery } from "./use-redelivery";
 
 const STATES = {
   requested: ["requested", "text-muted"],
   arrived: ["arrived", "text-good"],
   polled: ["polled", "text-good"],
-  rejected: ["rejected here", "text-bad"],
+  rejected: ["webhook rejected", "text-bad"],
   nothing_came: ["nothing came", "text-warn"],
   failed: ["not redelivered", "text-bad"],
 } as const;
@@ -21,8 +24,8 @@ interface Press {
   asks: boolean;
 }
 
-/** One click asks the provider. Whatever needs a sentence, and the other direction, is in a dialog. */
-function Pressed({ press, ...job }: JobProps & { press: Press }) {
+/** One click asks the provider. Whatever needs a sentence, and Resend, is in a dialog. */
+function Pressed({ job, press }: { job: Job; press: Press }) {
   const [open, setOpen] = useState(false);
   const { data: api, isPending: isChecking } = useApi(`/sources/${job.source}/api-status`);
   const progress = useRedelivery(job.source, job.jobId, open);
@@ -42,14 +45,17 @@ function Pressed({ press, ...job }: JobProps & { press: Press }) {
       <small role="status">{request.isPending ? "asking…" : <span className={colour}>{words}</span>}</small>
       <Dialog open={open} onClose={() => setOpen(false)} title="Redeliver or resend">
         <p className="wrap-anywhere -mt-2 font-mono text-muted text-xs">{job.jobId}</p>
-        <Directions {...job} progress={progress} />
+        <FromProvider source={job.source} jobId={job.jobId} progress={progress} />
+        <hr />
+        <ToApp job={job} />
+        <ViewerNote />
       </Dialog>
     </>
   );
 }
 
 /** For a row of the jobs table, which gives it its look. Until it is pressed it reads nothing. */
-export function RowRedeliver(job: JobProps) {
+export function RowRedeliver({ job }: { job: Job }) {
   const [press, setPress] = useState<Press>();
   const isAllowed = useMay("operate");
   return (
@@ -71,7 +77,7 @@ export function RowRedeliver(job: JobProps) {
           onClick={() => setPress({ asks: false })}
         />
       </div>
-      {press && <Pressed {...job} press={press} />}
+      {press && <Pressed job={job} press={press} />}
     </>
   );
 }

@@ -8,6 +8,7 @@ import { useFilteredState } from "@/components/forwards/use-filtered-state";
 import { apiPath, useApi, useApiMutation } from "@/components/ui/api";
 import { ErrorNotice } from "@/components/ui/notice";
 import { jobPath } from "@/lib/jobs/paths";
+import type { Job } from "@/lib/jobs/schemas";
 import { Direction } from "./direction";
 
 /** What has come of the resend at each of these destinations. */
@@ -42,22 +43,25 @@ export function ResendResults({
   );
 }
 
-export function ToApp({ source, jobId, finished }: { source: string; jobId: string; finished: boolean }) {
+export function ToApp({ job: { source, jobId, outcome, test } }: { job: Job }) {
+  const finished = outcome !== "pending";
   const path = jobPath(source, jobId);
   const forwarding = useFilteredState();
   const { data: preview, error } = useApi(
     finished || forwarding ? apiPath(`${path}/resend`, { forwarding }) : null,
-    {
-      live: true,
-    },
+    { live: true },
   );
   const resend = useApiMutation("POST", `${path}/resend`);
   const [sentTo, setSentTo] = useState<number[]>([]);
 
   function hint() {
-    if (!finished && !forwarding) return "The job has no outcome to send yet.";
+    if (!finished && !forwarding) return "This job has not finished, so there is nothing to send.";
+    if (test && !forwarding)
+      return "A test job is not forwarded automatically, only to a destination that you choose.";
     if (preview?.jobs === 0)
-      return forwarding ? `It has no ${forwarding} forward now.` : "No destination takes this job.";
+      return forwarding
+        ? `This job has no ${forwarding} forward now.`
+        : "No destination's filters match this job.";
     return `Sends ${forwarding ? `only its ${forwarding} forwards` : "the outcome"} to your app again, with the same webhook-id.`;
   }
 

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { BulkProgress } from "@/components/bulk/bulk-progress";
-import type { BulkTargets } from "@/components/redelivery/bulk-targets";
+import type { BulkFormProps } from "@/components/bulk/bulk-targets";
 import { api, useApiMutation } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
@@ -13,7 +13,7 @@ import { ErasePreview } from "./erase-preview";
 
 const CONFIRMATION = "erase";
 
-export function BulkEraseForm({ selection, filter, onClose }: BulkTargets & { onClose: () => void }) {
+export function BulkEraseForm({ selection, filter, onClose }: BulkFormProps) {
   const jobs = selection.map(({ source, jobId }) => ({ source, jobId }));
   const hasTargets = jobs.length > 0 || Object.keys(filter).length > 0;
   const targets = jobs.length > 0 ? { jobs } : { filter };

@@ -7,12 +7,18 @@ import { Dialog } from "@/components/ui/dialog";
 import { Loading } from "@/components/ui/states";
 import type { BulkTargets } from "./bulk-targets";
 
-const RedeliverForm = dynamic(() => import("./bulk-form").then((module) => module.BulkRedeliverForm), {
-  loading: Loading,
-});
-const ResendForm = dynamic(() => import("./bulk-form").then((module) => module.BulkResendForm), {
-  loading: Loading,
-});
+const RedeliverForm = dynamic(
+  () => import("@/components/redelivery/bulk-form").then((module) => module.BulkRedeliverForm),
+  {
+    loading: Loading,
+  },
+);
+const ResendForm = dynamic(
+  () => import("@/components/redelivery/bulk-form").then((module) => module.BulkResendForm),
+  {
+    loading: Loading,
+  },
+);
 const BulkCopyForm = dynamic(
   () => import("@/components/files/bulk-copy-form").then((module) => module.BulkCopyForm),
   { loading: Loading },
@@ -25,7 +31,7 @@ const BulkEraseForm = dynamic(
 const ACTIONS = {
   redeliver: { title: "Redeliver from the provider", needs: "operate", Form: RedeliverForm },
   resend: { title: "Resend to your app", needs: "operate", Form: ResendForm },
-  copy: { title: "Copy past jobs' files", needs: "operate", Form: BulkCopyForm },
+  copy: { title: "Copy files from the provider", needs: "operate", Form: BulkCopyForm },
   erase: { title: "Erase jobs' content", needs: "admin", Form: BulkEraseForm },
 } as const;
 type Action = keyof typeof ACTIONS;

@@ -1,13 +1,19 @@
+import type { ReactNode } from "react";
 import type { JobFilterState } from "@/components/jobs/use-job-filter";
 import { useSources } from "@/components/sources/use-sources";
 import { apiPath, useApi } from "@/components/ui/api";
 import { plural } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import { sourcePath } from "@/lib/sources/paths";
 
 /** The selected jobs or, with none selected, all that match `filter`, which holds the list's query parameters. */
 export interface BulkTargets {
   selection: { source: string; jobId: string }[];
   filter: JobFilterState["pinned"];
 }
+
+export type BulkFormProps = BulkTargets & { onClose: () => void };
 
 export function useTargets({ selection, filter }: BulkTargets) {
   const isSelected = selection.length > 0;
@@ -38,5 +44,26 @@ export function TargetCount({ selection, filter, count }: BulkTargets & { count:
         </>
       )}
     </p>
+  );
+}
+
+interface SkippedSourcesProps {
+  sources: { slug: string }[];
+  /** Where the cause is mended. */
+  tab: "api" | "settings";
+  children: ReactNode;
+}
+
+export function SkippedSources({ sources, tab, children }: SkippedSourcesProps) {
+  if (sources.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      {children}{" "}
+      {sources.map(({ slug }) => (
+        <TextLink key={slug} href={sourcePath(slug, tab)} className="mr-2">
+          {slug}
+        </TextLink>
+      ))}
+    </Notice>
   );
 }

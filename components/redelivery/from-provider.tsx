@@ -1,31 +1,16 @@
 import { RotateCw } from "lucide-react";
+import type { JobName } from "@/components/jobs/job-key";
 import { DeleteJob } from "@/components/polling/delete-job";
 import { NoAccessNotice, useSourceApi } from "@/components/polling/use-source-api";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Direction } from "./direction";
 import { RedeliveryNotice } from "./redelivery-state";
-import { ToApp } from "./to-app";
-import type { RedeliveryProgress } from "./use-redelivery";
+import { type RedeliveryProgress, useRedelivery } from "./use-redelivery";
 
-export interface JobProps {
-  source: string;
-  jobId: string;
-  /** False for a job with no outcome yet, which has nothing to send to the app. */
-  finished?: boolean;
-  /** Leaves out the direction to the app, where the job may not exist. */
-  providerOnly?: boolean;
-}
-
-export function FromProvider({
-  source,
-  jobId,
-  progress: { request, latest },
-}: {
-  source: string;
-  jobId: string;
-  progress: RedeliveryProgress;
-}) {
+/** The button, and what came of the latest request. */
+export function FromProvider({ source, jobId, progress }: JobName & { progress: RedeliveryProgress }) {
+  const { request, latest } = progress;
   const api = useSourceApi(source);
   const hasNoApi = api?.access === "no_api";
   const provider = hasNoApi ? "the sender" : (api?.providerLabel ?? "the provider");
@@ -46,7 +31,7 @@ export function FromProvider({
           {!request.isPending && <RotateCw />} Redeliver from {provider}
         </Button>
       }
-      hint={hasNoApi ? "Only the sender can do this." : hint}
+      hint={hasNoApi ? "Landfall cannot redeliver this job." : hint}
     >
       <NoAccessNotice source={source} api={api} to={`ask ${provider}`} />
       {!isBlocked && !latest && <ErrorNotice error={request.error} />}
@@ -61,12 +46,7 @@ export function FromProvider({
   );
 }
 
-export function Directions({ progress, ...job }: JobProps & { progress: RedeliveryProgress }) {
-  return (
-    <div className="flex flex-col gap-4">
-      <FromProvider source={job.source} jobId={job.jobId} progress={progress} />
-      {!job.providerOnly && <hr />}
-      {!job.providerOnly && <ToApp {...job} finished={job.finished ?? true} />}
-    </div>
-  );
+/** Works for any id, whether or not Landfall has the job. Give it a key if the job may change. */
+export function Redeliver({ source, jobId }: JobName) {
+  return <FromProvider source={source} jobId={jobId} progress={useRedelivery(source, jobId, true)} />;
 }

@@ -1,0 +1,1 @@
+export const includesText = (text: string, part: string) => text.toLowerCase().includes(part.toLowerCase());
