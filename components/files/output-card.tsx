@@ -25,9 +25,11 @@ export function OutputCard({ job, output, index }: { job: Job; output: ShownOutp
   const kind = kept ? keptKind(output) : output.kind;
   const hasFailed = src !== undefined && src === failedSrc;
   const isShown = src !== undefined && kind !== "file" && role === "main" && !hasFailed;
+  const isOneOfSeveral = job.outputs.some((other) => other !== output && other.role === "main");
+  const width = isOneOfSeveral ? "basis-full @xl:basis-[calc(50%-0.375rem)]" : "basis-full";
 
   return (
-    <Card flush className={isShown ? "grow basis-72" : "order-last basis-full"}>
+    <Card flush className={isShown ? width : "order-last basis-full"}>
       {isShown && (
         <Media kind={kind} src={src} poster={posterOf(job.outputs)} onError={() => setFailedSrc(src)} />
       )}

@@ -17,7 +17,7 @@ export function ForwardProgress({ forward }: { forward: Forward }) {
   }
   if (state === "pending" && destination.probing && !destination.paused)
     return "Waits while the destination is failing";
-  const next = destination.paused ? "Waits while the destination is paused" : "Due now";
+  const next = destination.paused ? "Waits while the destination is paused" : "Next attempt due now";
   return (
     <>
       {state === "retrying" && lastAttempt && `${answerText(lastAttempt)} · `}

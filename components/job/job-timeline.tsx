@@ -33,10 +33,10 @@ function foldText(steps: Step[]): string {
   return `${formatCount(steps.length)} more ${name}`;
 }
 
-function NotForwarded({ job: { outcome, test } }: { job: JobDetail }) {
+function NotForwarded({ job: { outcome, test, watch } }: { job: JobDetail }) {
   if (test) return "A test job is not forwarded, unless you resend it to a destination.";
   if (outcome === "pending")
-    return "When it finishes, it is forwarded to each destination whose filters match it.";
+    return `${watch === "given_up" ? "If" : "When"} it finishes, it is forwarded to each destination whose filters match it.`;
   return (
     <>
       Not forwarded: none of your <TextLink href="/destinations">destinations</TextLink> matched this job when

@@ -58,7 +58,8 @@ function whatWasMade(outputs: Job["outputs"]): string | null {
 function subjectOf(job: Job): string {
   const kind = KINDS.get(job.kind ?? "");
   const noun = kind ?? "job";
-  if (job.erasedAt) return `erased ${noun}`;
+  // What an undelivered forward needs outlasts an erasure, and the page still shows it.
+  if (job.erasedAt) return `${job.outputs.length > 0 || job.prompt ? "partly " : ""}erased ${noun}`;
   if (job.outcome === "completed") {
     const made = whatWasMade(job.outputs);
     // A batch's files say less than "batch" does.
