@@ -30,9 +30,8 @@ export function JobHistogram({ query, tall, later, onPick }: JobHistogramProps) 
   // The others were not counted, so a zero beside them would be false.
   const wanted = String(query.outcome ?? "").toLowerCase();
   const isCounted = (outcome: string) => !wanted || wanted.includes(outcome);
-  const warning = error
-    ? "The chart could not be loaded"
-    : data?.partial && "Only the newest matches are counted";
+  const failure = data ? "The chart may be out of date" : "The chart could not be loaded";
+  const warning = error ? failure : data?.partial && "Only the newest matches are counted";
 
   return (
     <Card flush className="overflow-visible! px-3 py-2">

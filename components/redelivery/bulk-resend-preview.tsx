@@ -32,7 +32,7 @@ export function BulkResendPreview({ preview, total, forwarding }: Props) {
           {plural(checked - jobs, "job")} will be skipped:{" "}
           {forwarding
             ? `no forward is ${forwarding} now`
-            : "not finished, a test, or outside every destination's filters"}
+            : "unfinished jobs, test jobs and jobs that no destination matches are not sent"}
           .
         </p>
       )}

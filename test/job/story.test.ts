@@ -230,6 +230,7 @@ test.each([
   ["Expected job from flux", { outcome: "pending" }],
   ["Overdue job from flux", { outcome: "pending", watch: "overdue" }],
   ["Erased job from flux", { erasedAt: at(0) }],
+  ["Partly erased job from flux", { erasedAt: at(0), prompt: "A kite" }],
   [`Completed job for ${"🙂".repeat(59)}…`, { metadata: { customer: "🙂".repeat(200) } }],
 ])("a job is headed %s", (title, fields) => {
   const plain = { source: "studio", model: "flux", outcome: "completed", outputs: [], metadata: null };
