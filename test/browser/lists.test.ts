@@ -364,7 +364,7 @@ test.each(["/jobs?", "/rejected?source=sume&"])(
   async (path) => {
     const page = await openPage(landfall, { timezoneId: "Asia/Tokyo", locale: "en-GB" });
     await page.goto(`${path}from=2027-01-02T10:00`);
-    await page.getByText("From Jan 2, 2027, 19:00").waitFor({ state: "attached" });
+    await page.getByText("From Jan 2, 2027, 19:00").filter({ visible: true }).waitFor();
   },
 );
 
