@@ -39,7 +39,7 @@ export function Dashboard() {
           actions={
             <>
               <ButtonLink href="/alerts" variant="ghost">
-                Past alerts
+                Alert history
               </ButtonLink>
               <Select
                 aria-label="Time range"

@@ -32,7 +32,7 @@ function useNamedPlaces(text: string) {
     ...MAIN_PAGES,
     { label: "Gallery", href: "/jobs?view=gallery" },
     ...settings.map((tab) => ({ ...tab, note: "Settings" })),
-    { label: "Past alerts", href: "/alerts" },
+    { label: "Alert history", href: "/alerts" },
     { label: "API reference", href: "/api-reference" },
   ].map((tab) => ({ ...page, ...tab }));
   const fitting = (places: Place[] = []) =>

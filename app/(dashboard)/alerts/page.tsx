@@ -2,13 +2,13 @@ import { AlertList } from "@/components/alerts/alert-list";
 import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/layout";
 
-export const metadata = { title: "Past alerts" };
+export const metadata = { title: "Alert history" };
 
 export default function Page() {
   return (
     <>
       <PageHeader
-        title="Past alerts"
+        title="Alert history"
         back={{ label: "Overview", href: "/" }}
         actions={<ButtonLink href="/settings/alerts">Alert settings</ButtonLink>}
       />
