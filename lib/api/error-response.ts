@@ -15,11 +15,10 @@ const REASON_BY_STATE = {
   [SQL_STATE.diskFull]: "The database's disk is full.",
 };
 
-/** These failures of pg, Prisma and Better Auth carry no code from Postgres. */
+/** These failures of pg and Prisma carry no code from Postgres. */
 const REASON_BY_MESSAGE = [
   [/timeout exceeded when trying to connect|Unable to start a transaction/, BUSY],
   [/is not queryable|Connection terminated/, CUT_OFF],
-  [/Failed to get session/, "The database is too busy to check your session. Try again shortly."],
 ] as const;
 
 async function whyUnavailable(error: unknown): Promise<string | undefined> {

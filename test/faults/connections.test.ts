@@ -111,7 +111,7 @@ test("thirty tabs that search hold up neither webhooks nor forwards", OPTIONS, a
   const release = await holdOpen(landfall.databaseUrl, "LOCK TABLE sessions");
   await passThrough("job_beside_stuck_pages");
   await until(() =>
-    tabs.answers.has("503 The database is too busy to check your session. Try again shortly."),
+    tabs.answers.has("503 Landfall has no free connection to its database. Try again shortly."),
   );
   expect(await healthOf(landfall)).toBe(200);
   await release();
