@@ -1,17 +1,13 @@
 import type { QueryClient } from "@tanstack/react-query";
-import { apiFetch } from "@/components/ui/api";
+import { readOptions } from "@/components/ui/api";
 import { jobPath } from "@/lib/jobs/paths";
 
 /** A pointer that crosses a row again this soon reads nothing. */
 const FRESH_MS = 2_000;
 
-/** Reads what `JobView` draws first, under the keys that `useApi` gives it. */
+/** Reads what `JobView` draws first. */
 export function prefetchJob(client: QueryClient, source: string, jobId: string): void {
   for (const path of [jobPath(source, jobId), `/sources/${source}/api-status`]) {
-    client.prefetchQuery({
-      queryKey: ["api", path],
-      queryFn: async ({ signal }) => (await apiFetch(path, { signal })).json(),
-      staleTime: FRESH_MS,
-    });
+    client.prefetchQuery({ ...readOptions(path), staleTime: FRESH_MS });
   }
 }

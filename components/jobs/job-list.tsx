@@ -4,9 +4,8 @@ import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { prefetchJob } from "@/components/job/prefetch-job";
 import { apiPath } from "@/components/ui/api";
-import { ButtonLink } from "@/components/ui/button";
 import { ListView } from "@/components/ui/list-view";
-import { EmptyState, NoMatches } from "@/components/ui/states";
+import { NoMatches } from "@/components/ui/states";
 import { useList, useRowHandler } from "@/components/ui/use-list";
 import type { MetadataPair } from "@/lib/jobs/metadata-pairs";
 import { jobPath } from "@/lib/jobs/paths";
@@ -14,6 +13,7 @@ import { keyOfJob } from "./job-key";
 import { JobPanel } from "./job-panel";
 import { JobsGallery } from "./jobs-gallery";
 import { JobsTable } from "./jobs-table";
+import { NoJobsYet } from "./no-jobs-yet";
 import { RejectedInstead } from "./rejected-instead";
 import { TickedBar } from "./ticked-bar";
 import type { JobFilterState } from "./use-job-filter";
@@ -24,16 +24,7 @@ const NO_TICKS: ReadonlySet<string> = new Set();
 
 const NO_JOBS = (
   <div data-no-jobs>
-    <EmptyState
-      title="No job has arrived yet"
-      action={
-        <ButtonLink href="/" variant="primary">
-          Connect a provider
-        </ButtonLink>
-      }
-    >
-      Jobs appear here as their webhooks arrive.
-    </EmptyState>
+    <NoJobsYet>Jobs appear here as their webhooks arrive.</NoJobsYet>
   </div>
 );
 

@@ -1,21 +1,15 @@
 "use client";
 
 import { Search } from "lucide-react";
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useEffect, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { useBrowserValue } from "@/components/ui/use-browser-value";
 import { Palette } from "./palette";
-
-const useIsApple = () =>
-  useSyncExternalStore(
-    () => () => {},
-    () => /Mac|iPad/.test(navigator.userAgent),
-    () => false,
-  );
 
 /** The palette is loaded with the page, so that no key typed right after the shortcut is lost. */
 export function PaletteButton() {
   const [isOpen, setOpen] = useState(false);
-  const isApple = useIsApple();
+  const isApple = useBrowserValue(() => /Mac|iPad/.test(navigator.userAgent), false);
   useEffect(() => {
     function toggle(event: KeyboardEvent) {
       if (!(event.metaKey || event.ctrlKey) || event.shiftKey || event.key?.toLowerCase() !== "k") return;

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useSyncExternalStore } from "react";
 import type { ApiPath, BodyOf, Method, QueryOf, ReplyOf } from "./api-types";
 import { useFirstReply } from "./first-view";
 import { useAction } from "./use-action";
+import { useBrowserValue } from "./use-browser-value";
 
 const LIVE_INTERVAL_MS = 2_000;
 
@@ -95,18 +95,17 @@ interface ReadOptions {
   later?: boolean;
 }
 
-const never = () => () => {};
+export const readOptions = <Reply>(path: string | null) => ({
+  queryKey: ["api", path],
+  queryFn: async ({ signal }: { signal: AbortSignal }): Promise<Reply> =>
+    (await apiFetch(path ?? "", { signal })).json(),
+});
 
 /**
  * Whether a read has yet to begin. Another read of its path may put a reply in the cache, at a different moment on
  * the server than in the browser, so a `later` one keeps away from the cache until the HTML has been taken over.
  */
-const useIsPutOff = (later: boolean) =>
-  useSyncExternalStore(
-    never,
-    () => false,
-    () => later,
-  );
+const useIsPutOff = (later: boolean) => useBrowserValue(() => false, later);
 
 /** A null path reads nothing. */
 export function useApi<Path extends string>(
@@ -116,8 +115,7 @@ export function useApi<Path extends string>(
   const path = useIsPutOff(later) ? null : wanted;
   return useQuery<ReplyOf<"GET", Path>, ApiError>({
     ...useFirstReply<ReplyOf<"GET", Path>>(later ? null : path, urlOf),
-    queryKey: ["api", path],
-    queryFn: async ({ signal }) => (await apiFetch(path ?? "", { signal })).json(),
+    ...readOptions<ReplyOf<"GET", Path>>(path),
     enabled: path !== null,
     refetchInterval: live === true ? LIVE_INTERVAL_MS : live,
     placeholderData: keepPrevious ? keepPreviousData : undefined,

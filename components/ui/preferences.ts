@@ -1,11 +1,9 @@
-import { useSyncExternalStore } from "react";
 import { PREFERENCE_COOKIES, type Preference } from "@/lib/common/first-view";
 import { useFirstView } from "./first-view";
 import { browserTimeZone } from "./time-range";
+import { useBrowserValue } from "./use-browser-value";
 
 const YEAR_SECONDS = 365 * 86_400;
-
-const never = () => () => {};
 
 export function remember(name: Preference, value: string): void {
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS, and Landfall is also reached on a LAN
@@ -20,15 +18,11 @@ function recall(name: Preference): string | undefined {
 /** What this browser chose last. */
 export function useRemembered(name: Preference) {
   const { preferences } = useFirstView();
-  return useSyncExternalStore(
-    never,
-    () => recall(name),
-    () => preferences[name],
-  );
+  return useBrowserValue(() => recall(name), preferences[name]);
 }
 
 /** The viewer's zone, on the server as in the browser. */
 export function useTimeZone(): string {
   const { preferences } = useFirstView();
-  return useSyncExternalStore(never, browserTimeZone, () => preferences.timeZone ?? "UTC");
+  return useBrowserValue(browserTimeZone, preferences.timeZone ?? "UTC");
 }

@@ -2,6 +2,7 @@
 
 import { Download, Ellipsis, ListFilter } from "lucide-react";
 import { FilterBar } from "@/components/jobs/filter-bar";
+import { NoJobsYet } from "@/components/jobs/no-jobs-yet";
 import { apiPath, apiUrl, useApi } from "@/components/ui/api";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/form";
@@ -38,16 +39,9 @@ function NoUsage({ view }: { view: UsageView }) {
     <Loaded query={any}>
       {({ data }) =>
         data.length === 0 ? (
-          <EmptyState
-            title="No job has arrived yet"
-            action={
-              <ButtonLink href="/" variant="primary">
-                Connect a provider
-              </ButtonLink>
-            }
-          >
+          <NoJobsYet>
             This page adds up what jobs cost, by customer, model or day. Test jobs do not count.
-          </EmptyState>
+          </NoJobsYet>
         ) : (
           <EmptyState
             title="No jobs in this period"
