@@ -20,12 +20,8 @@ const config = {
     resolveAlias: { "thread-stream": "node:stream" },
   },
   outputFileTracingRoot: import.meta.dirname,
-  // Otherwise a redirect from 127.0.0.1 would lead to localhost, which has cookies of its own.
-  skipProxyUrlNormalize: true,
   experimental: {
     agentUpgrade: false,
-    // No page takes a body, and anyone can send one.
-    proxyClientMaxBodySize: "64kb",
     // A route is loaded when it is first asked for, so those that nobody uses take no memory.
     preloadEntriesOnStart: false,
   },

@@ -55,7 +55,7 @@ const STEPS = [
   {
     name: "dashboard",
     label: "Building the dashboard (needed once, and after each change)",
-    inputs: ["app", "components", "lib", "prisma/schema", "proxy.ts", "next.config.js", "package.json"],
+    inputs: ["app", "components", "lib", "prisma/schema", "next.config.js", "package.json"],
     except: /^lib\/(cli|runtime)\//,
     output: ".next/BUILD_ID",
     command: ["next", "build"],

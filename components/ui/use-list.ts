@@ -30,7 +30,7 @@ interface ListOptions<Row, RowPath = string> {
   param?: string;
   /** Another reason to keep the rows still, such as ticked checkboxes. */
   hold?: boolean;
-  /** Called for a row that may be opened next: under the pointer, focused, or beside the open one. */
+  /** Called for a row that may be opened next: under the pointer, pressed, focused, or beside the open one. */
   prefetch?: (row: Row) => void;
 }
 
@@ -111,10 +111,13 @@ function useListOf<Row>(
   }, [selectedKey]);
 
   const resting = useRef<ReturnType<typeof setTimeout>>(undefined);
-  function prefetchSoon(event: SyntheticEvent) {
+  function prefetchAt(event: SyntheticEvent) {
     const row = steady.rows[placeOf(keyAt(event))];
+    if (row) prefetch?.(row);
+  }
+  function prefetchSoon(event: SyntheticEvent) {
     clearTimeout(resting.current);
-    if (row && prefetch) resting.current = setTimeout(prefetch, RESTING_MS, row);
+    resting.current = setTimeout(prefetchAt, RESTING_MS, event);
   }
   const prefetchBeside = useEffectEvent((key: string) => {
     const at = placeOf(key);
@@ -155,6 +158,7 @@ function useListOf<Row>(
       ref,
       onPointerMove: (event) => setPointedAt(event.pointerType !== "touch"),
       onPointerOver: prefetchSoon,
+      onPointerDown: prefetchAt,
       onPointerLeave: () => setPointedAt(false),
       onFocus(event) {
         setFocusedPage(event.target.matches(":focus-visible, dialog *") ? paged.pagePath : null);

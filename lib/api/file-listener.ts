@@ -121,7 +121,7 @@ async function serve(request: IncomingMessage, response: ServerResponse): Promis
   const linked = await fileAt(path);
   if (linked.isPrivate) {
     const { authorization = "", cookie = "" } = headers;
-    await authorize(new Request("http://localhost/", { headers: { authorization, cookie } }), "read");
+    await authorize({ method: "GET", headers: new Headers({ authorization, cookie }) }, "read");
   }
   const { store } = inUse;
   if (!store) throw unavailable("This instance serves no files, since LANDFALL_FILES is off.");

@@ -10,9 +10,3 @@ export interface Actor {
   tokenId?: string;
   scopes: Scope[];
 }
-
-/** The request header in which proxy.ts tells the dashboard's pages whom it let in. */
-export const ACTOR_HEADER = "x-landfall-actor";
-
-export const admittedActor = (headers: Pick<Headers, "get">): Actor =>
-  JSON.parse(decodeURIComponent(headers.get(ACTOR_HEADER) ?? ""));

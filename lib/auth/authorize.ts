@@ -18,7 +18,9 @@ export async function bearerActor(headers: Headers): Promise<Actor | null> {
   return actor;
 }
 
-async function identify({ headers, method }: Request): Promise<Actor> {
+type Asking = Pick<Request, "method" | "headers">;
+
+async function identify({ headers, method }: Asking): Promise<Actor> {
   const bearer = await bearerActor(headers);
   if (bearer) return bearer;
   const member = await signedInMember(headers);
@@ -39,8 +41,8 @@ export function requireScope({ scopes, memberId }: Actor, scope: Scope): void {
   );
 }
 
-export async function authorize(request: Request, scope: Scope): Promise<Actor> {
-  const actor = passHolder(request) ?? (await identify(request));
+export async function authorize(request: Asking, scope: Scope): Promise<Actor> {
+  const actor = (request.method === "GET" && passHolder(request.headers)) || (await identify(request));
   requireScope(actor, scope);
   return actor;
 }

@@ -3,20 +3,26 @@ import { processWide } from "@/lib/common/process-wide";
 import type { Actor } from "./actor";
 
 /**
- * While the server draws a page, it reads its own API for the member whom it has just let in. A pass spares each of
- * those reads the lookup of the session. It never leaves this machine, and works only in this process.
+ * A pass stands for the member whom the server has let in to a page, while that page is drawn. It spares each of the
+ * page's reads the lookup of the session, and it never leaves this process.
  */
-const HEADER = "x-landfall-pass";
+export const PASS_HEADER = "x-landfall-pass";
 
 const passes = () => processWide("passes", () => new Map<string, Actor>());
 
-/** The headers with which to read as `actor` until `end` aborts. */
-export function issuePass(actor: Actor, end: AbortSignal): Record<string, string> {
+export function issuePass(actor: Actor) {
   const pass = randomUUID();
   passes().set(pass, actor);
-  end.addEventListener("abort", () => passes().delete(pass));
-  return { [HEADER]: pass };
+  return { pass, revoke: () => void passes().delete(pass) };
 }
 
-export const passHolder = ({ method, headers }: Request) =>
-  method === "GET" ? passes().get(headers.get(HEADER) ?? "") : undefined;
+type Carrier = Pick<Headers, "get">;
+
+export const passHolder = (headers: Carrier) => passes().get(headers.get(PASS_HEADER) ?? "");
+
+/** For a page. A request that has gone round the server's guard is shown nothing. */
+export function admittedActor(headers: Carrier): Actor {
+  const actor = passHolder(headers);
+  if (!actor) throw new Error("This page was asked for without a pass. Start Landfall with `npm start`.");
+  return actor;
+}

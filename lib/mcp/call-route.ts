@@ -1,14 +1,9 @@
 import { inputSchema } from "@/lib/api/openapi/json-schema";
 import type { OperationSpec } from "@/lib/api/operation";
+import type { Route } from "@/lib/api/route-modules";
 import { AppError } from "@/lib/common/errors";
 
 export type Fields = Record<string, unknown>;
-
-/** What `operation()` makes. */
-export interface Route {
-  (request: Request, context: { params: Promise<unknown> }): Promise<Response>;
-  spec: OperationSpec;
-}
 
 /** Gives the route's reply, or throws its error. */
 export type Call = (route: Route, args: Fields) => Promise<Fields>;

@@ -1,7 +1,7 @@
+import type { Route } from "@/lib/api/route-modules";
 import type { Page } from "@/lib/common/schemas";
 import { PROBLEM_VERDICTS } from "@/lib/deliveries/needs-attention";
 import type { DeliveryRow } from "@/lib/deliveries/schemas";
-import type { Route } from "./call-route";
 import type { Tool } from "./tool";
 
 const NONE =

@@ -1,6 +1,7 @@
 import type { JsonSchema } from "@/lib/api/openapi/types";
+import type { Route } from "@/lib/api/route-modules";
 import { AppError } from "@/lib/common/errors";
-import { type Call, type Fields, inputOf, type Route } from "./call-route";
+import { type Call, type Fields, inputOf } from "./call-route";
 
 export interface Tool {
   /** Gives the tool its summary, scope and parameters. */

@@ -1,6 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
-import { ACTOR_HEADER } from "@/lib/auth/actor";
 
 /**
  * Leaves in `headers` only what may be believed about the sender. Of a forwarded-for list only the last entry
@@ -11,8 +10,6 @@ export function vouchForClient(
   socketAddress: string | undefined,
   trustProxy: boolean,
 ): void {
-  // A page is drawn with the data of whoever this names, so only proxy.ts may set it.
-  delete headers[ACTOR_HEADER];
   if (!trustProxy) {
     for (const name of Object.keys(headers)) {
       if (name.startsWith("x-forwarded-") || name === "forwarded" || name === "x-real-ip")

@@ -7,6 +7,7 @@ import { settings } from "@/lib/common/settings";
 import { setQueryAside } from "@/lib/ingest/web-door";
 import { webhookListener, webhookSlug } from "@/lib/ingest/webhook-listener";
 import { vouchForClient } from "./client-address";
+import { admitToPage, isPage } from "./page-guard";
 
 /** Next would redirect or refuse any other spelling of a webhook's path, or resolve it to another route. */
 const PLAIN_WEBHOOK_PATH = /^\/api\/webhooks\/[\w-]+\/?(\?|$)/;
@@ -25,12 +26,12 @@ async function keepNextInTheLog(prepare: () => Promise<void>): Promise<void> {
 }
 
 /** Next answers 500 to a path whose percent-encoding is broken. */
-function hasReadablePath(url = ""): boolean {
+function readableUrl(target = ""): URL | null {
   try {
-    decodeURIComponent(url.split("?")[0] ?? "");
-    return true;
+    decodeURIComponent(target.split("?")[0] ?? "");
+    return new URL(target.startsWith("/") ? `http://localhost${target}` : target);
   } catch {
-    return false;
+    return null;
   }
 }
 
@@ -76,14 +77,16 @@ export async function startDashboard(server: Server, dev: boolean) {
       return void handleInNext(request, response);
     }
     if (webhookSlug(request.url) !== null) return void webhookListener(request, response);
-    if (!hasReadablePath(request.url)) {
+    const url = readableUrl(request.url);
+    if (!url) {
       const message = "The path is not percent-encoded correctly. Write a % in an id as %25.";
       return void response.writeHead(400, JSON_TYPE).end(refusal(message));
     }
     request.url = hideRscEnding(request.url);
     vouchForClient(request.headers, request.socket.remoteAddress, trustProxy);
-    compress(request, response, () => {
-      if (request.url?.startsWith("/api/")) explainWrongMethod(response);
+    compress(request, response, async () => {
+      if (!isPage(url)) explainWrongMethod(response);
+      else if (!(await admitToPage(url, request, response))) return;
       handleInNext(request, response);
     });
   };

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
+import { get } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
@@ -50,9 +52,8 @@ describe("a stranger, even on loopback", () => {
   beforeAll(async () => {
     const { headers } = await addMember(landfall, "signed-out@example.test", "admin");
     await call(urlOf("/api/auth/sign-out"), "POST", headers);
-    const claim = encodeURIComponent(JSON.stringify({ name: "x", scopes: ["admin"] }));
     strangers = [
-      { ...headers, "x-landfall-actor": claim },
+      { ...headers, "x-landfall-pass": crypto.randomUUID() },
       { authorization: "Bearer lf_unknown" },
       { cookie: headers.cookie.replace(/=.*/, "=%00.%zz") },
     ];
@@ -77,6 +78,20 @@ describe("a stranger, even on loopback", () => {
         ]);
       }
     }
+  });
+
+  test("cannot reach a page by a path that starts like an open one, or make Next read a body", async () => {
+    for (const path of ["/api/../jobs", "/_next/%2e%2e/jobs", "/sign-in/../jobs", "/api/..\\jobs"]) {
+      // fetch would tidy the path first.
+      const [reply] = await once(get(landfall.url, { path }), "response");
+      expect([path, reply.resume().statusCode, reply.headers.location]).toEqual([
+        path,
+        303,
+        "/sign-in?next=%2Fjobs",
+      ]);
+    }
+    const { status, headers } = await call(urlOf("/sign-in"), "POST", {}, { padding: "x".repeat(100_000) });
+    expect([status, headers.get("allow")]).toEqual([405, "GET, HEAD"]);
   });
 
   test("is refused by every method of every API route, each of which is in the OpenAPI document", async () => {

@@ -56,7 +56,12 @@ export async function serveStaticCopy(page: Page) {
   const server = createServer(async ({ url }, response) => {
     if (url === "/")
       return response
-        .writeHead(200, { "content-type": "text/html; charset=utf-8", "content-encoding": "gzip" })
+        .writeHead(200, {
+          // As Landfall sends it. A new tab then starts a process for the page, as it does in a real browser.
+          "cross-origin-opener-policy": "same-origin",
+          "content-type": "text/html; charset=utf-8",
+          "content-encoding": "gzip",
+        })
         .end(html);
     const asset = await fetch(origin + url);
     const headers = {

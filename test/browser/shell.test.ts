@@ -40,11 +40,32 @@ describe("the first view", () => {
       ({ httpOnly, name }) => httpOnly && /session/.test(name),
     );
     expect(html).not.toContain(session.value.slice(0, 20));
+    for (const [id] of html.matchAll(/[\da-f-]{36}/g)) {
+      const asPass = await fetch(`${landfall.url}/api/v1/me`, { headers: { "x-landfall-pass": id } });
+      expect(asPass.status).toBe(401);
+    }
 
     await page.goto("/jobs");
     await page.locator("[data-row]").getByText(ODD_TEXT).first().waitFor();
     await sume.finish(sume.createJob());
     await eventually(() => page.locator("[data-row]").count()).toBe(4);
+  });
+
+  test("is painted before a script is loaded, but a tab in the background does not wait", async () => {
+    const page = await openPage(landfall);
+    // Stands in for a tab that paints no frames.
+    await page.addInitScript(`
+      window.frames_ = [];
+      requestAnimationFrame = (draw) => frames_.push(draw);
+      Object.defineProperty(document, "hidden", { value: location.search === "?hidden" });`);
+    await page.mainFrame().goto("/jobs");
+    expect(await page.locator("script[src]:not([nomodule]), link[as=script]").count()).toBe(0);
+    expect(await page.locator("[data-starting]").count()).toBe(1);
+    await page.evaluate("frames_.forEach((draw) => draw())");
+    await eventually(() => page.locator("[data-starting]").count()).toBe(0);
+
+    await page.mainFrame().goto("/jobs?hidden");
+    await eventually(() => page.locator("[data-starting]").count()).toBe(0);
   });
 
   test.each(["Pacific/Kiritimati", "Mars/Olympus"])(

@@ -4,7 +4,6 @@ import { vouchForClient } from "@/lib/runtime/client-address";
 const claims = () => ({
   host: "localhost",
   "x-landfall-client-address": "192.0.2.1",
-  "x-landfall-actor": "someone else",
   "x-forwarded-for": "192.0.2.1, 198.51.100.7",
   "x-forwarded-proto": "https",
   "x-real-ip": "192.0.2.1",

@@ -1,14 +1,9 @@
-import type { OperationSpec } from "../operation";
+import { pathOf, type RouteModules } from "../route-modules";
 import { describeOperation } from "./describe-operation";
 import { FORWARD_WEBHOOKS } from "./forwards";
 import { OTHER_PATHS } from "./other-paths";
 import { withReferences } from "./references";
 import type { ApiDocument, Paths } from "./types";
-
-/** Loaders of the route modules, by file: `/app/api/v1/jobs/[source]/route.ts`. */
-export type RouteModules = Record<string, () => Promise<Record<string, { spec?: OperationSpec }>>>;
-
-const pathOf = (file: string) => file.replace(/^\/app|\/route\.ts$/g, "").replace(/\[(\w+)\]/g, "{$1}");
 
 export async function apiDocument(routes: RouteModules): Promise<ApiDocument> {
   const paths: Paths = {};

@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { apiDocument, type RouteModules } from "@/lib/api/openapi/document";
+import { apiDocument } from "@/lib/api/openapi/document";
 import type { ApiDocument } from "@/lib/api/openapi/types";
 import { operation } from "@/lib/api/operation";
+import { ROUTES } from "../routes";
 
-// The bundler finds the routes, so there is no list of them to keep.
-const routes = import.meta.glob("/app/api/v1/**/route.ts") as RouteModules;
 let document: Promise<ApiDocument> | undefined;
 
 export const GET = operation(
@@ -14,7 +13,7 @@ export const GET = operation(
     reply: z.looseObject({ openapi: z.string() }) as z.ZodType as z.ZodType<ApiDocument>,
   },
   async () => {
-    document ??= apiDocument(routes);
+    document ??= apiDocument(ROUTES);
     return document;
   },
 );
