@@ -1,6 +1,7 @@
 import { REASON_TEXT } from "@/lib/common/reason-text";
 import type { Reason } from "@/lib/common/words";
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
+import { deliveriesInOrder } from "@/lib/db/deliveries-in-order";
 import { nextCandidates } from "@/lib/deliveries/recovery/candidates";
 import { isReplacement, rejudgeAll } from "@/lib/deliveries/recovery/rejudge";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
@@ -57,15 +58,15 @@ async function rejecting({ id, slug }: Source, authenticAt: Date | null, now: nu
  */
 async function isUsuallyBusy(sourceId: number, now: number): Promise<boolean> {
   const ends = DAYS_COMPARED.map((days) => now - days * DAY_MS);
+  const accepted = (where?: Prisma.Sql) =>
+    deliveriesInOrder({ sourceId, verdict: "accepted", where, first: "oldest" });
   const days = await db().$queryRaw<{ busy: boolean }[]>`
     SELECT (
       SELECT count(*) FROM (
-        SELECT FROM deliveries
-        WHERE source_id = ${sourceId} AND verdict = 'accepted' AND id >= opens AND id < closes AND NOT test
-        ORDER BY id LIMIT ${BUSY_HOUR_EVENTS}
+        SELECT ${accepted(Prisma.sql`id >= opens AND id < closes AND NOT test`)} LIMIT ${BUSY_HOUR_EVENTS}
       ) AS counted) = ${BUSY_HOUR_EVENTS} AS busy
     FROM unnest(${ends.map((end) => idAt(end - HOUR_MS))}::uuid[], ${ends.map(idAt)}::uuid[]) AS hour (opens, closes)
-    WHERE closes > (SELECT id FROM deliveries WHERE source_id = ${sourceId} AND verdict = 'accepted' ORDER BY id LIMIT 1)
+    WHERE closes > (SELECT id ${accepted()} LIMIT 1)
     ORDER BY closes DESC`;
   const lastWeek = days[DAYS_COMPARED.length - 1];
   return lastWeek?.busy !== false && days.filter(({ busy }) => busy).length > days.length / 2;

@@ -66,8 +66,7 @@ export function matchingIds(
     AND id < ${filter.to ? firstDeliveryIdAt(filter.to) : MAX}::uuid
     AND ${after ? sql`id ${beyond} ${after}::uuid` : ALWAYS}`;
 
-  // With ANY in place of =, only the intended index gives the order. The planner could otherwise walk
-  // the primary key, which reads the whole table when the matches are few.
+  // ANY holds the planner to the intended index, as in `deliveriesInOrder`.
   return sql`
     SELECT id FROM unnest(${sourceIds}::int[]) AS wanted_source, unnest(${keys}::text[]) AS wanted_key, LATERAL (
       SELECT id FROM deliveries

@@ -1,6 +1,7 @@
 import { NIL } from "uuid";
 import type { Reason } from "@/lib/common/words";
 import { db, Prisma } from "@/lib/db/client";
+import { deliveriesInOrder } from "@/lib/db/deliveries-in-order";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
 import { type Source, UNKNOWN_SOURCE_ID } from "@/lib/sources/source";
 
@@ -18,8 +19,8 @@ export const PROBLEM_VERDICTS = ["rejected", "unrecognized"] as const;
 export const needsAttention = (sourceId: Prisma.Sql, verdict: Prisma.Sql, sources: Source[]) => Prisma.sql`
   NOT test AND id >= ${firstDeliveryIdAt(new Date(Date.now() - RECENT_MS))}::uuid
   AND id > coalesce((
-    SELECT id FROM deliveries WHERE source_id = ANY (ARRAY[${sourceId}]) AND verdict = ${verdict}
-    ORDER BY source_id DESC, id DESC OFFSET ${NEWEST_EXAMINED} LIMIT 1), ${NIL}::uuid)
+    SELECT id ${deliveriesInOrder({ sourceId, verdict, first: "newest" })}
+    OFFSET ${NEWEST_EXAMINED} LIMIT 1), ${NIL}::uuid)
   AND received_at > coalesce((
     SELECT newest_at FROM dismissals WHERE concern_id = ${verdict} || ':' || ${sourceId}), '-infinity')
   -- Settled: the job has an outcome, and has been heard of since. A recovered event keeps the time that it was sent.
@@ -43,14 +44,14 @@ interface Unsettled {
 
 /** The deliveries that need attention, counted up to `limit` for each source and verdict. */
 export function countUnsettled(sources: Source[], limit: number): Promise<Unsettled[]> {
+  const [sourceId, verdict] = [Prisma.sql`wanted_source`, Prisma.sql`wanted_verdict`];
+  const where = needsAttention(sourceId, verdict, sources);
   return db().$queryRaw`
     SELECT wanted_source AS "sourceId", wanted_verdict AS verdict, count(*)::int,
       array_agg(DISTINCT reason::text) AS reasons, max(received_at) AS "newestAt"
     FROM unnest(${[UNKNOWN_SOURCE_ID, ...sources.map(({ id }) => id)]}::int[]) AS wanted_source,
       unnest(${PROBLEM_VERDICTS}::text[]) AS wanted_verdict, LATERAL (
-        SELECT reason, received_at FROM deliveries
-        WHERE source_id = ANY (ARRAY[wanted_source]) AND verdict = wanted_verdict
-          AND ${needsAttention(Prisma.sql`wanted_source`, Prisma.sql`wanted_verdict`, sources)}
-        ORDER BY source_id DESC, id DESC LIMIT ${limit}) AS unsettled
+        SELECT reason, received_at ${deliveriesInOrder({ sourceId, verdict, where, first: "newest" })}
+        LIMIT ${limit}) AS unsettled
     GROUP BY 1, 2 ORDER BY "newestAt" DESC`;
 }

@@ -139,15 +139,16 @@ export function hasMetadata(key: string, value: string): Prisma.Sql {
 }
 
 export const hasText = (text: string) =>
-  sql`job.search_text LIKE fold_case(${likePattern(text)}) COLLATE "default"`;
+  sql`job.search_text LIKE search_form(${likePattern(text)}) COLLATE "default"`;
 
 /**
- * The search index holds runs of three letters or digits, so it cannot find a text that has none.
- * Beyond ASCII, the database's locale decides what a letter is.
+ * The search index holds runs of three letters, digits or marks that join words, so it cannot find a text that has
+ * none. Beyond ASCII, the database's locale decides what a letter is.
  */
 export async function hasTextIndex(text: string): Promise<boolean> {
   if (/[a-z\d]{3}/i.test(text)) return true;
-  const [row] = await db().$queryRaw<{ has: boolean }[]>`SELECT ${text}::text ~ '[[:alnum:]]{3}' AS has`;
+  const [row] = await db().$queryRaw<{ has: boolean }[]>`
+    SELECT search_form(${text}) COLLATE "default" ~ '[[:alnum:]]{3}' AS has`;
   return row?.has === true;
 }
 

@@ -1,4 +1,5 @@
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
+import { deliveriesInOrder } from "@/lib/db/deliveries-in-order";
 
 // A range of one value keeps its column in the ORDER BY, which only the narrow index can then serve.
 // With an equality, the planner may walk the primary key past a million rows that do not match.
@@ -40,11 +41,15 @@ interface SourceState {
 }
 
 export function sourceStates(): Promise<SourceState[]> {
+  const accepted = deliveriesInOrder({
+    sourceId: Prisma.sql`sources.id`,
+    verdict: "accepted",
+    where: Prisma.sql`NOT test`,
+    first: "newest",
+  });
   return db().$queryRaw`
     SELECT slug AS source,
-      (SELECT date_part('epoch', received_at) FROM deliveries
-        WHERE source_id = sources.id AND verdict BETWEEN 'accepted' AND 'accepted' AND NOT test
-        ORDER BY verdict DESC, id DESC LIMIT 1) AS "lastAcceptedAt",
+      (SELECT date_part('epoch', received_at) ${accepted} LIMIT 1) AS "lastAcceptedAt",
       (SELECT count(*)::int FROM (
         SELECT FROM polls WHERE source_id = sources.id AND overdue_at <= now() AND given_up_at IS NULL
         LIMIT ${MAX_COUNT}) AS counted) AS overdue,

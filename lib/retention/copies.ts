@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { NIL } from "uuid";
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
+import { deliveriesInOrder } from "@/lib/db/deliveries-in-order";
 import type { JobKey } from "@/lib/db/job-keys";
 import { requestOf, type StoredDelivery } from "@/lib/deliveries/stored";
 import { firstDeliveryIdAt } from "@/lib/ingest/delivery-id";
@@ -47,7 +48,12 @@ function commonStart(words: string[]): Buffer {
  * The rejection budget bounds this search, and the same number bounds the unrecognized deliveries in it.
  */
 function suspectsOf(jobs: JobKey[], since: Date | undefined): Promise<Suspect[]> {
-  const from = since ? firstDeliveryIdAt(since) : NIL;
+  const unread = deliveriesInOrder({
+    sourceId: Prisma.sql`place.source_id`,
+    verdict: Prisma.sql`place.verdict`,
+    where: Prisma.sql`id >= ${since ? firstDeliveryIdAt(since) : NIL}::uuid`,
+    first: "newest",
+  });
   const sourceIds = [...new Set(jobs.map(({ sourceId }) => sourceId))];
   const jobIds = jobs.map(({ jobId }) => jobId);
   const words = jobIds.flatMap(wordsFor);
@@ -65,9 +71,7 @@ function suspectsOf(jobs: JobKey[], since: Date | undefined): Promise<Suspect[]>
         SELECT DISTINCT source_id, 'rejected' AS verdict FROM rejection_groups
         UNION ALL SELECT unnest(${sourceIds}::int[]), 'unrecognized'
       ) AS place, LATERAL (
-        SELECT id, job_id, body FROM deliveries
-        WHERE source_id = place.source_id AND verdict = place.verdict AND id >= ${from}::uuid
-        ORDER BY id DESC LIMIT ${REJECTION_BUDGET.count}
+        SELECT id, job_id, body ${unread} LIMIT ${REJECTION_BUDGET.count}
       ) AS unread
       WHERE body IS NOT NULL AND NOT (job_id IS NOT NULL AND source_id = ALL (${sourceIds}::int[]))
       OFFSET 0

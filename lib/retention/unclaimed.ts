@@ -1,5 +1,6 @@
 import { NIL } from "uuid";
-import { db } from "@/lib/db/client";
+import { db, Prisma } from "@/lib/db/client";
+import { deliveriesInOrder } from "@/lib/db/deliveries-in-order";
 import { PROBLEM_VERDICTS } from "@/lib/deliveries/needs-attention";
 import { labelsOf } from "@/lib/ingest/query";
 import { lanesOf } from "@/lib/jobs/conditions";
@@ -26,16 +27,15 @@ export async function* unclaimedDeliveries(filter: JobFilter): AsyncGenerator<st
   for (const sourceId of sourceIds) {
     for (const verdict of PROBLEM_VERDICTS) {
       for (let after: string | undefined = NIL; after; ) {
+        const where = Prisma.sql`id > ${after}::uuid
+          AND received_at >= coalesce(${from}::timestamptz, '-infinity')
+          AND received_at < coalesce(${to}::timestamptz, 'infinity')
+          -- A query with escapes can spell the value in many ways.
+          AND (strpos(query, ${metadataValue[0]}) > 0 OR query ~ '[%+]')
+          AND (SELECT ${isInFilter} FROM jobs AS job
+            WHERE (job.source_id, job.job_id) = (deliveries.source_id, deliveries.job_id)) IS NOT TRUE`;
         const page: { id: string; query: string }[] = await db().$queryRaw`
-          SELECT id, query FROM deliveries AS delivery
-          WHERE source_id = ${sourceId} AND verdict = ${verdict} AND id > ${after}::uuid
-            AND received_at >= coalesce(${from}::timestamptz, '-infinity')
-            AND received_at < coalesce(${to}::timestamptz, 'infinity')
-            -- A query with escapes can spell the value in many ways.
-            AND (strpos(query, ${metadataValue[0]}) > 0 OR query ~ '[%+]')
-            AND (SELECT ${isInFilter} FROM jobs AS job
-              WHERE (job.source_id, job.job_id) = (delivery.source_id, delivery.job_id)) IS NOT TRUE
-          ORDER BY id LIMIT ${PAGE_SIZE}`;
+          SELECT id, query ${deliveriesInOrder({ sourceId, verdict, where, first: "oldest" })} LIMIT ${PAGE_SIZE}`;
         const ids = page.filter(({ query }) => hasMetadata(query)).map(({ id }) => id);
         if (ids.length > 0) yield ids;
         after = page[PAGE_SIZE - 1]?.id;

@@ -75,6 +75,15 @@ test("the trigram index serves such a search, and is not asked for what it canno
   expect(await hasTextIndex("ошибка")).toBe(false);
 });
 
+test("the marks that join words match only themselves, and the index takes them in", async () => {
+  const texts = [..." -_./qzxjv"].map((mark) => `k${mark}7`);
+  for (const [place, text] of texts.entries()) await insert(`mark${place}`, null, { text });
+  for (const [place, text] of texts.entries()) {
+    expect([text, await found(text.toUpperCase())]).toEqual([text, [`mark${place}`]]);
+    expect(await hasTextIndex(text)).toBe(true);
+  }
+});
+
 test.each(['a "red" kite', "c:\\out", "ærø", "4711"])("the metadata value %s is found", async (q) => {
   expect(await found(q)).toEqual(["new-kite", "old-kite"]);
 });

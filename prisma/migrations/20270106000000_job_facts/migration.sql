@@ -7,8 +7,14 @@ ALTER TABLE "deliveries" ADD COLUMN "query" TEXT;
 ALTER TABLE "jobs" DROP COLUMN "search_text";
 DROP FUNCTION job_search_text;
 
+-- pg_trgm splits at punctuation, so it would look up "order-1" as "order" and any word that starts with 1. It takes
+-- capitals for letters, and a folded text has none of its own, so they can stand for the marks that join words.
+CREATE FUNCTION search_form(text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN replace(replace(replace(replace(replace(fold_case($1), ' ', 'Q'), '-', 'Z'), '_', 'X'), '.', 'J'), '/', 'V');
+
 CREATE FUNCTION job_search_text(job_id text, model text, error jsonb, metadata jsonb, prompt text) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN fold_case(job_id
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN search_form(job_id
   || coalesce(E'\n' || model, '')
   || coalesce(E'\n' || (error ->> 'message'), '')
   || coalesce(E'\n' || (error ->> 'code'), '')
