@@ -22,6 +22,10 @@ const PREFERRED_SETTINGS = {
   IntervalStyle: "postgres",
   extra_float_digits: "1",
   idle_session_timeout: "0",
+  // Compiling a summary's query takes 250 ms, and running it takes 5.
+  jit: "off",
+  // The default is for spinning disks, and prefers reading a table to using its indexes.
+  random_page_cost: "1.1",
 };
 
 /** The server enforces these, unless a pooler is in between. 0 is no limit. */

@@ -22,7 +22,7 @@ interface GroupRow {
 /** Rejected and unrecognized deliveries by source and reason, the most recently seen first. */
 export async function deliveryGroups(): Promise<DeliveryGroup[]> {
   const sources = await allSources();
-  // See `matchingIds` for why it says ANY.
+  // See `deliveriesInOrder` for why it says ANY.
   const groups = await db().$queryRaw<GroupRow[]>`
     WITH unrecognized_group AS (
       SELECT wanted_source AS source_id, wanted_reason AS reason, (

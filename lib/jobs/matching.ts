@@ -114,8 +114,8 @@ function byLanes(search: Search, limit: number) {
       unnest(${lanes.outcomes}::text[]) AS ending (outcome),
       unnest(${[...new Set(filter.model ?? filter.rawEvent ?? [""])]}::text[]) AS wanted (value), LATERAL (
       SELECT ${COLUMNS} FROM jobs AS job
-      WHERE job.source_id = source.id AND job.outcome = ending.outcome
-        AND ${allOf(inRange(search), ...conditionsOf(filter, () => sql`wanted.value`))}
+      WHERE job.source_id = index_key(source.id) AND job.outcome = index_key(ending.outcome)
+        AND ${allOf(inRange(search), ...conditionsOf(filter, () => sql`index_key(wanted.value)`))}
       ${newestFirst("job")} LIMIT ${limit}
     ) AS found
     ${newestFirst("found")} LIMIT ${limit}`);
