@@ -1,13 +1,27 @@
-import type { IncomingMessage } from "node:http";
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { processWide } from "@/lib/common/process-wide";
 import { onTheWire } from "./answer";
-import { queryOfTarget } from "./query";
-import { receive } from "./receive";
+import { receiverOf } from "./node-request";
 
-const QUERY_HEADER = "x-landfall-query";
+const TICKET_HEADER = "x-landfall-ticket";
 
-/** Next would respell a query, drop some names from it, and take others for the route's own parameters. */
-export function setQueryAside(request: IncomingMessage): void {
-  request.headers[QUERY_HEADER] = queryOfTarget(request.url);
+const NOT_SET_ASIDE = {
+  status: 404,
+  body: { error: { code: "not_found", message: "Send webhooks to /api/webhooks/ and a source's slug." } },
+};
+
+const waiting = processWide("webhooks-set-aside", () => new Map<string, ReturnType<typeof receiverOf>>());
+
+/**
+ * Keeps a webhook as it was sent, and gives Next a ticket to bring to the route. Next would add headers, respell the
+ * query, and pass the body through web streams that take longer than verifying it.
+ */
+export function setAside(request: IncomingMessage, response: ServerResponse): void {
+  const ticket = randomUUID();
+  waiting.set(ticket, receiverOf(request));
+  response.on("close", () => waiting.delete(ticket));
+  request.headers = { [TICKET_HEADER]: ticket };
   request.url = request.url?.split("?", 1)[0];
 }
 
@@ -17,15 +31,7 @@ export function toResponse(reply: { status: number; body: object }): Response {
 }
 
 /** The door through Next's API route. */
-export async function receiveWebRequest(slug: string, request: Request): Promise<Response> {
-  const headers = Object.fromEntries(request.headers);
-  const query = headers[QUERY_HEADER];
-  // Our own server adds these; the sender did not.
-  delete headers[QUERY_HEADER];
-  delete headers["x-landfall-client-address"];
-  const body = {
-    whole: async () => Buffer.from(await request.arrayBuffer()),
-    chunks: () => (request.body ?? new Blob().stream()).values(),
-  };
-  return toResponse(await receive(slug, headers, body, new Date(), query));
+export async function receiveWebRequest(slug: string, { headers }: Request): Promise<Response> {
+  const receiveAt = waiting.get(headers.get(TICKET_HEADER) ?? "");
+  return toResponse(receiveAt ? await receiveAt(slug) : NOT_SET_ASIDE);
 }

@@ -1,11 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
-import type { HeaderMap } from "@/lib/providers/types";
 import { onTheWire } from "./answer";
-import { queryOfTarget } from "./query";
-import type { IncomingBody } from "./read-request";
+import { receiverOf } from "./node-request";
 import { LIVE, readiness } from "./readiness";
-import { receive } from "./receive";
 
 const WEBHOOK_PATH = /^(?:https?:\/[^/?]+)?\/api\/webhooks(?:\/([^?]*))?(?:\?|$)/i;
 const HEALTH_PATH = /^\/api\/health(\/live)?\/?(?:\?|$)/;
@@ -19,21 +16,6 @@ const NOT_POST = {
   body: { error: { code: "invalid_request", message: "Webhooks are sent with POST." } },
 };
 
-function bodyOf(request: IncomingMessage): IncomingBody {
-  return {
-    // Events, because an async iterator costs more than the rest of reading a small body.
-    whole: () =>
-      new Promise((resolve, reject) => {
-        if (request.destroyed) return reject(new Error("The sender hung up."));
-        const parts: Buffer[] = [];
-        request.on("data", (part: Buffer) => parts.push(part));
-        request.on("end", () => resolve(Buffer.concat(parts)));
-        request.on("error", reject);
-      }),
-    chunks: () => request[Symbol.asyncIterator](),
-  };
-}
-
 /**
  * The slug that a request's target names, or null if it is no webhook's. Joining URLs doubles slashes, and senders
  * follow no redirect. Whatever else follows the prefix is taken for the slug, so that the request is kept.
@@ -45,16 +27,7 @@ export function webhookSlug(url = ""): string | null {
 
 function route(request: IncomingMessage) {
   const slug = webhookSlug(request.url);
-  if (slug !== null) {
-    if (request.method !== "POST") return NOT_POST;
-    return receive(
-      slug,
-      request.headers as HeaderMap,
-      bodyOf(request),
-      new Date(),
-      queryOfTarget(request.url),
-    );
-  }
+  if (slug !== null) return request.method === "POST" ? receiverOf(request)(slug) : NOT_POST;
   const health = HEALTH_PATH.exec(request.url ?? "");
   if (!health) return NOT_FOUND;
   return health[1] ? LIVE : readiness();

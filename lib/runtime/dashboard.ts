@@ -4,7 +4,7 @@ import compression from "compression";
 import { log } from "@/lib/common/log";
 import { PACKAGE_ROOT } from "@/lib/common/package-root";
 import { settings } from "@/lib/common/settings";
-import { setQueryAside } from "@/lib/ingest/web-door";
+import { setAside } from "@/lib/ingest/web-door";
 import { webhookListener, webhookSlug } from "@/lib/ingest/webhook-listener";
 import { vouchForClient } from "./client-address";
 import { admitToPage, isPage } from "./page-guard";
@@ -71,9 +71,9 @@ export async function startDashboard(server: Server, dev: boolean) {
   const compress = compression() as unknown as Middleware;
 
   const handler: RequestListener = (request, response) => {
-    // A delivery keeps the headers that it came with, and its reply is too short to compress.
+    // A webhook's reply is too short to compress.
     if (request.method === "POST" && PLAIN_WEBHOOK_PATH.test(request.url ?? "")) {
-      setQueryAside(request);
+      setAside(request, response);
       return void handleInNext(request, response);
     }
     if (webhookSlug(request.url) !== null) return void webhookListener(request, response);

@@ -74,6 +74,15 @@ export function transportTests(subject: Subject) {
     expect(stored).not.toContain("hunter2");
   });
 
+  test("a delivery has the headers that were sent and no others, even those that mean something to Next", async () => {
+    const { headers, body } = subject.simulator.sign(subject.event().text);
+    const sent = { ...headers, rsc: "1", "next-action": "none", "x-landfall-ticket": "mine" };
+    const answer = await subject.post({ headers: sent, body });
+    const stored = JSON.parse((await subject.delivery(answer.deliveryId)).headers);
+    expect([answer.status, stored]).toMatchObject([200, sent]);
+    expect(Object.keys(stored).filter((name) => name.startsWith("x-") && !(name in sent))).toEqual([]);
+  });
+
   test("a large body is accepted whole", async () => {
     const body = subject.event().text.padEnd(2 * MiB);
     await subject.expectAccepted(await subject.send(body), body);
