@@ -7,7 +7,7 @@ import { type ReactNode, useRef } from "react";
 import { Button } from "./button";
 import { Card } from "./layout";
 import { ErrorNotice } from "./notice";
-import { Busy, Loaded } from "./states";
+import { Loaded } from "./states";
 import type { List } from "./use-list";
 
 type Turn = (() => void | Promise<void>) | null;
@@ -82,11 +82,7 @@ export function ListView<Row>({
       )}
       {/* Clipping, unlike hiding, lets a table's heading stick to the screen. */}
       <Card flush className="overflow-clip!" aria-busy={list.query.isPending}>
-        {list.isSearchingBack && list.query.isPending ? (
-          <Busy label="Searching further back" />
-        ) : (
-          <Loaded query={list.query}>{content}</Loaded>
-        )}
+        <Loaded query={list.query}>{content}</Loaded>
       </Card>
       <Pager newest={list.newest} newer={list.newer} older={list.older} />
     </div>

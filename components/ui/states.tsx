@@ -67,12 +67,10 @@ export function LoadError({ error, retry }: { error: Error; retry: () => void })
   );
 }
 
-export const Loading = () => <Busy label="Loading" />;
-
-export function Busy({ label }: { label: string }) {
+export function Loading() {
   return (
     <div role="status" className="flex items-center justify-center gap-2 py-12 text-muted">
-      <LoaderCircle className="animate-spin" /> {label}
+      <LoaderCircle className="animate-spin" /> Loading
     </div>
   );
 }

@@ -48,17 +48,12 @@ export type Paged<Row> = ReturnType<typeof usePages<Row>>;
 
 function usePages<Row>(path: string, { live = true, keyOf = idOrContent }: PagedOptions<Row>) {
   const [cursor, moveTo] = usePlace(path);
-  const pageId = withQuery(path, { cursor });
-
-  // A search may read a stretch of the history and find nothing in it, which is not yet the end.
-  const [skipped, setSkipped] = useState<{ pageId: string; cursor: string } | null>(null);
-  if (skipped && skipped.pageId !== pageId) setSkipped(null);
-  const pagePath = skipped?.pageId === pageId ? withQuery(path, { cursor: skipped.cursor }) : pageId;
+  const pagePath = withQuery(path, { cursor });
 
   // After Newer, the page ends where the one below it began.
-  const [below, setBelow] = useState<{ pageId: string; keys: Set<string>; cursor: string } | null>(null);
+  const [below, setBelow] = useState<{ pagePath: string; keys: Set<string>; cursor: string } | null>(null);
   function cutShort(page: Page<Row>): Page<Row> {
-    const end = below?.pageId === pageId ? page.data.findIndex((row) => below.keys.has(keyOf(row))) : -1;
+    const end = below?.pagePath === pagePath ? page.data.findIndex((row) => below.keys.has(keyOf(row))) : -1;
     return below && end > 0 ? { data: page.data.slice(0, end), nextCursor: below.cursor } : page;
   }
 
@@ -67,7 +62,6 @@ function usePages<Row>(path: string, { live = true, keyOf = idOrContent }: Paged
     select: cutShort,
   });
   const next = query.data?.nextCursor;
-  if (next && query.data?.data.length === 0) setSkipped({ pageId, cursor: next });
 
   function goTo(to: string) {
     setBelow(null);
@@ -86,7 +80,7 @@ function usePages<Row>(path: string, { live = true, keyOf = idOrContent }: Paged
     const found = await findNewerPage(keys, { read, keyOf, size });
     // The reader may have moved on meanwhile.
     if (location.href !== href) return;
-    setBelow(found.overlaps ? { pageId: withQuery(path, { cursor: found.cursor }), keys, cursor } : null);
+    setBelow(found.overlaps ? { pagePath: withQuery(path, { cursor: found.cursor }), keys, cursor } : null);
     moveTo(found.cursor);
   }
 
@@ -95,7 +89,6 @@ function usePages<Row>(path: string, { live = true, keyOf = idOrContent }: Paged
     keyOf,
     pagePath,
     goTo,
-    isSearchingBack: pagePath !== pageId,
     older: next ? () => goTo(next) : null,
     newer: cursor ? newer : null,
   };

@@ -55,7 +55,7 @@ function nameOptions(error: Error): never {
   );
 }
 
-/** A page can be short or empty before the end. */
+/** From release 0.1.0, a page can be short or empty before the end. */
 async function* readPages(remote: Remote, query: Query, limit: number) {
   let cursor: string | undefined;
   let left = limit;

@@ -25,8 +25,6 @@ const SPARSE = 200;
 const NEWEST_READ = { least: 10_000, most: 50_000 };
 /** For when the newest jobs all came at once. */
 const SHORTEST_PERIOD_MS = 60_000;
-/** A request starts on no further period after this long. */
-const PATIENCE_MS = 1_000;
 
 interface Place {
   createdAt: Date;
@@ -158,7 +156,6 @@ async function byPeriods(
   { rows, stoppedAt }: Required<Found>,
   { limit, enough }: Wanted,
 ): Promise<Found> {
-  const deadline = Date.now() + PATIENCE_MS;
   const [span] = await db().$queryRaw<{ oldest: Date | null; newest: Date | null }[]>`
     SELECT min(created_at) AS oldest, max(created_at) AS newest FROM jobs AS job WHERE ${inRange(search)}`;
   if (!span?.oldest || !span.newest) return { rows };
@@ -173,10 +170,11 @@ async function byPeriods(
     rows = rows.concat(await byCollecting({ ...search, filter, after }, limit - rows.length));
     if (from <= span.oldest) return { rows };
     after = { createdAt: from, seq: 0n };
-  } while (rows.length < enough && Date.now() < deadline);
+  } while (rows.length < enough);
   return { rows, stoppedAt: after };
 }
 
+/** One query with a limit would be ten times slower for a model, a text or a forward's state that only old jobs have. */
 async function findMatches(search: Search, { limit, enough }: Wanted): Promise<Found> {
   if (search.filter.jobId) return { rows: await byCollecting(search, limit) };
   if (hasOrderedIndex(search.filter)) return { rows: await byLanes(search, limit) };
@@ -202,10 +200,7 @@ const cursorSchema = z
 
 type PageOptions = Partial<Wanted> & { limit: number; cursor?: string | null };
 
-/**
- * The next matching jobs, newest first. Only a null `nextCursor` means the end: a page is short, or even empty,
- * if filling it has taken over a second.
- */
+/** The next matching jobs, newest first. Every page but the last has `enough` of them. */
 export async function matchingJobKeys(
   filter: JobFilter,
   { cursor, limit, enough = limit }: PageOptions,

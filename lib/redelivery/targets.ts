@@ -32,7 +32,6 @@ export function filterAsOf(stored: FilterText, asOf: Date): JobFilter & { to: Da
   return { ...filter, to: filter.to && filter.to < asOf ? filter.to : asOf };
 }
 
-/** A page may be empty. */
 export async function nextTargets(
   targets: Targets,
   { cursor, limit, asOf }: { cursor: string | null; limit: number; asOf: Date },

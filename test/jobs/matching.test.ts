@@ -186,25 +186,19 @@ test("jobId finds that id in every source, and no id that starts with it", async
   expect(await countJobs(jobFilterSchema.parse({ jobId: "short", source: "sume" }))).toBe(1);
 });
 
-test("a search that no index helps reaches the oldest job in one page, unless that takes too long", async () => {
+test("a search that no index helps reaches the oldest job in one page", async () => {
   await query(
     database.url,
     `INSERT INTO jobs (source_id, job_id, created_at, updated_at)
      SELECT 1, '§' || age, now() - age * interval '200 days', now() FROM generate_series(1, 9) AS age`,
   );
-  let now = Date.now();
-  const clock = vi.spyOn(Date, "now").mockReturnValue(now);
-  onTestFinished(async () => {
-    clock.mockRestore();
-    await query(database.url, "DELETE FROM jobs WHERE job_id LIKE '§%'");
-  });
+  onTestFinished(async () => void (await query(database.url, "DELETE FROM jobs WHERE job_id LIKE '§%'")));
   const ids = Array.from({ length: 9 }, (_, place) => `§${place + 1}`);
-  const firstPage = () => matchingJobKeys({ q: "§" }, { limit: 50 });
-  expect(await firstPage()).toMatchObject({ data: ids.map((jobId) => ({ jobId })), nextCursor: null });
-
-  clock.mockImplementation(() => (now += 1000));
-  expect(await firstPage()).toEqual({ data: [], nextCursor: expect.any(String) });
-  expect(await walk({ q: "§" }, { limit: 50 })).toEqual(ids);
+  expect(await matchingJobKeys({ q: "§" }, { limit: 50 })).toMatchObject({
+    data: ids.map((jobId) => ({ jobId })),
+    nextCursor: null,
+  });
+  expect(await walk({ q: "§" }, { limit: 2 })).toEqual(ids);
 });
 
 test.each<Filter>([
