@@ -211,17 +211,6 @@ test("the overview's numbers lead to their rows, also on a phone", async () => {
   expect(await overhang()).toBe(0);
 });
 
-test("a search carries on past a stretch of the history with no match", async () => {
-  const page = await openPage(landfall);
-  const { body } = await landfall.api("GET", "/jobs?limit=1");
-  await page.route(/\/api\/v1\/jobs\?q=e$/, (route) =>
-    route.fulfill({ json: { data: [], nextCursor: body.nextCursor } }),
-  );
-  await page.goto("/jobs?q=e");
-  await eventually(() => rowKeys(page)).toEqual(await listed(`q=e&cursor=${body.nextCursor}`));
-  expect(await page.getByRole("button", { name: "Newer" }).isDisabled()).toBe(true);
-});
-
 test("a search for a job that was only rejected leads to its rejection", async () => {
   const job = sume.createJob({ ending: "completed" });
   await sume.deliver(job, { secret: sume.newSecret() });

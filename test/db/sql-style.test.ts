@@ -10,7 +10,7 @@ test("only lib/db hands Prisma a statement as plain text", () => {
     .flatMap((top) =>
       readdirSync(join(PACKAGE_ROOT, top), { recursive: true }).map((file) => `${top}/${file}`),
     )
-    .filter((path) => /\.tsx?$/.test(path))
+    .filter((path) => /\.tsx?$/.test(path) && !path.includes("/.next/"))
     .filter((path) => PLAIN_TEXT_QUERY.test(readFileSync(join(PACKAGE_ROOT, path), "utf8")));
   expect(callers).not.toEqual([]);
   expect(callers.filter((path) => !path.startsWith("lib/db/"))).toEqual([]);

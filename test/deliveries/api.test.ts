@@ -5,6 +5,7 @@ import pg from "pg";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { curlCommand } from "@/components/deliveries/curl-command";
 import { providers } from "@/lib/providers/registry";
+import { freshSources } from "@/lib/sources/cache";
 import { query, useDatabase } from "../support/database";
 import { type Landfall, launchLandfall } from "../support/landfall";
 import { until } from "../support/waiting";
@@ -42,6 +43,8 @@ test("no reply, log line or stored row holds a secret or a key", async () => {
   await call(200, "POST", "/sources/private/secrets", { secret: second });
   await call(200, "DELETE", `/sources/private/secrets/${secrets[0].id}`);
   await call(200, "POST", "/sources/private/test");
+  // This process is another instance, which would take up to two seconds to hear of the source.
+  await freshSources();
   const { deliveryId } = await send("private", first, completed("leaky"), { headers: { "x-note": second } });
   expect(await call(401, "POST", `/deliveries/${deliveryId}/recover`)).toMatchObject({ verdict: "rejected" });
   for (const path of ["/sources", "/sources/private", "/deliveries", `/deliveries/${deliveryId}`, "/audit"]) {
