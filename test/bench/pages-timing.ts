@@ -54,14 +54,11 @@ export async function serveStaticCopy(page: Page) {
     (await page.content()).replace(/<script\b.*?<\/script>|<link\b[^>]*as="script"[^>]*>/gs, ""),
   );
   const server = createServer(async ({ url }, response) => {
-    if (url === "/")
+    // Landfall sends this header, which makes a new tab start another process for the page.
+    if (url === "/isolated") response.setHeader("cross-origin-opener-policy", "same-origin");
+    if (url === "/" || url === "/isolated")
       return response
-        .writeHead(200, {
-          // As Landfall sends it. A new tab then starts a process for the page, as it does in a real browser.
-          "cross-origin-opener-policy": "same-origin",
-          "content-type": "text/html; charset=utf-8",
-          "content-encoding": "gzip",
-        })
+        .writeHead(200, { "content-type": "text/html; charset=utf-8", "content-encoding": "gzip" })
         .end(html);
     const asset = await fetch(origin + url);
     const headers = {
@@ -71,5 +68,6 @@ export async function serveStaticCopy(page: Page) {
     response.writeHead(asset.status, headers).end(Buffer.from(await asset.arrayBuffer()));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, close: () => server.close() };
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  return { url, isolatedUrl: `${url}isolated`, close: () => server.close() };
 }

@@ -19,20 +19,17 @@ const FIRST_ROWS = [
   ["Usage", "/usage?period=30d", "main tbody tr"],
 ];
 
+async function inNewTab(context: BrowserContext, rows: string, url: string) {
+  const page = await context.newPage();
+  await watchFor(page, rows);
+  await page.waitForTimeout(200);
+  return timeNavigation(page, url).finally(() => page.close());
+}
+
 /** A tab that is on the site has a warm process, so it adds the least to both sides. */
-function waysIn(context: BrowserContext, openTab: Page, rows: string) {
-  return {
-    "in a new tab": async (url: string) => {
-      const page = await context.newPage();
-      await watchFor(page, rows);
-      await page.waitForTimeout(200);
-      return timeNavigation(page, url).finally(() => page.close());
-    },
-    "in a tab that is on the site": async (url: string) => {
-      await openTab.goto(new URL("/icon.svg", url).href);
-      return timeNavigation(openTab, url).finally(() => openTab.goto("/icon.svg"));
-    },
-  };
+async function onTheSite(page: Page, url: string) {
+  await page.goto(new URL("/icon.svg", url).href);
+  return timeNavigation(page, url).finally(() => page.goto("/icon.svg"));
 }
 
 async function navigationFigures(context: BrowserContext, url: string, name: string, rows: string) {
@@ -43,11 +40,16 @@ async function navigationFigures(context: BrowserContext, url: string, name: str
   const copy = await serveStaticCopy(page);
   await page.goto("/icon.svg");
   const figures: Figure[] = [];
-  for (const [way, time] of Object.entries(waysIn(context, page, rows))) {
+  const ways = [
+    ["on the site", (to: string) => onTheSite(page, to), copy.url],
+    ["in a new tab", (to: string) => inNewTab(context, rows, to), copy.url],
+    ["in a new tab, both isolated", (to: string) => inNewTab(context, rows, to), copy.isolatedUrl],
+  ] as const;
+  for (const [way, time, copyUrl] of ways) {
     const [live, still] = [[], []] as number[][];
     while (live.length < WARM_UPS + SAMPLES) {
       live.push(await time(url));
-      still.push(await time(copy.url));
+      still.push(await time(copyUrl));
     }
     const [liveMs, stillMs] = [live, still].map((samples) => median(samples.slice(WARM_UPS)));
     figures.push({
