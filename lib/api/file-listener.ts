@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import fresh from "fresh";
@@ -115,8 +114,6 @@ const exactly = (bytes: number) =>
 async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
   const { method, headers, url = "" } = request;
   if (method !== "GET" && method !== "HEAD") return response.writeHead(405, { allow: "GET, HEAD" }).end();
-  // A reply that is queued behind another is never told of a hang-up, so it must hold nothing open.
-  if (!response.socket) await once(response, "socket");
   const [path = "", query] = url.split("?");
   const linked = await fileAt(path);
   if (linked.isPrivate) {

@@ -85,7 +85,8 @@ export async function startDashboard(server: Server, dev: boolean) {
     request.url = hideRscEnding(request.url);
     vouchForClient(request.headers, request.socket.remoteAddress, trustProxy);
     compress(request, response, async () => {
-      if (!isPage(url)) explainWrongMethod(response);
+      const isForDevTools = dev && url.pathname.startsWith("/__nextjs");
+      if (!isPage(url) || isForDevTools) explainWrongMethod(response);
       else if (!(await admitToPage(url, request, response))) return;
       handleInNext(request, response);
     });

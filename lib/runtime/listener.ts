@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { MAX_HEAD_BYTES } from "@/lib/ingest/limits";
+import { inTurn } from "./in-turn";
 
 const TIMEOUTS = {
   headersTimeout: 10_000,
@@ -36,11 +37,12 @@ export async function listen(host: string, port: number, setting: string): Promi
   const early: Parameters<RequestListener>[] = [];
   let handler: RequestListener | undefined;
   let closing = false;
-  const server = createServer({ ...TIMEOUTS, maxHeaderSize: MAX_HEAD_BYTES }, (request, response) => {
+  const begin: RequestListener = (request, response) => {
     if (closing) response.setHeader("connection", "close");
     if (handler) handler(request, response);
     else early.push([request, response]);
-  });
+  };
+  const server = createServer({ ...TIMEOUTS, maxHeaderSize: MAX_HEAD_BYTES }, inTurn(begin));
   await once(server.listen({ host, port, backlog: BACKLOG }), "listening").catch((cause) => {
     throw new Error(explain(cause, host, port, setting), { cause });
   });

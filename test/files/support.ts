@@ -12,6 +12,7 @@ import { filePath } from "@/lib/files/link";
 import { openStore } from "@/lib/files/open-store";
 import { inUse } from "@/lib/files/store";
 import { doubtStore } from "@/lib/files/watch-store";
+import { inTurn } from "@/lib/runtime/in-turn";
 import { listenOnLoopback } from "@/lib/simulators/loopback";
 import { deliver, SECRETS, sumeJob } from "../ingest/support";
 import { doDue } from "../support/work";
@@ -60,7 +61,9 @@ export function useLinks() {
       if (typeof content === "function") content(response);
       else response.writeHead(content === undefined ? 404 : 200).end(content);
     });
-    servers.landfall = await listenOnLoopback(withFiles((_, response) => void response.writeHead(418).end()));
+    servers.landfall = await listenOnLoopback(
+      inTurn(withFiles((_, response) => void response.writeHead(418).end())),
+    );
   });
   afterAll(() => Promise.all(Object.values(servers).map((server) => server.close())));
 
